@@ -1,0 +1,65 @@
+cmake_minimum_required(VERSION 3.25)
+
+set(version_header include/gpukit/core/version.hpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${version_header})
+file(STRINGS ${version_header} version REGEX "^#define GPUKIT_VERSION_(MAJOR|MINOR|PATCH) ")
+list(TRANSFORM version REPLACE "^.* " "")
+list(JOIN version "." version)
+
+project(gpukit VERSION ${version} LANGUAGES CXX
+        DESCRIPTION "A header-only C++20 library for moving CPU loops to an NVIDIA GPU")
+
+option(GPUKIT_INSTALL "Generate gpukit's install rules" ${PROJECT_IS_TOP_LEVEL})
+
+include(GNUInstallDirs)
+include(cmake/gpukit-functions.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/development.cmake)
+endif()
+_gpukit_choose_backend(backend)
+
+find_package(Threads REQUIRED)
+if(NOT GPUKIT_BACKEND STREQUAL "cpu")
+  find_package(CUDAToolkit QUIET)
+endif()
+
+foreach(name IN ITEMS cpu cuda)
+  add_library(gpukit_${name} INTERFACE)
+  add_library(gpukit::${name} ALIAS gpukit_${name})
+  set_target_properties(gpukit_${name} PROPERTIES EXPORT_NAME ${name} GPUKIT_BACKEND ${name}
+                                                  EXPORT_PROPERTIES GPUKIT_BACKEND)
+  target_include_directories(gpukit_${name} INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_compile_features(gpukit_${name} INTERFACE cxx_std_20)
+  target_link_libraries(gpukit_${name} INTERFACE Threads::Threads)
+endforeach()
+
+target_compile_definitions(gpukit_cuda INTERFACE GPUKIT_BACKEND_CUDA)
+# CMake 3.25.1 does not know the cuda_std_20 feature, so the standard is given as a flag.
+target_compile_options(gpukit_cuda INTERFACE
+  "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--extended-lambda;--expt-relaxed-constexpr>")
+# Follow the consumer's CUDA_RUNTIME_LIBRARY, so that its .cpp and .cu files use one runtime.
+set(shared_runtime "$<STREQUAL:$<LOWER_CASE:$<TARGET_PROPERTY:CUDA_RUNTIME_LIBRARY>>,shared>")
+target_link_libraries(gpukit_cuda INTERFACE
+  "$<IF:${shared_runtime},CUDA::cudart,CUDA::cudart_static>")
+
+add_library(gpukit::gpukit ALIAS gpukit_${backend})
+
+if(GPUKIT_INSTALL)
+  include(cmake/install.cmake)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  enable_testing()
+  if(GPUKIT_BUILD_TESTS)
+    add_subdirectory(tests)
+  endif()
+  if(GPUKIT_BUILD_EXAMPLES)
+    add_subdirectory(examples)
+  endif()
+  if(GPUKIT_BUILD_BENCHMARKS)
+    add_subdirectory(benchmarks)
+  endif()
+  add_subdirectory(docs)
+endif()

@@ -1,0 +1,90 @@
+# The CMake functions that gpukit gives its consumers, installed or as a subproject.
+
+cmake_policy(PUSH)
+# A target keeps the policies of the function that made it. This one passes "-x c++" for .cu files.
+cmake_policy(SET CMP0119 NEW)
+
+if(NOT DEFINED GPUKIT_BACKEND)
+  set(GPUKIT_BACKEND auto CACHE STRING "The back end behind gpukit::gpukit: auto, cuda or cpu")
+  set_property(CACHE GPUKIT_BACKEND PROPERTY STRINGS auto cuda cpu)
+endif()
+if(NOT GPUKIT_BACKEND MATCHES "^(auto|cuda|cpu)$")
+  message(FATAL_ERROR "GPUKIT_BACKEND is \"${GPUKIT_BACKEND}\". It must be auto, cuda or cpu.")
+endif()
+
+# gpukit_add_executable(<name> [BACKEND cuda|cpu] <source>...)
+#
+# Adds a program that links gpukit. Its .cu files go to nvcc on the CUDA back end, and to the C++
+# compiler on the CPU back end. The default back end is that of gpukit::gpukit.
+function(gpukit_add_executable name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" BACKEND "")
+  add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
+  _gpukit_use_backend(${name} PRIVATE "${arg_BACKEND}")
+endfunction()
+
+# gpukit_add_library(<name> [STATIC|SHARED|MODULE|OBJECT] [BACKEND cuda|cpu] <source>...)
+#
+# The same for a library. Whatever links the library gets its back end too.
+function(gpukit_add_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" BACKEND "")
+  add_library(${name} ${arg_UNPARSED_ARGUMENTS})
+  _gpukit_use_backend(${name} PUBLIC "${arg_BACKEND}")
+endfunction()
+
+function(_gpukit_use_backend target scope backend)
+  if(backend STREQUAL "")
+    get_target_property(backend gpukit::gpukit GPUKIT_BACKEND)
+  elseif(NOT backend MATCHES "^(cuda|cpu)$")
+    message(FATAL_ERROR "The BACKEND of ${target} is \"${backend}\". It must be cuda or cpu.")
+  endif()
+  target_link_libraries(${target} ${scope} gpukit::${backend})
+
+  get_target_property(kernels ${target} SOURCES)
+  list(FILTER kernels INCLUDE REGEX "\\.cu$")
+  if(backend STREQUAL "cpu")
+    set(language CXX)
+  elseif(kernels AND NOT CMAKE_CUDA_COMPILER_LOADED)
+    message(FATAL_ERROR "${target} uses the CUDA back end, but the CUDA language is not enabled. "
+                        "Add CUDA to the LANGUAGES of project().")
+  else()
+    set(language CUDA)
+  endif()
+
+  # A file has one language in a directory, so a second use would change the first target.
+  foreach(kernel IN LISTS kernels)
+    get_source_file_property(earlier ${kernel} GPUKIT_BACKEND)
+    if(earlier AND NOT earlier STREQUAL backend)
+      message(FATAL_ERROR "${kernel} is built for both back ends in one directory, which CMake "
+                          "cannot do. Move ${target} to another directory.")
+    endif()
+    set_source_files_properties(${kernel} PROPERTIES LANGUAGE ${language} GPUKIT_BACKEND ${backend})
+  endforeach()
+endfunction()
+
+# Sets <result> to the back end of gpukit::gpukit, cuda or cpu, and says which.
+function(_gpukit_choose_backend result)
+  if(GPUKIT_BACKEND STREQUAL "cpu")
+    set(${result} cpu PARENT_SCOPE)
+    message(STATUS "gpukit: using the CPU back end (GPUKIT_BACKEND is cpu)")
+  elseif(CMAKE_CUDA_COMPILER_LOADED)
+    set(${result} cuda PARENT_SCOPE)
+    message(STATUS "gpukit: using the CUDA back end (architectures ${CMAKE_CUDA_ARCHITECTURES})")
+  elseif(GPUKIT_BACKEND STREQUAL "cuda")
+    message(FATAL_ERROR "GPUKIT_BACKEND is cuda, but the CUDA language is not enabled. "
+                        "Add CUDA to the LANGUAGES of project().")
+  else()
+    set(${result} cpu PARENT_SCOPE)
+    message(STATUS "gpukit: using the CPU back end (the CUDA language is not enabled)")
+    cmake_language(DEFER DIRECTORY ${CMAKE_SOURCE_DIR} CALL _gpukit_refuse_late_cuda)
+  endif()
+endfunction()
+
+# Otherwise the program would be built for the CPU while its author believes that it uses the GPU.
+function(_gpukit_refuse_late_cuda)
+  if(CMAKE_CUDA_COMPILER_LOADED)
+    message(FATAL_ERROR "CUDA was enabled after gpukit had chosen the CPU back end. Enable CUDA "
+                        "before finding gpukit, or set GPUKIT_BACKEND to cpu.")
+  endif()
+endfunction()
+
+cmake_policy(POP)
