@@ -1,0 +1,40 @@
+# Each NN_NAME.cu here is the program NN_NAME. The target "demo" builds them and runs them in order.
+
+file(GLOB sources CONFIGURE_DEPENDS *.cu)
+set(run_all "")
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  gpukit_add_executable(${name} ${source})
+  list(APPEND run_all COMMAND ${CMAKE_COMMAND} -E echo "--- ${name}" COMMAND ${name})
+
+  set(program $<TARGET_FILE:${name}>)
+  set(says_backend "${backend} back end")
+  if(name STREQUAL "00_readme")
+    gpukit_add_run_test(example.${name} COMMAND ${program} OUTPUT ${says_backend} LABELS example)
+    continue()
+  endif()
+
+  set(passes "${says_backend}.*\nPassed")
+  gpukit_add_run_test(example.${name} COMMAND ${program} OUTPUT ${passes} LABELS example_default)
+  foreach(size IN ITEMS 1 131)
+    gpukit_add_run_test(example.${name}.size_${size} COMMAND ${program} --size ${size}
+                        OUTPUT ${passes} LABELS example)
+  endforeach()
+  gpukit_add_run_test(example.${name}.help COMMAND ${program} --help
+                      OUTPUT "--size N" LABELS example no_gpu)
+endforeach()
+
+add_custom_target(demo ${run_all} COMMENT "Running the examples" USES_TERMINAL VERBATIM)
+
+# The examples share their command line, so one stands for all.
+function(add_refusal name message)
+  gpukit_add_run_test(example.refuses_${name} COMMAND $<TARGET_FILE:02_add_arrays> ${ARGN}
+                      EXIT_CODE 2 OUTPUT ${message} LABELS example no_gpu)
+endfunction()
+add_refusal(zero "from 1 to [0-9]+, not \"0\"" --size 0)
+add_refusal(negative "not \"-5\"" --size -5)
+add_refusal(text "not \"12x\"" --size 12x)
+add_refusal(too_large "not \"2000000000\"" --size 2000000000)
+add_refusal(overflow "not \"4294967297\"" --size 4294967297)
+add_refusal(missing_value "--size needs a value" --size)
+add_refusal(unknown_option "unknown option \"--sise\"" --sise 5)

@@ -1,0 +1,133 @@
+// What the examples share: the command line, test data, and checking answers. None of it is
+// needed to use gpukit.
+#pragma once
+
+#include <gpukit/gpukit.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstddef>
+#include <exception>
+#include <iostream>
+#include <optional>
+#include <random>
+#include <span>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace example {
+
+// An example's description, and what --size means for it.
+struct about {
+  std::string_view title;
+  std::string_view size_is = "elements";
+  int size = 1'000'000;
+  int cpu_size = size;  // the default on the CPU back end, where `size` may take too long
+  int max_size = 100'000'000;
+
+  [[nodiscard]] int default_size() const { return gpukit::backend_name == "cpu" ? cpu_size : size; }
+};
+
+// `n` whole numbers from `low` to `high`. Each call gives other numbers, and each run the same.
+template <class T>
+std::vector<T> random_values(int n, int low, int high) {
+  static std::minstd_rand engine;  // NOLINT(bugprone-random-generator-seed)
+  std::uniform_int_distribution<int> draw(low, high);
+  std::vector<T> values(n);
+  for (T& value : values) value = static_cast<T>(draw(engine));
+  return values;
+}
+
+// Throws unless `actual` is within `tolerance` of `expected`.
+inline void require_near(std::string_view what, double actual, double expected, double tolerance) {
+  if (std::abs(actual - expected) <= tolerance) return;
+  std::ostringstream message;
+  message.precision(10);
+  message << what << " is " << actual << ", but should be " << expected;
+  throw std::runtime_error(message.str());
+}
+
+// Checks one value, and prints it.
+template <class T, class U>
+void check(std::string_view what, T actual, U expected, double tolerance = 0) {
+  require_near(what, static_cast<double>(actual), static_cast<double>(expected), tolerance);
+  std::cout << "  ok  " << what << " = " << actual << '\n';
+}
+
+// Checks each element of a host range against the plain loop's `expected(i)`.
+template <class Range, class Loop>
+void check_each(std::string_view what, const Range& actual, Loop expected, double tolerance = 0) {
+  std::size_t i = 0;
+  for (const auto& element : actual) {
+    const auto value = static_cast<double>(element);
+    const auto wanted = static_cast<double>(expected(i));
+    if (!(std::abs(value - wanted) <= tolerance)) {
+      require_near(std::string(what) + ": element " + std::to_string(i), value, wanted, tolerance);
+    }
+    ++i;
+  }
+  if (i == 0) throw std::runtime_error(std::string(what) + " has no elements");
+  std::cout << "  ok  " << what << " (" << i << " checked)\n";
+}
+
+// The size that the command line asks for, or nothing for --help. Throws std::invalid_argument.
+inline std::optional<int> parse_size(std::span<char*> arguments, const about& info) {
+  int size = info.default_size();
+  for (std::size_t i = 1; i < arguments.size(); ++i) {
+    const std::string option = arguments[i];
+    if (option == "--help") return std::nullopt;
+    if (option != "--size") throw std::invalid_argument("unknown option \"" + option + '"');
+    if (++i == arguments.size()) throw std::invalid_argument("--size needs a value");
+
+    const std::string value = arguments[i];
+    const char* last = value.data() + value.size();
+    const auto [end, status] = std::from_chars(value.data(), last, size);
+    if (status != std::errc{} || end != last || size < 1 || size > info.max_size) {
+      throw std::invalid_argument("--size takes a whole number from 1 to " +
+                                  std::to_string(info.max_size) + ", not \"" + value + '"');
+    }
+  }
+  return size;
+}
+
+// Calls `body(size)` and returns the exit code: 0, 1 if it threw, or 2 for a bad command line.
+inline int run(int argc, char** argv, void (*body)(int), const about& info) {
+  std::optional<int> size;
+  try {
+    size = parse_size({argv, argv + argc}, info);
+  } catch (const std::invalid_argument& error) {
+    std::cerr << argv[0] << ": " << error.what() << ". Try --help.\n";
+    return 2;
+  }
+
+  std::cout << info.title << '\n';
+  if (!size) {
+    std::cout << "Usage: " << argv[0] << " [--size N] [--help]\n"
+              << "  --size N  " << info.size_is << ", from 1 to " << info.max_size << " (default "
+              << info.default_size() << ")\n";
+    return 0;
+  }
+
+  try {
+    const gpukit::device_info& device = gpukit::current_device();
+    std::cout.precision(7);
+    std::cout << "  " << gpukit::backend_name << " back end on " << device.name << ", " << *size
+              << ' ' << info.size_is;
+    if (*size == info.default_size() && *size != info.size) {
+      std::cout << " (reduced from " << info.size << " for the CPU)";
+    }
+    std::cout << '\n';
+    body(*size);
+  } catch (const std::exception& error) {
+    std::cerr << "Failed: " << error.what() << '\n';
+    return 1;
+  }
+  std::cout << "Passed\n";
+  return 0;
+}
+
+}  // namespace example
