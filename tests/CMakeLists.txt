@@ -1,0 +1,40 @@
+include(${PROJECT_SOURCE_DIR}/cmake/catch2.cmake)
+
+# Command lines for the tests that run a compiler themselves.
+set(cxx ${CMAKE_CXX_COMPILER} -std=c++20 -pthread -I${PROJECT_SOURCE_DIR}/include)
+if(CUDAToolkit_FOUND)
+  list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE toolkit_includes)
+  set(cxx_for_cuda ${cxx} -DGPUKIT_BACKEND_CUDA ${toolkit_includes})
+endif()
+if(backend STREQUAL "cuda")
+  set(nvcc ${CMAKE_CUDA_COMPILER} -std=c++20 --extended-lambda --expt-relaxed-constexpr
+           -I${PROJECT_SOURCE_DIR}/include)
+  if(CMAKE_CUDA_HOST_COMPILER)
+    list(APPEND nvcc -ccbin=${CMAKE_CUDA_HOST_COMPILER})
+  endif()
+endif()
+
+include(tools/unit_tests.cmake)
+include(tools/compile_fail.cmake)
+include(tools/headers.cmake)
+add_subdirectory(packaging)
+
+# Programs that test what happens before and after main(). Each must succeed in silence.
+file(GLOB programs CONFIGURE_DEPENDS programs/*.cu)
+foreach(source IN LISTS programs)
+  cmake_path(GET source STEM name)
+  gpukit_add_executable(program_${name} ${source})
+  gpukit_add_run_test(program.${name} COMMAND $<TARGET_FILE:program_${name}> OUTPUT "^$"
+                      LABELS program)
+  if(name STREQUAL "no_device")
+    set_tests_properties(program.${name} PROPERTIES
+      ENVIRONMENT CUDA_VISIBLE_DEVICES= LABELS "program;no_gpu")
+  endif()
+endforeach()
+
+foreach(check IN ITEMS layering layering_rules readme)
+  add_test(NAME source.${check}
+           COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
+                   -P ${CMAKE_CURRENT_SOURCE_DIR}/tools/check_${check}.cmake)
+  set_tests_properties(source.${check} PROPERTIES LABELS "source;no_gpu")
+endforeach()

@@ -1,0 +1,68 @@
+# Tests that misuse fails to compile, and with the right message. A case in compile_fail/ reads:
+#
+#   #elif defined(CASE_name)
+#     // error: a regular expression, in CMake's syntax
+#     // backend: cuda                                   (optional; or cpu)
+#
+# With no case defined the file must compile, which shows that each failure is the case's own.
+
+set(checker ${CMAKE_CURRENT_LIST_DIR}/check_compile.cmake)
+set(objects ${CMAKE_CURRENT_BINARY_DIR}/compile_fail)
+file(MAKE_DIRECTORY ${objects})
+
+file(GLOB case_files CONFIGURE_DEPENDS compile_fail/*.cu compile_fail/*.cpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${case_files})
+
+foreach(source IN LISTS case_files)
+  cmake_path(GET source STEM stem)
+  file(READ ${source} text)
+  string(REGEX MATCHALL "defined\\(CASE_[A-Za-z0-9_]+\\)" cases "${text}")
+  list(TRANSFORM cases REPLACE "^defined\\(CASE_(.*)\\)$" "\\1")
+  list(REMOVE_DUPLICATES cases)
+
+  foreach(case IN ITEMS "" ${cases})
+    if(case STREQUAL "")
+      set(name ${stem})
+    else()
+      set(name ${stem}.${case})
+      set(comment " *//[^\n]*\n")
+      if(text MATCHES "defined\\(CASE_${case}\\)[^\n]*\n(${comment})* *// backend: ([a-z]+)\n")
+        set(wanted ${CMAKE_MATCH_2})
+        if(NOT wanted MATCHES "^(cuda|cpu)$")
+          message(FATAL_ERROR "${source}: CASE_${case} names the unknown back end ${wanted}.")
+        elseif(NOT wanted STREQUAL backend)
+          continue()
+        endif()
+      endif()
+    endif()
+
+    if(backend STREQUAL "cpu")
+      set(compiler ${cxx} -fsyntax-only -x c++)
+    elseif(source MATCHES "\\.cpp$")
+      set(compiler ${cxx_for_cuda} -fsyntax-only)
+    else()
+      set(compiler ${nvcc} -c -o ${objects}/${name}.o)
+    endif()
+    add_test(NAME compile_fail.${name}
+             COMMAND ${CMAKE_COMMAND} "-DCOMPILER=${compiler}" -DSOURCE=${source} -DCASE=${case}
+                     -P ${checker})
+    set_tests_properties(compile_fail.${name} PROPERTIES LABELS "compile_fail;no_gpu")
+  endforeach()
+endforeach()
+
+# The header's #error names the flag that is missing. Preprocessing is enough to reach it.
+function(add_missing_flag_test name flag)
+  set(compiler ${ARGN})
+  list(REMOVE_ITEM compiler ${flag})
+  string(REPLACE "+" "[+]" pattern ${flag})
+  gpukit_add_run_test(compile_fail.missing_flag.${name}
+    COMMAND ${compiler} -E -o ${objects}/${name}.ii ${PROJECT_SOURCE_DIR}/examples/00_readme.cu
+    EXIT_CODE failure OUTPUT "error[^\n]*${pattern}" LABELS compile_fail no_gpu)
+endfunction()
+
+add_missing_flag_test(cxx20 -std=c++20 ${cxx} -std=c++17 -x c++)
+if(backend STREQUAL "cuda")
+  add_missing_flag_test(nvcc_cxx20 -std=c++20 ${nvcc})
+  add_missing_flag_test(extended_lambda --extended-lambda ${nvcc})
+  add_missing_flag_test(relaxed_constexpr --expt-relaxed-constexpr ${nvcc})
+endif()

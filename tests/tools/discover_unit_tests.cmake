@@ -1,0 +1,86 @@
+# Read by CTest. Turns the cases in each source file of gpukit_tests into tests, by their tags:
+#
+#   untagged     unit.LAYER.FILE
+#   [sanitize]   unit.LAYER.FILE.sanitize, and memcheck.* and racecheck.* under compute-sanitizer
+#   [large]      large.LAYER.FILE, one at a time, and only with GPUKIT_LARGE_TESTS
+#   [alone]      unit.LAYER.FILE: CASE, a process for each case
+cmake_policy(VERSION 3.25)
+
+if(NOT EXISTS "${program}")
+  add_test(unit.not_built "${program}")
+  set_tests_properties(unit.not_built PROPERTIES LABELS unit)
+  return()
+endif()
+
+# Sets <names> to the names of the cases that <filter> selects, one on each line.
+function(list_cases names filter)
+  execute_process(COMMAND "${program}" --filenames-as-tags --list-tests --verbosity quiet "${filter}"
+                  RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE errors)
+  if(NOT status EQUAL 0)
+    message(FATAL_ERROR "${program} could not list its cases (${status}):\n${output}${errors}")
+  endif()
+  set(${names} "${output}" PARENT_SCOPE)
+endfunction()
+
+# Adds a test of the cases that <filter> selects, if there are any. The rest is a launcher.
+function(add_cases name labels filter)
+  list_cases(names "${filter}")
+  if(names STREQUAL "")
+    return()
+  endif()
+  # Catch2 exits with 4 both for four failures and when every case skipped, so read its summary.
+  add_test("${name}" ${ARGN} "${program}" --filenames-as-tags --allow-running-no-tests "${filter}")
+  set_tests_properties("${name}" PROPERTIES LABELS "${labels}"
+    FAIL_REGULAR_EXPRESSION "No tests ran"
+    SKIP_REGULAR_EXPRESSION "test cases: +[0-9]+ \\| +[0-9]+ skipped\n")
+  if("large" IN_LIST labels)
+    set_tests_properties("${name}" PROPERTIES RESOURCE_LOCK device_memory)
+  endif()
+endfunction()
+
+# Adds a test for each case that <filter> selects.
+function(add_each_case prefix labels filter)
+  list_cases(names "${filter}")
+  # A name may hold ";" or "[", so the lines cannot become a CMake list.
+  while(names MATCHES "^([^\n]+)\n(.*)$")
+    set(name "${CMAKE_MATCH_1}")
+    set(names "${CMAKE_MATCH_2}")
+    string(REGEX REPLACE "([][\\,~\"])" "\\\\\\1" escaped "${name}")
+    string(REGEX REPLACE "[][;]" "_" name "${name}")
+    list_cases(selected "${escaped}")
+    if(selected STREQUAL "")
+      message(FATAL_ERROR "Catch2 cannot select the case \"${name}\" by its name. Rename it.")
+    endif()
+    add_cases("${prefix}: ${name}" "${labels}" "${escaped}")
+  endwhile()
+endfunction()
+
+foreach(source IN LISTS sources)
+  get_filename_component(layer "${source}" DIRECTORY)
+  get_filename_component(stem "${source}" NAME_WE)
+  set(name ${layer}.${stem})
+  set(tag "[#${stem}]")
+
+  if(DEFINED seen_${stem})
+    message(FATAL_ERROR "${source} and ${seen_${stem}} need different file names.")
+  endif()
+  set(seen_${stem} ${source})
+
+  add_cases(unit.${name} unit "${tag}~[sanitize]~[large]~[alone]")
+  add_each_case(unit.${name} unit "${tag}[alone]~[large]")
+
+  set(ragged "${tag}[sanitize]~[large]~[alone]")
+  add_cases(unit.${name}.sanitize "unit;sanitize" "${ragged}")
+  if(compute_sanitizer)
+    # The tests provoke and handle failing CUDA calls, which memcheck would count as errors.
+    add_cases(memcheck.${name} "sanitize;memcheck" "${ragged}"
+              "${compute_sanitizer}" --tool memcheck --error-exitcode 1 --report-api-errors no)
+    add_cases(racecheck.${name} "sanitize;racecheck" "${ragged}"
+              "${compute_sanitizer}" --tool racecheck --error-exitcode 1)
+  endif()
+
+  if(large_tests)
+    add_cases(large.${name} large "${tag}[large]~[alone]")
+    add_each_case(large.${name} large "${tag}[large][alone]")
+  endif()
+endforeach()

@@ -1,0 +1,37 @@
+# Builds gpukit_tests from the .cu files in the folders that mirror the library's layers.
+
+set(patterns core backend kernel runtime memory launch elementwise algorithm measure)
+list(TRANSFORM patterns APPEND /*.cu)
+file(GLOB unit_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${patterns})
+
+gpukit_add_executable(gpukit_tests ${unit_sources})
+target_include_directories(gpukit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(gpukit_tests PRIVATE Catch2::Catch2WithMain)
+
+set(compute_sanitizer "")
+if(backend STREQUAL "cuda")
+  find_program(GPUKIT_COMPUTE_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR})
+  if(GPUKIT_COMPUTE_SANITIZER)
+    set(compute_sanitizer ${GPUKIT_COMPUTE_SANITIZER})
+  elseif(GPUKIT_REQUIRE_GPU)
+    message(FATAL_ERROR "compute-sanitizer was not found. Set GPUKIT_COMPUTE_SANITIZER to it.")
+  else()
+    message(STATUS "gpukit: no compute-sanitizer, so no memcheck or racecheck tests")
+  endif()
+endif()
+
+# Only the built program knows its cases' tags, so CTest asks it each time that it starts.
+file(GENERATE OUTPUT unit_tests-$<CONFIG>.cmake CONTENT "\
+set(program [[$<TARGET_FILE:gpukit_tests>]])
+set(sources [[${unit_sources}]])
+set(large_tests [[${GPUKIT_LARGE_TESTS}]])
+set(compute_sanitizer [[${compute_sanitizer}]])
+include([[${CMAKE_CURRENT_LIST_DIR}/discover_unit_tests.cmake]])
+")
+if(multi_config)
+  set(configuration "\${CTEST_CONFIGURATION_TYPE}")
+else()
+  set(configuration ${CMAKE_BUILD_TYPE})
+endif()
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES
+             ${CMAKE_CURRENT_BINARY_DIR}/unit_tests-${configuration}.cmake)
