@@ -22,6 +22,8 @@ foreach(source IN LISTS sources)
   else()
     gpukit_add_executable(${target} ${source})
     target_link_libraries(${target} PRIVATE CUDA::cublas)
+    # CMake leaves nvcc's own library folder out of the run path, though the loader may not know it.
+    target_link_options(${target} PRIVATE "LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}")
   endif()
   add_dependencies(benchmarks ${target})
 endforeach()

@@ -70,7 +70,7 @@ gpukit_add_library(mixed_kernels OBJECT mixed_sources/kernels.cu)
 gpukit_add_executable(cpp_first $<TARGET_OBJECTS:mixed_main> $<TARGET_OBJECTS:mixed_kernels>)
 gpukit_add_executable(cu_first $<TARGET_OBJECTS:mixed_kernels> $<TARGET_OBJECTS:mixed_main>)
 foreach(object IN ITEMS mixed_main mixed_kernels)
-  target_compile_options(${object} PRIVATE -O0)  # inlining would leave no copies to choose from
+  target_compile_options(${object} PRIVATE -fno-inline)  # or there are no copies to choose from
 endforeach()
 foreach(program IN ITEMS cpp_first cu_first)
   gpukit_add_run_test(packaging.${program} COMMAND $<TARGET_FILE:${program}> LABELS packaging)
