@@ -1,0 +1,74 @@
+/// \file
+/// CUDA's atomic functions, for exactly the types that CUDA has them for.
+#pragma once
+
+#include <gpukit/backend/cpu/primitives.hpp>
+#include <gpukit/core/config.hpp>
+
+/// \cond
+namespace gpukit::inline GPUKIT_ABI::detail::backend {
+
+/// Replaces `*cell` by `change(*cell)` in one step, and returns what it held.
+template <class T, class Change>
+T atomic_update(T* cell, Change change) {
+  note_atomic();
+  T old{};
+  __atomic_load(cell, &old, __ATOMIC_RELAXED);
+  T fresh = change(old);
+  while (!__atomic_compare_exchange(cell, &old, &fresh, true, __ATOMIC_ACQ_REL, __ATOMIC_RELAXED)) {
+    fresh = change(old);
+  }
+  return old;
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail::backend
+
+// NOLINTBEGIN(bugprone-macro-parentheses, readability-identifier-naming): CUDA's names and types.
+#define GPUKIT_ATOMIC_IN_SCOPE(name, T, result)                                    \
+  inline T name(T* cell, T value) {                                                \
+    return gpukit::detail::backend::atomic_update(                                 \
+        cell, [value]([[maybe_unused]] T old) { return static_cast<T>(result); }); \
+  }
+#define GPUKIT_ATOMIC(name, T, result)            \
+  GPUKIT_ATOMIC_IN_SCOPE(name, T, result)         \
+  GPUKIT_ATOMIC_IN_SCOPE(name##_block, T, result) \
+  GPUKIT_ATOMIC_IN_SCOPE(name##_system, T, result)
+#define GPUKIT_ATOMIC_CAS(name, T)                                             \
+  inline T name(T* cell, T expected, T desired) {                              \
+    return gpukit::detail::backend::compare_exchange(cell, expected, desired); \
+  }
+#define GPUKIT_ORDERED_ATOMICS(T)                        \
+  GPUKIT_ATOMIC(atomicMin, T, value < old ? value : old) \
+  GPUKIT_ATOMIC(atomicMax, T, old < value ? value : old) \
+  GPUKIT_ATOMIC(atomicAnd, T, old& value)                \
+  GPUKIT_ATOMIC(atomicOr, T, old | value)                \
+  GPUKIT_ATOMIC(atomicXor, T, old ^ value)
+// Sums are unsigned, so that they wrap as they do on a GPU.
+#define GPUKIT_INTEGER_ATOMICS(T, Unsigned)                                              \
+  GPUKIT_ORDERED_ATOMICS(T)                                                              \
+  GPUKIT_ATOMIC(atomicAdd, T, static_cast<Unsigned>(old) + static_cast<Unsigned>(value)) \
+  GPUKIT_ATOMIC(atomicExch, T, value)                                                    \
+  GPUKIT_ATOMIC_CAS(atomicCAS, T)                                                        \
+  GPUKIT_ATOMIC_CAS(atomicCAS_block, T)                                                  \
+  GPUKIT_ATOMIC_CAS(atomicCAS_system, T)
+
+GPUKIT_INTEGER_ATOMICS(int, unsigned)
+GPUKIT_INTEGER_ATOMICS(unsigned, unsigned)
+GPUKIT_INTEGER_ATOMICS(unsigned long long, unsigned long long)
+GPUKIT_ORDERED_ATOMICS(long long)
+GPUKIT_ATOMIC(atomicSub, int, static_cast<unsigned>(old) - static_cast<unsigned>(value))
+GPUKIT_ATOMIC(atomicSub, unsigned, old - value)
+GPUKIT_ATOMIC(atomicInc, unsigned, old >= value ? 0 : old + 1)
+GPUKIT_ATOMIC(atomicDec, unsigned, old == 0 || old > value ? value : old - 1)
+GPUKIT_ATOMIC(atomicAdd, float, old + value)
+GPUKIT_ATOMIC(atomicAdd, double, old + value)
+GPUKIT_ATOMIC(atomicExch, float, value)
+GPUKIT_ATOMIC_CAS(atomicCAS, unsigned short)
+// NOLINTEND(bugprone-macro-parentheses, readability-identifier-naming)
+
+#undef GPUKIT_INTEGER_ATOMICS
+#undef GPUKIT_ORDERED_ATOMICS
+#undef GPUKIT_ATOMIC_CAS
+#undef GPUKIT_ATOMIC
+#undef GPUKIT_ATOMIC_IN_SCOPE
+/// \endcond

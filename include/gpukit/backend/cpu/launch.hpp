@@ -1,0 +1,134 @@
+/// \file
+/// Runs a grid's blocks on a team of OS threads.
+#pragma once
+
+#include <gpukit/backend/cpu/block_runner.hpp>
+#include <gpukit/backend/cpu/device.hpp>
+#include <gpukit/backend/cpu/memory.hpp>
+#include <gpukit/backend/cpu/stream.hpp>
+#include <gpukit/backend/types.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/error.hpp>
+#include <gpukit/core/lock.hpp>
+#include <gpukit/core/thread_team.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+#include <type_traits>
+
+namespace gpukit::inline GPUKIT_ABI::detail::backend {
+
+/// Hands out the blocks of one grid, in order, as a GPU does.
+class grid_job : immovable {
+ public:
+  grid_job(thread_body body, const launch_shape& shape, block_runner* const* runners)
+      : body_(body),
+        grid_(to_dim3(shape.blocks)),
+        block_(to_dim3(shape.threads)),
+        shared_bytes_(shape.shared_bytes),
+        runners_(runners) {}
+
+  [[nodiscard]] std::uint64_t blocks() const { return std::uint64_t{grid_.x} * grid_.y * grid_.z; }
+  [[nodiscard]] const std::string& failure() const { return failure_; }
+
+  void operator()(unsigned worker) {
+    void* shared = nullptr;
+    if (posix_memalign(&shared, 16, shared_bytes_) != 0) {
+      fail("the host has no memory left for a block's shared memory");
+      return;
+    }
+    gridDim = grid_;
+    blockDim = block_;
+    running_block = runners_[worker];
+    running_block_memory = static_cast<unsigned char*>(shared);
+    for (std::uint64_t block = take_block(); block < blocks(); block = take_block()) run(block);
+    running_block = nullptr;
+    running_block_memory = nullptr;
+    std::free(shared);
+  }
+
+ private:
+  static dim3 to_dim3(const extent3& size) {
+    return {static_cast<unsigned>(size.x), static_cast<unsigned>(size.y),
+            static_cast<unsigned>(size.z)};
+  }
+
+  std::uint64_t take_block() { return __atomic_fetch_add(&next_block_, 1, __ATOMIC_RELAXED); }
+
+  void run(std::uint64_t block) {
+    const std::uint64_t row = block / grid_.x;
+    blockIdx = {static_cast<unsigned>(block % grid_.x), static_cast<unsigned>(row % grid_.y),
+                static_cast<unsigned>(row / grid_.y)};
+    if (shared_bytes_ != 0) std::memset(running_block_memory, garbage_byte, shared_bytes_);
+    const std::string reason = running_block->run(body_);
+    if (!reason.empty()) fail(text({"block ", coordinates_text(blockIdx), ": ", reason}));
+  }
+
+  void fail(const std::string& reason) {
+    __atomic_store_n(&next_block_, blocks(), __ATOMIC_RELAXED);
+    const lock held(guard_);
+    if (failure_.empty()) failure_ = reason;
+  }
+
+  thread_body body_;
+  dim3 grid_;
+  dim3 block_;
+  std::size_t shared_bytes_;
+  block_runner* const* runners_;
+  std::uint64_t next_block_ = 0;
+  mutex guard_;
+  std::string failure_;
+};
+
+struct executor {
+  mutex one_grid_at_a_time;
+  thread_team team;
+  block_runner* runners[max_workers] = {};
+  unsigned made_at_fork_depth = 0;
+  executor* inherited = nullptr;  ///< Keeps a parent's reachable, for leak checkers.
+};
+
+GPUKIT_SHARED_STATE inline executor& this_executor() {
+  static executor* slot = nullptr;
+  return state_of_this_process(slot);
+}
+
+inline void run_grid(thread_body body, const launch_shape& shape, source_location caller) {
+  if (running_block != nullptr) refuse<launch_error>(caller, {"a kernel cannot launch a kernel"});
+  executor& state = this_executor();
+  grid_job job(body, shape, state.runners);
+  const auto cores = static_cast<std::uint64_t>(info_of(0, caller).multiprocessors);
+  const auto workers = static_cast<unsigned>(smaller(job.blocks(), cores));
+  const lock held(state.one_grid_at_a_time);
+  for (unsigned worker = 0; worker < workers; ++worker) {
+    if (state.runners[worker] == nullptr) state.runners[worker] = new block_runner;
+  }
+  state.team.run(workers, job);
+  if (!job.failure().empty()) {
+    throw kernel_fault("a kernel failed in " + job.failure(), false, caller);
+  }
+}
+
+/// A host compiler does not tell a kernel's registers or static shared memory.
+inline kernel_limits prepare_kernel(const void* /*kernel*/, int device,
+                                    std::size_t /*shared_bytes*/, source_location caller) {
+  return {.max_threads = info_of(device, caller).max_threads_per_block};
+}
+
+inline int blocks_per_multiprocessor(const void* /*kernel*/, int /*threads*/,
+                                     std::size_t /*shared_bytes*/, source_location /*caller*/) {
+  return 1;
+}
+
+template <class... Parameters>
+void launch(void (*kernel)(Parameters...), const launch_shape& shape, stream_handle /*stream*/,
+            source_location caller, const std::type_identity_t<Parameters>&... arguments) {
+  const auto thread = [kernel, &arguments...] { kernel(arguments...); };
+  const auto run = [](const void* closure) { (*static_cast<decltype(&thread)>(closure))(); };
+  run_grid({run, &thread}, shape, caller);
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail::backend

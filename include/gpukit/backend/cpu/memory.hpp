@@ -1,0 +1,104 @@
+/// \file
+/// The virtual device's memory: separate host allocations that start as garbage.
+#pragma once
+
+#include <gpukit/backend/cpu/address_map.hpp>
+#include <gpukit/backend/cpu/device.hpp>
+#include <gpukit/backend/cpu/stream.hpp>
+#include <gpukit/backend/types.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/size.hpp>
+
+#include <cstddef>
+#include <cstdlib>
+#include <cstring>
+
+namespace gpukit::inline GPUKIT_ABI::detail::backend {
+
+/// What fresh memory holds: as a number of any type it is far from zero.
+inline constexpr unsigned char garbage_byte = 0xcd;
+
+inline std::size_t free_bytes(source_location caller) {
+  const int device = current_device(caller);
+  const std::size_t total = info_of(device, caller).memory_bytes;
+  return total - smaller(total, addresses().used_bytes(device));
+}
+
+/// Of the exact size and never reused, so that AddressSanitizer sees every stray access. Null when
+/// memory runs out.
+inline void* allocate_garbage(std::size_t bytes, memory_tag tag, std::size_t capacity) {
+  constexpr std::size_t cuda_alignment = 256;
+  void* data = nullptr;
+  if (bytes > capacity || posix_memalign(&data, cuda_alignment, bytes) != 0) return nullptr;
+  std::memset(data, garbage_byte, bytes);
+  if (addresses().add(data, bytes, tag, capacity)) return data;
+  std::free(data);
+  return nullptr;
+}
+
+inline void release(void* data) noexcept {
+  addresses().remove(data);
+  std::free(data);
+}
+
+/// The virtual device caches nothing, so its pool is only a name.
+using pool_handle = const device_info*;
+
+inline pool_handle create_pool(int device, source_location caller) {
+  return &info_of(device, caller);
+}
+
+inline void set_cache_limit(pool_handle /*pool*/, std::size_t /*bytes*/,
+                            source_location /*caller*/) {}
+
+inline void trim(pool_handle /*pool*/, source_location /*caller*/) {}
+
+inline void* allocate(pool_handle pool, std::size_t bytes, stream_handle /*stream*/,
+                      source_location /*caller*/) {
+  return allocate_garbage(bytes, tag_on(memory_kind::device, pool->index), pool->memory_bytes);
+}
+
+inline void deallocate(pool_handle /*pool*/, void* data, stream_handle /*stream*/) noexcept {
+  release(data);
+}
+
+/// Room for the library's own fixed scratch, which the size of a virtual device does not include.
+inline void* allocate_permanent(std::size_t bytes, source_location /*caller*/) {
+  return allocate_garbage(bytes, {memory_kind::pinned}, bytes);
+}
+
+inline void* allocate_managed(std::size_t bytes, source_location /*caller*/) {
+  return allocate_garbage(bytes, {memory_kind::managed}, host_bytes());
+}
+
+inline void deallocate_managed(void* data) noexcept { release(data); }
+
+inline void* allocate_pinned(std::size_t bytes, source_location /*caller*/) {
+  return allocate_garbage(bytes, {memory_kind::pinned}, host_bytes());
+}
+
+inline void prefetch(const void* /*data*/, std::size_t /*bytes*/, int /*device*/,
+                     stream_handle /*stream*/, source_location /*caller*/) {}
+
+inline memory_tag classify(const void* address, source_location /*caller*/) {
+  return addresses().find(address);
+}
+
+inline void copy(void* to, const void* from, std::size_t bytes, stream_handle /*stream*/,
+                 source_location /*caller*/) {
+  std::memcpy(to, from, bytes);
+}
+
+inline void copy(const pitched_copy& runs, stream_handle /*stream*/, source_location /*caller*/) {
+  for (std::size_t run = 0; run < runs.height; ++run) {
+    std::memcpy(static_cast<char*>(runs.to) + run * runs.to_pitch,
+                static_cast<const char*>(runs.from) + run * runs.from_pitch, runs.width);
+  }
+}
+
+inline void set_bytes(void* to, unsigned char value, std::size_t bytes, stream_handle /*stream*/,
+                      source_location /*caller*/) {
+  std::memset(to, value, bytes);
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail::backend

@@ -1,0 +1,49 @@
+/// \file
+/// Kernel-side primitives on the virtual device.
+#pragma once
+
+#include <gpukit/backend/cpu/block_runner.hpp>
+#include <gpukit/core/config.hpp>
+
+namespace gpukit::inline GPUKIT_ABI::detail::backend {
+
+/// Whether the calling code runs on the device.
+GPUKIT_INLINE bool inside_kernel() { return running_block != nullptr; }
+
+GPUKIT_INLINE unsigned char* dynamic_shared_base() { return running_block_memory; }
+
+/// An atomic may be the test of a spin-wait, which must let the block's other threads run.
+inline void note_atomic() {
+  if (running_block != nullptr) running_block->poll();
+}
+
+/// Reads an unsigned cell of 1 to 8 bytes that other threads change atomically.
+template <class Bits>
+Bits atomic_load(Bits* cell) {
+  note_atomic();
+  return __atomic_load_n(cell, __ATOMIC_ACQUIRE);
+}
+
+/// `atomicCAS` for an unsigned cell of 1 to 8 bytes.
+template <class Bits>
+Bits compare_exchange(Bits* cell, Bits expected, Bits desired) {
+  note_atomic();
+  __atomic_compare_exchange_n(cell, &expected, desired, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+  return expected;
+}
+
+/// Copies one aligned word of memory that may hold any type. The cast lets UBSan catch the
+/// misalignment that would fault on a GPU.
+template <class Word>
+GPUKIT_INLINE Word load_word(const void* from) {
+  Word word;
+  __builtin_memcpy(&word, static_cast<const Word*>(from)->parts, sizeof word);
+  return word;
+}
+
+template <class Word>
+GPUKIT_INLINE void store_word(void* to, const Word& word) {
+  __builtin_memcpy(static_cast<Word*>(to)->parts, &word, sizeof word);
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail::backend

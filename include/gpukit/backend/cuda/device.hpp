@@ -1,0 +1,93 @@
+/// \file
+/// Finds, describes and selects CUDA devices.
+#pragma once
+
+#include <gpukit/backend/cuda/status.hpp>
+#include <gpukit/backend/types.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/lock.hpp>
+#include <gpukit/core/size.hpp>
+
+#include <cstddef>
+#include <string>
+
+namespace gpukit::inline GPUKIT_ABI::detail::backend {
+
+inline device_census count_devices() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (!succeeded(status)) return {0, no_device_text(status)};
+  if (count == 0) return {0, no_device_text(cudaErrorNoDevice)};
+  return {smaller(count, max_devices), {}};
+}
+
+inline int current_device(source_location caller) {
+  int device = 0;
+  check(cudaGetDevice(&device), caller);
+  if (device >= max_devices) {
+    refuse(caller,
+           {"device ", device, " is current, but gpukit uses only the first ", max_devices});
+  }
+  return device;
+}
+
+/// Makes `device` current and returns the one that was, or -1 on failure.
+inline int exchange_device(int device) noexcept {
+  int previous = -1;
+  if (!succeeded(cudaGetDevice(&previous))) return -1;
+  return previous == device || succeeded(cudaSetDevice(device)) ? previous : -1;
+}
+
+inline void set_device(int device, source_location caller) { check(cudaSetDevice(device), caller); }
+
+struct device_record {
+  device_info info;
+  bool has_pools = false;
+  bool has_concurrent_managed_access = false;
+};
+
+inline device_record query_device(int device, source_location caller) {
+  cudaDeviceProp p{};
+  check(cudaGetDeviceProperties(&p, device), caller);
+  return {{.index = device,
+           .name = p.name,
+           .compute_major = p.major,
+           .compute_minor = p.minor,
+           .memory_bytes = p.totalGlobalMem,
+           .multiprocessors = p.multiProcessorCount,
+           .max_threads_per_block = p.maxThreadsPerBlock,
+           .max_threads = {p.maxThreadsDim[0], p.maxThreadsDim[1], p.maxThreadsDim[2]},
+           .max_blocks = {p.maxGridSize[0], p.maxGridSize[1], p.maxGridSize[2]},
+           .max_shared_bytes = p.sharedMemPerBlockOptin},
+          p.memoryPoolsSupported != 0,
+          p.concurrentManagedAccess != 0};
+}
+
+GPUKIT_SHARED_STATE inline const device_record& record_of(int device, source_location caller) {
+  static mutex guard;
+  static const device_record* records[max_devices];
+  const lock held(guard);
+  if (records[device] == nullptr) records[device] = new device_record(query_device(device, caller));
+  return *records[device];
+}
+
+inline const device_info& info_of(int device, source_location caller) {
+  return record_of(device, caller).info;
+}
+
+inline std::size_t free_bytes(source_location caller) {
+  std::size_t unused = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&unused, &total), caller);
+  return unused;
+}
+
+inline std::string versions() {
+  const auto dotted = [](int version) { return text({version / 1000, ".", version % 1000 / 10}); };
+  int driver = 0;
+  const bool has_driver = succeeded(cudaDriverGetVersion(&driver)) && driver != 0;
+  return text({"CUDA runtime ", dotted(CUDART_VERSION), ", ",
+               has_driver ? "driver for CUDA " + dotted(driver) : std::string("no driver")});
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail::backend

@@ -1,0 +1,129 @@
+/// \file
+/// Allocates, identifies and copies CUDA memory.
+#pragma once
+
+#include <gpukit/backend/cuda/device.hpp>
+#include <gpukit/backend/cuda/status.hpp>
+#include <gpukit/backend/cuda/stream.hpp>
+#include <gpukit/backend/types.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/size.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace gpukit::inline GPUKIT_ABI::detail::backend {
+
+/// An atomic on one or two bytes touches the whole word around them, so the last word must exist.
+constexpr std::size_t padded(std::size_t bytes) { return round_up(bytes, 4); }
+
+/// The allocation functions return null when memory runs out, so that the caller can retry.
+inline void* unless_exhausted(cudaError_t status, void* data, source_location caller) {
+  if (status != cudaErrorMemoryAllocation) check(status, caller);
+  return succeeded(status) ? data : nullptr;
+}
+
+/// Null on a device without pools, where plain allocations stand in.
+using pool_handle = cudaMemPool_t;
+
+inline void set_cache_limit(pool_handle pool, std::size_t bytes, source_location caller) {
+  if (pool == nullptr) return;
+  std::uint64_t threshold = bytes;
+  check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold), caller);
+}
+
+/// A pool of gpukit's own, so that the settings of the default one stay the user's.
+inline pool_handle create_pool(int device, source_location caller) {
+  if (!record_of(device, caller).has_pools) return nullptr;
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location = {cudaMemLocationTypeDevice, device};
+  pool_handle pool = nullptr;
+  check(cudaMemPoolCreate(&pool, &properties), caller);
+  return pool;
+}
+
+inline void trim(pool_handle pool, source_location caller) {
+  if (pool != nullptr) check(cudaMemPoolTrimTo(pool, 0), caller);
+}
+
+inline void* allocate(pool_handle pool, std::size_t bytes, stream_handle stream,
+                      source_location caller) {
+  void* data = nullptr;
+  const cudaError_t status = pool != nullptr
+                                 ? cudaMallocFromPoolAsync(&data, padded(bytes), pool, stream)
+                                 : cudaMalloc(&data, padded(bytes));
+  return unless_exhausted(status, data, caller);
+}
+
+inline void deallocate(pool_handle pool, void* data, stream_handle stream) noexcept {
+  succeeded(pool != nullptr ? cudaFreeAsync(data, stream) : cudaFree(data));
+}
+
+/// Device memory for the library's own fixed scratch. It is outside the pool, where it would keep
+/// a whole block of the cache from being given back.
+inline void* allocate_permanent(std::size_t bytes, source_location caller) {
+  return allocate(nullptr, bytes, default_stream(), caller);
+}
+
+inline void* allocate_managed(std::size_t bytes, source_location caller) {
+  void* data = nullptr;
+  const cudaError_t status = cudaMallocManaged(&data, padded(bytes));
+  return unless_exhausted(status, data, caller);
+}
+
+inline void deallocate_managed(void* data) noexcept { succeeded(cudaFree(data)); }
+
+/// Page-locked host memory that every device can reach at the same address.
+inline void* allocate_pinned(std::size_t bytes, source_location caller) {
+  void* data = nullptr;
+  const cudaError_t status =
+      cudaHostAlloc(&data, padded(bytes), cudaHostAllocMapped | cudaHostAllocPortable);
+  return unless_exhausted(status, data, caller);
+}
+
+/// Starts moving managed memory to `device`. It is only a hint, so a failure is ignored.
+inline void prefetch(const void* data, std::size_t bytes, int device, stream_handle stream,
+                     source_location caller) {
+  if (!record_of(device, caller).has_concurrent_managed_access) return;
+#if CUDART_VERSION >= 13000
+  succeeded(cudaMemPrefetchAsync(data, bytes, {cudaMemLocationTypeDevice, device}, 0, stream));
+#else
+  succeeded(cudaMemPrefetchAsync(data, bytes, device, stream));
+#endif
+}
+
+inline memory_tag classify(const void* address, source_location caller) {
+  cudaPointerAttributes found{};
+  check(cudaPointerGetAttributes(&found, address), caller);
+  if (found.type == cudaMemoryTypeDevice) return tag_on(memory_kind::device, found.device);
+  if (found.type == cudaMemoryTypeManaged) return {memory_kind::managed};
+  const bool mapped = found.type == cudaMemoryTypeHost && found.devicePointer == address;
+  return {mapped ? memory_kind::pinned : memory_kind::host};
+}
+
+inline void copy(void* to, const void* from, std::size_t bytes, stream_handle stream,
+                 source_location caller) {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), caller);
+}
+
+inline void copy(const pitched_copy& runs, stream_handle stream, source_location caller) {
+  if (larger(runs.to_pitch, runs.from_pitch) <= INT32_MAX) {
+    check(cudaMemcpy2DAsync(runs.to, runs.to_pitch, runs.from, runs.from_pitch, runs.width,
+                            runs.height, cudaMemcpyDefault, stream),
+          caller);
+    return;
+  }
+  // The copy engine's pitch has 31 bits, and few runs that far apart fit in memory.
+  for (std::size_t run = 0; run < runs.height; ++run) {
+    copy(static_cast<char*>(runs.to) + run * runs.to_pitch,
+         static_cast<const char*>(runs.from) + run * runs.from_pitch, runs.width, stream, caller);
+  }
+}
+
+inline void set_bytes(void* to, unsigned char value, std::size_t bytes, stream_handle stream,
+                      source_location caller) {
+  check(cudaMemsetAsync(to, value, bytes, stream), caller);
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail::backend

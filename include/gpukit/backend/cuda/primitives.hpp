@@ -1,0 +1,81 @@
+/// \file
+/// Kernel-side primitives on CUDA.
+#pragma once
+
+#include <gpukit/backend/cuda/host_only.hpp>
+#include <gpukit/core/config.hpp>
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace gpukit::inline GPUKIT_ABI::detail::backend {
+
+/// Whether the calling code runs on the device.
+GPUKIT_FN GPUKIT_INLINE bool inside_kernel() {
+#ifdef __CUDA_ARCH__
+  return true;
+#else
+  return false;
+#endif
+}
+
+__device__ GPUKIT_INLINE unsigned char* dynamic_shared_base() {
+  extern __shared__ __align__(16) unsigned char gpukit_dynamic_shared[];
+  return gpukit_dynamic_shared;
+}
+
+/// The aligned word that holds an atomic cell of one or two bytes, and the cell's place in it.
+struct enclosing_word {
+  unsigned* word;
+  unsigned shift;
+};
+
+__device__ GPUKIT_INLINE enclosing_word enclose(void* cell) {
+  const auto offset = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(cell) % 4);
+  return {reinterpret_cast<unsigned*>(static_cast<char*>(cell) - offset), offset * 8};
+}
+
+/// Reads an unsigned cell of 1 to 8 bytes that other threads change atomically.
+template <class Bits>
+__device__ GPUKIT_INLINE Bits atomic_load(Bits* cell) {
+  if constexpr (sizeof(Bits) < 4) {
+    const enclosing_word around = enclose(cell);
+    return static_cast<Bits>(atomic_load(around.word) >> around.shift);
+  } else {
+    // A race checker accepts only an atomic beside other atomics in shared memory.
+    return __isShared(cell) != 0 ? atomicOr(cell, Bits{0}) : *static_cast<volatile Bits*>(cell);
+  }
+}
+
+/// `atomicCAS` for an unsigned cell of 1 to 8 bytes.
+template <class Bits>
+__device__ GPUKIT_INLINE Bits compare_exchange(Bits* cell, Bits expected, Bits desired) {
+  if constexpr (sizeof(Bits) < 4) {
+    const enclosing_word around = enclose(cell);
+    const unsigned change = static_cast<unsigned>(expected ^ desired) << around.shift;
+    unsigned seen = atomic_load(around.word);
+    while (static_cast<Bits>(seen >> around.shift) == expected) {
+      const unsigned before = atomicCAS(around.word, seen, seen ^ change);
+      if (before == seen) break;
+      seen = before;
+    }
+    return static_cast<Bits>(seen >> around.shift);
+  } else {
+    return atomicCAS(cell, expected, desired);
+  }
+}
+
+/// Copies one aligned word of memory that may hold any type.
+template <class Word>
+__device__ GPUKIT_INLINE Word load_word(const void* from) {
+  return *static_cast<const Word*>(from);
+}
+
+template <class Word>
+__device__ GPUKIT_INLINE void store_word(void* to, const Word& word) {
+  *static_cast<Word*>(to) = word;
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail::backend

@@ -1,0 +1,88 @@
+/// \file
+/// Turns a CUDA status into the matching exception.
+#pragma once
+
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/error.hpp>
+#include <gpukit/core/text.hpp>
+
+#include <cuda_runtime.h>
+
+#include <string>
+
+namespace gpukit::inline GPUKIT_ABI {
+namespace detail::backend {
+
+// Codes are compared as numbers because not every supported toolkit names them all.
+constexpr bool means_no_device(int code) {
+  return code == 34 || code == 35 || code == 46 || code == 100 || code == 803 || code == 804;
+}
+
+constexpr bool means_lost_context(int code) {
+  return code == 226 || code == 700 || code == 702 || code == 710 || (code >= 714 && code <= 719) ||
+         code == 721 || code == 810 || code == 911;
+}
+
+constexpr bool means_missing_architecture(int code) {
+  return code == 98 || code == 209 || code == 222;
+}
+
+constexpr bool means_bad_configuration(int code) { return code == 9 || code == 701; }
+
+/// A failure that has been handled must not surface in the user's next `cudaGetLastError`.
+inline bool succeeded(cudaError_t status) noexcept {
+  if (status != cudaSuccess) static_cast<void>(cudaGetLastError());
+  return status == cudaSuccess;
+}
+
+inline std::string status_text(cudaError_t status) {
+  return text({cudaGetErrorString(status), " (", cudaGetErrorName(status), ")"});
+}
+
+inline std::string no_device_text(cudaError_t status) {
+  return text({"no usable GPU: ", status_text(status),
+               ". On a cluster, run inside a job that asks for one (--gres=gpu:1); on a machine "
+               "without one, build for the CPU back end"});
+}
+
+inline std::string missing_architecture_text(cudaError_t status) {
+  int device = 0;
+  cudaDeviceProp properties{};
+  if (!succeeded(cudaGetDevice(&device)) ||
+      !succeeded(cudaGetDeviceProperties(&properties, device))) {
+    return status_text(status);
+  }
+  const int architecture = properties.major * 10 + properties.minor;
+  return text({"this program has no kernel that ", properties.name,
+               " can run: ", status_text(status), ". Rebuild with -arch=sm_", architecture,
+               ", or in CMake with -DCMAKE_CUDA_ARCHITECTURES=", architecture});
+}
+
+[[noreturn, gnu::cold, gnu::noinline]] inline void fail(cudaError_t status,
+                                                        source_location caller) {
+  static_cast<void>(cudaGetLastError());
+  const int code = status;
+  if (means_no_device(code)) throw no_device(no_device_text(status), caller);
+  if (means_lost_context(code)) {
+    throw kernel_fault("a kernel failed: " + status_text(status) +
+                           ". To find the line, build with -lineinfo and run under "
+                           "compute-sanitizer",
+                       true, caller);
+  }
+  if (means_missing_architecture(code)) {
+    throw launch_error(missing_architecture_text(status), caller);
+  }
+  if (means_bad_configuration(code)) throw launch_error(status_text(status), caller);
+  if (status == cudaErrorMemoryAllocation) throw out_of_memory(status_text(status), caller);
+  throw cuda_error(status_text(status), code, caller);
+}
+
+}  // namespace detail::backend
+
+/// Throws the exception that matches `status`, unless it is `cudaSuccess`. Wrap your own CUDA
+/// runtime calls in it.
+inline void check(cudaError_t status, source_location caller = source_location::current()) {
+  if (status != cudaSuccess) detail::backend::fail(status, caller);
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI

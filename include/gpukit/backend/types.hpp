@@ -1,0 +1,82 @@
+/// \file
+/// The plain data that both back ends exchange with the layers above.
+#pragma once
+
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/extent.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace gpukit::inline GPUKIT_ABI {
+
+/// What a device is and what it can launch.
+struct device_info {
+  int index = 0;                     ///< Its number among the visible devices.
+  std::string name;                  ///< Its product name.
+  int compute_major = 0;             ///< The 9 of compute capability 9.0.
+  int compute_minor = 0;             ///< The 0 of compute capability 9.0.
+  std::size_t memory_bytes = 0;      ///< All of its memory, used or not.
+  int multiprocessors = 0;           ///< Streaming multiprocessors.
+  int max_threads_per_block = 0;     ///< The most threads in a block.
+  extent3 max_threads;               ///< The most threads along each direction of a block.
+  extent3 max_blocks;                ///< The most blocks along each direction of a grid.
+  std::size_t max_shared_bytes = 0;  ///< The most shared memory in a block, static plus dynamic.
+};
+
+namespace detail {
+
+/// Devices beyond this many are not offered.
+inline constexpr int max_devices = 64;
+
+enum class memory_kind : std::uint8_t {
+  adopted,  ///< The user says that the device can reach it; checked when it is used.
+  host,
+  device,
+  managed,
+  pinned,
+};
+
+/// Where some memory lives.
+struct memory_tag {
+  memory_kind kind = memory_kind::adopted;
+  std::uint8_t device = 0;
+};
+
+constexpr memory_tag tag_on(memory_kind kind, int device) {
+  return {kind, static_cast<std::uint8_t>(device)};
+}
+
+/// How many devices there are, and why if there are none.
+struct device_census {
+  int count = 0;
+  std::string why_none;
+};
+
+/// What one compiled kernel can take on one device.
+struct kernel_limits {
+  int max_threads = 0;
+  int registers = 0;
+  std::size_t static_shared_bytes = 0;
+};
+
+/// A launch configuration that has been checked.
+struct launch_shape {
+  extent3 blocks;
+  extent3 threads;
+  std::size_t shared_bytes = 0;
+};
+
+/// A copy of `height` runs of `width` bytes, each a pitch after the last.
+struct pitched_copy {
+  void* to;
+  std::size_t to_pitch;
+  const void* from;
+  std::size_t from_pitch;
+  std::size_t width;
+  std::size_t height;
+};
+
+}  // namespace detail
+}  // namespace gpukit::inline GPUKIT_ABI

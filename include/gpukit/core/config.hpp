@@ -1,0 +1,81 @@
+/// \file
+/// Chooses the back end, checks the compiler's flags and defines the function annotations.
+#pragma once
+
+#if __cplusplus < 202002L
+#error "gpukit needs C++20: add -std=c++20"
+#endif
+
+#if defined(__NVCC__) && defined(__CUDACC__)
+#if !defined(__CUDACC_EXTENDED_LAMBDA__) && !defined(__CUDACC_RELAXED_CONSTEXPR__)
+#error "gpukit needs two more nvcc flags: add --extended-lambda --expt-relaxed-constexpr"
+#elif !defined(__CUDACC_EXTENDED_LAMBDA__)
+#error "gpukit needs one more nvcc flag: add --extended-lambda"
+#elif !defined(__CUDACC_RELAXED_CONSTEXPR__)
+#error "gpukit needs one more nvcc flag: add --expt-relaxed-constexpr"
+#endif
+#endif
+
+#include <source_location>
+#include <string_view>
+
+#if defined(__NVCC__) || defined(__CUDACC__) || defined(GPUKIT_BACKEND_CUDA)
+/// 1 on the CUDA back end, 0 on the CPU back end.
+#define GPUKIT_CUDA 1
+/// The back end's inline namespace, which makes a program that mixes the two fail to link.
+#define GPUKIT_ABI on_cuda
+namespace gpukit {
+inline namespace [[gnu::abi_tag("cuda")]] on_cuda {}
+}  // namespace gpukit
+#else
+/// 1 on the CUDA back end, 0 on the CPU back end.
+#define GPUKIT_CUDA 0
+/// The back end's inline namespace, which makes a program that mixes the two fail to link.
+#define GPUKIT_ABI on_cpu
+namespace gpukit {
+inline namespace [[gnu::abi_tag("cpu")]] on_cpu {}
+}  // namespace gpukit
+#endif
+
+#if defined(__CUDACC__) || !GPUKIT_CUDA
+/// 1 where this file can hold kernels, 0 in a plain `.cpp` file of a CUDA build.
+#define GPUKIT_HAS_KERNELS 1
+#else
+/// 1 where this file can hold kernels, 0 in a plain `.cpp` file of a CUDA build.
+#define GPUKIT_HAS_KERNELS 0
+#endif
+
+#ifdef __CUDACC__
+/// Marks a lambda or function that both the host and the device can call.
+#define GPUKIT_FN __host__ __device__
+#else
+/// Marks a lambda or function that both the host and the device can call.
+#define GPUKIT_FN
+#endif
+
+/// \cond
+#ifdef __CUDA_ARCH__
+#define GPUKIT_UNROLL _Pragma("unroll")
+#define GPUKIT_NO_UNROLL _Pragma("unroll 1")
+#else
+#define GPUKIT_UNROLL
+#define GPUKIT_NO_UNROLL
+#endif
+
+#define GPUKIT_INLINE inline __attribute__((always_inline))
+
+// One copy in the process, even among shared libraries built with hidden visibility.
+#define GPUKIT_SHARED_STATE __attribute__((visibility("default")))
+/// \endcond
+
+/// Everything that the library offers.
+namespace gpukit::inline GPUKIT_ABI {
+
+/// The back end that this file is compiled for: "cuda" or "cpu".
+inline constexpr std::string_view backend_name = GPUKIT_CUDA != 0 ? "cuda" : "cpu";
+
+/// The type of every function's last parameter, `caller`, which lets an error name the calling
+/// line. Leave it at its default.
+using source_location = std::source_location;
+
+}  // namespace gpukit::inline GPUKIT_ABI

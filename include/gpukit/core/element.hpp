@@ -1,0 +1,85 @@
+/// \file
+/// What may be an element of a device array, and how one is held before it has a value.
+#pragma once
+
+#include <gpukit/core/complex.hpp>
+#include <gpukit/core/config.hpp>
+
+#include <concepts>
+#include <type_traits>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+/// For a `static_assert` that fires only when its template is used.
+template <class...>
+inline constexpr bool never = false;
+
+/// Use as `static_assert(valid_element<T>())`, which explains a refusal.
+template <class T>
+constexpr bool valid_element() {
+  static_assert(!std_complex<std::remove_cv_t<T>>,
+                "gpukit: nvcc drops the arithmetic of std::complex on the device; use "
+                "gpukit::complex, which copies to and from it");
+  static_assert(std::is_trivially_copyable_v<T>,
+                "gpukit: an element must be trivially copyable, since it is copied as bytes");
+  return true;
+}
+
+template <class T>
+struct device_element_of {
+  using type = T;
+};
+template <std_complex T>
+struct device_element_of<T> {
+  using type = complex<typename T::value_type>;
+};
+
+/// The type that a host element has once it is on the device.
+template <class T>
+using device_element = typename device_element_of<std::remove_cv_t<T>>::type;
+
+/// Room for a `T`, which need not have a default constructor.
+template <class T>
+union uninitialized {
+  GPUKIT_FN uninitialized() {}  // NOLINT(modernize-use-equals-default): that would be deleted
+  T value;
+};
+
+/// The bytes of `from`, as a `To` of the same size.
+template <class To, class From>
+GPUKIT_FN GPUKIT_INLINE To same_bits(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  uninitialized<To> to;
+  __builtin_memcpy(static_cast<void*>(&to.value), static_cast<const void*>(&from), sizeof(To));
+  return to.value;
+}
+
+/// A `T` of all zero bits, even if it has no default constructor.
+template <class T>
+GPUKIT_FN GPUKIT_INLINE T zero_bits() {
+  const unsigned char bits[sizeof(T)] = {};
+  return same_bits<T>(bits);
+}
+
+/// `T{}`, or zero bits if there is no such thing.
+template <class T>
+T zero() {
+  if constexpr (std::is_default_constructible_v<T>) {
+    return T();
+  } else {
+    return zero_bits<T>();
+  }
+}
+
+/// Converts as assignment does, with no warning: the caller chose both types.
+template <class To, class From>
+GPUKIT_FN GPUKIT_INLINE constexpr To convert(const From& from) {
+  if constexpr (std::is_arithmetic_v<From> && std::is_constructible_v<complex<double>, To> &&
+                requires(To z) { z.imag(); }) {
+    return To(static_cast<typename To::value_type>(from));
+  } else {
+    return static_cast<To>(from);
+  }
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -1,0 +1,43 @@
+/// \file
+/// A mutex on POSIX threads; `<mutex>` would double the time that nvcc spends on the library.
+#pragma once
+
+#include <gpukit/core/config.hpp>
+
+#include <pthread.h>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+/// A base for objects that others know by their address.
+class immovable {
+ public:
+  immovable(const immovable&) = delete;
+  immovable& operator=(const immovable&) = delete;
+  immovable(immovable&&) = delete;
+  immovable& operator=(immovable&&) = delete;
+
+ protected:
+  immovable() = default;
+  ~immovable() = default;
+};
+
+struct mutex : immovable {
+  pthread_mutex_t native = PTHREAD_MUTEX_INITIALIZER;
+};
+
+class lock : immovable {
+ public:
+  explicit lock(mutex& held) noexcept : held_(&held.native) { pthread_mutex_lock(held_); }
+  ~lock() { pthread_mutex_unlock(held_); }
+
+  /// Sleeps on `condition`, without the mutex, until `done()`.
+  template <class Done>
+  void wait(pthread_cond_t& condition, Done done) {
+    while (!done()) pthread_cond_wait(&condition, held_);
+  }
+
+ private:
+  pthread_mutex_t* held_;
+};
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail

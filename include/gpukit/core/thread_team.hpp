@@ -1,0 +1,101 @@
+/// \file
+/// Host threads that start on first need, sleep between jobs, and never hold up exit or fork.
+#pragma once
+
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/lock.hpp>
+
+#include <pthread.h>
+#include <sched.h>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+/// The cores that the calling thread may run on, which a batch job may have cut to one.
+inline unsigned usable_cores() noexcept {
+  cpu_set_t allowed[16];  // Room for 16,384 cores.
+  if (sched_getaffinity(0, sizeof allowed, allowed) != 0) return 1;
+  return static_cast<unsigned>(CPU_COUNT_S(sizeof allowed, allowed));
+}
+
+/// Counts the forks that led to this process. A child has none of its parent's threads.
+GPUKIT_SHARED_STATE inline unsigned fork_depth() noexcept {
+  static unsigned depth = 0;
+  [[maybe_unused]] static const int hooked = pthread_atfork(nullptr, nullptr, [] { ++depth; });
+  return depth;
+}
+
+/// The `State` in `slot`, made on first use and again in a forked child. It is never destroyed,
+/// because its threads sleep on it until the process ends.
+template <class State>
+State& state_of_this_process(State*& slot) {
+  State* seen = __atomic_load_n(&slot, __ATOMIC_ACQUIRE);
+  if (seen != nullptr && seen->made_at_fork_depth == fork_depth()) return *seen;
+  auto* fresh = new State;
+  fresh->made_at_fork_depth = fork_depth();
+  fresh->inherited = seen;
+  if (__atomic_compare_exchange_n(&slot, &seen, fresh, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
+    return *fresh;
+  }
+  delete fresh;
+  return *seen;
+}
+
+/// Runs one job at a time, on the caller and on helper threads. Its owner serialises the jobs.
+class thread_team : immovable {
+ public:
+  /// Calls `work(0)` here and `work(1)` to `work(members - 1)` on other threads, and returns when
+  /// all that began have returned. A helper that cannot start, or wakes after `work(0)` is over, is
+  /// left out: so `work` takes its items from a shared counter. It must not throw.
+  template <class Work>
+  void run(unsigned members, Work& work) {
+    if (members > 1) {
+      const lock held(mutex_);
+      while (helpers_ + 1 < members && start_helper()) ++helpers_;
+      call_ = [](void* job, unsigned member) { (*static_cast<Work*>(job))(member); };
+      job_ = &work;
+      members_ = members;
+      joined_ = 1;
+      pthread_cond_broadcast(&posted_);
+    }
+    work(0U);
+    if (members > 1) {
+      lock held(mutex_);
+      members_ = 0;
+      held.wait(finished_, [this] { return busy_ == 0; });
+    }
+  }
+
+ private:
+  bool start_helper() {
+    pthread_t thread{};
+    const auto main = [](void* team) -> void* { static_cast<thread_team*>(team)->serve(); };
+    return pthread_create(&thread, nullptr, main, this) == 0 && pthread_detach(thread) == 0;
+  }
+
+  [[noreturn]] void serve() {
+    for (;;) {
+      unsigned member = 0;
+      {
+        lock held(mutex_);
+        held.wait(posted_, [this] { return joined_ < members_; });
+        member = joined_++;
+        ++busy_;
+      }
+      call_(job_, member);
+      const lock held(mutex_);
+      if (--busy_ == 0) pthread_cond_signal(&finished_);
+    }
+  }
+
+  mutex mutex_;
+  pthread_cond_t posted_ = PTHREAD_COND_INITIALIZER;
+  pthread_cond_t finished_ = PTHREAD_COND_INITIALIZER;
+  void (*call_)(void*, unsigned) = nullptr;
+  void* job_ = nullptr;
+  unsigned helpers_ = 0;
+  unsigned members_ = 0;
+  unsigned joined_ = 0;
+  unsigned busy_ = 0;
+};
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -1,0 +1,44 @@
+/// \file
+/// Evaluates an expression's tree into an array, in one kernel.
+#pragma once
+
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/shape.hpp>
+#include <gpukit/elementwise/assign_kernel.hpp>
+#include <gpukit/elementwise/node.hpp>
+#include <gpukit/elementwise/tuning.hpp>
+#include <gpukit/kernel/operators.hpp>
+#include <gpukit/memory/array.hpp>
+#include <gpukit/memory/operation.hpp>
+
+#include <type_traits>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+/// Writes `node`'s elements, as `T`s, to `target`, which has gaps only if `Strided`.
+template <class T, bool Strided, class Node>
+void assign_region(const Node& node, const region& target, source_location caller, waiting mode) {
+  if constexpr (!std::is_same_v<typename Node::value_type, T>) {
+    static_assert(std::is_convertible_v<typename Node::value_type, T>,
+                  "gpukit: the expression's elements do not convert to the output's");
+    assign_region<T, Strided>(make_map<T>(identity{}, node), target, caller, mode);
+  } else {
+    common_shape(node.dims(caller), target.dims, caller);
+    if (target.empty()) return;
+    operation call(caller, mode);
+    if (Node::runs_user_code) call.require_wait();
+    const auto out = layout<T, Strided>::of(call.output(target));
+    const auto in = node.bind(call);
+    enqueue_assign<assign_tile_for<larger(sizeof(T), decltype(in)::widest)>>(call, out, in,
+                                                                             target.size());
+    call.finish();
+  }
+}
+
+template <class Node, class Out>
+void assign(const Node& node, Out& out, source_location caller, waiting mode = waiting::as_needed) {
+  static_assert(valid_output<Out>());
+  assign_region<value_of<Out>, strided_array<Out>>(node, region_of(out), caller, mode);
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail

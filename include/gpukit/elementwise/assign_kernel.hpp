@@ -1,0 +1,68 @@
+/// \file
+/// The kernel that writes a reader's elements to memory.
+#pragma once
+
+#include <gpukit/backend/language.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/element.hpp>
+#include <gpukit/core/size.hpp>
+#include <gpukit/elementwise/tuning.hpp>
+#include <gpukit/kernel/pack.hpp>
+#include <gpukit/launch/enqueue.hpp>
+
+#include <cstddef>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+template <class Tile, class Layout, class Reader>
+__device__ GPUKIT_INLINE void assign_packs(const Layout& out, const Reader& in, std::size_t first) {
+  constexpr std::size_t step = std::size_t{Tile::threads} * Tile::length;
+  pack<typename Reader::value_type, Tile::length> values[Tile::packs];
+  GPUKIT_UNROLL for (unsigned p = 0; p < Tile::packs; ++p) {
+    values[p] = in.template load<Tile::length>(first + p * step);
+  }
+  GPUKIT_UNROLL for (unsigned p = 0; p < Tile::packs; ++p)
+    values[p].store(out.address(first + p * step));
+}
+
+template <class Layout, class Reader>
+__device__ GPUKIT_INLINE void assign_singly(const Layout& out, const Reader& in, std::size_t first,
+                                            std::size_t step, std::size_t size) {
+  if (first + (unpacked_batch - 1) * step < size) {
+    pack<typename Reader::value_type, unpacked_batch> values;
+    GPUKIT_UNROLL for (unsigned k = 0; k < unpacked_batch; ++k)
+      values[k] = in[first + k * step];
+    GPUKIT_UNROLL for (unsigned k = 0; k < unpacked_batch; ++k)
+      *out.address(first + k * step) = values[k];
+  } else {
+    GPUKIT_NO_UNROLL for (std::size_t i = first; i < size; i += step)
+      *out.address(i) = in[i];
+  }
+}
+
+/// The first `tiles` blocks take a tile each. The others share what is left, an element at a time.
+template <class Tile, class Layout, class Reader>
+__global__ void __launch_bounds__(Tile::threads)
+    assign_kernel(const Layout out, const Reader in, std::size_t size, unsigned tiles) {
+  if (blockIdx.x < tiles) {
+    assign_packs<Tile>(out, in, blockIdx.x * Tile::elements + threadIdx.x * Tile::length);
+  } else {
+    const std::size_t rank = std::size_t{blockIdx.x - tiles} * Tile::threads + threadIdx.x;
+    assign_singly(out, in, tiles * Tile::elements + rank,
+                  std::size_t{gridDim.x - tiles} * Tile::threads, size);
+  }
+}
+
+template <class Tile, class Layout, class Reader>
+void enqueue_assign(const operation& call, const Layout& out, const Reader& in, std::size_t size) {
+  const bool large = size >= least_elements_to_share_threads;
+  const bool packed =
+      large && out.template can_pack<Tile::length>() && in.template can_pack<Tile::length>();
+  const std::size_t tiles = packed ? size / Tile::elements : 0;
+  const std::size_t each = large && !packed ? unpacked_batch : 1;
+  const std::size_t others = divide_up(size - tiles * Tile::elements, each * Tile::threads);
+  enqueue(call, assign_kernel<Tile, Layout, Reader>, tiles + others, Tile::threads, out, in, size,
+          static_cast<unsigned>(tiles));
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail

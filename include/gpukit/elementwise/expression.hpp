@@ -1,0 +1,122 @@
+/// \file
+/// Lazy arrays, and the functions that make them from a callable or a counter.
+#pragma once
+
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/element.hpp>
+#include <gpukit/core/size.hpp>
+#include <gpukit/core/type_name.hpp>
+#include <gpukit/elementwise/assign.hpp>
+#include <gpukit/elementwise/node.hpp>
+#include <gpukit/kernel/callable.hpp>
+#include <gpukit/memory/array.hpp>
+#include <gpukit/memory/device_vector.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace gpukit::inline GPUKIT_ABI {
+
+/// An array whose elements are worked out inside the one kernel that consumes it.
+///
+/// It reads a named container or host range when it is consumed, so that must still exist then. It
+/// owns the temporaries that it was built from, so keeping it in an `auto` variable is safe.
+template <class Node>
+class [[nodiscard]] expression {
+ public:
+  using value_type = typename Node::value_type;  ///< The element type.
+  static constexpr int rank = Node::rank;        ///< 1 for a vector, 2 for a matrix.
+
+  /// The number of elements.
+  [[nodiscard]] std::size_t size() const { return node_.dims({}).size(); }
+  /// The number of rows. A vector is one column.
+  [[nodiscard]] std::size_t rows() const { return node_.dims({}).rows; }
+  /// The number of columns.
+  [[nodiscard]] std::size_t cols() const { return node_.dims({}).cols; }
+
+  /// Writes the elements to `out`, as `copy(*this, out)` does.
+  template <detail::array Out>
+  void evaluate_into(Out&& out, source_location caller = source_location::current()) const {
+    detail::assign(node_, out, caller);
+  }
+
+  /// Works the elements out and copies them to the host, row after row.
+  [[nodiscard]] std::vector<value_type> to_host(
+      source_location caller = source_location::current()) const {
+    return device_vector<value_type>(*this, caller).to_host(caller);
+  }
+
+  /// \cond
+  using node_type = Node;
+  explicit expression(const Node& node) : node_(node) { static_cast<void>(node_.dims({})); }
+  [[nodiscard]] const Node& node() const { return node_; }
+  explicit operator bool() const {
+    static_assert(
+        detail::never<Node>,
+        "gpukit: an expression has many elements, so it is neither true nor false; reduce "
+        "it first, as all_of and equal do");
+    return false;
+  }
+  /// \endcond
+
+ private:
+  Node node_;
+};
+
+namespace detail {
+
+template <class F, class... Nodes>
+auto map_expression(const F& f, const Nodes&... inputs) {
+  using result = result_of<device_callable<F>, typename Nodes::value_type...>;
+  static_assert(!std::is_void_v<result>, "gpukit: the callable must return the element's value");
+  return expression(make_map<result>(f, inputs...));
+}
+
+template <class T>
+struct count_from {
+  T first;
+  __device__ T operator()(std::size_t i) const {
+    if constexpr (std::is_integral_v<T>) {
+      return static_cast<T>(static_cast<std::size_t>(first) + i);
+    } else {
+      return first + convert<T>(i);
+    }
+  }
+};
+
+}  // namespace detail
+
+/// The expression whose element i is `f(inputs[i]...)`.
+///
+/// An input is a container, view, host range, expression or scalar. Throws argument_error if their
+/// sizes differ. `f` runs once for each element, in the call that consumes the expression, and that
+/// call waits for it.
+template <class F, class... Inputs>
+auto elementwise(const F& f, Inputs&&... inputs) {
+  static_assert((detail::array<Inputs> || ...),
+                "gpukit: elementwise takes the callable first, and then at least one array");
+  return detail::map_expression(f, detail::node_of(std::forward<Inputs>(inputs))...);
+}
+
+/// The expression `first`, `first + 1` and so on, `size` in all. It needs no memory. An unsigned
+/// `T` wraps; if a signed one would overflow, this throws argument_error.
+template <class T = std::size_t>
+auto iota(any_size size, T first = T{}, source_location caller = source_location::current()) {
+  const std::size_t count = size.checked("size", caller);
+  if constexpr (std::is_integral_v<T> && std::is_signed_v<T>) {
+    constexpr T last = std::numeric_limits<T>::max();
+    if (count != 0 &&
+        count - 1 > static_cast<std::size_t>(last) - static_cast<std::size_t>(first)) {
+      detail::refuse(caller, {"counting ", count, " numbers from ", first, " passes ", last,
+                              ", the largest ", detail::type_name<T>(), "; use a wider type"});
+    }
+  }
+  return expression(
+      detail::generated_node<T, 1, detail::count_from<T>>{detail::vector_shape(count), {first}});
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI

@@ -1,0 +1,88 @@
+/// \file
+/// Running a callable for every index, as the body of a parallel loop.
+#pragma once
+
+#include <gpukit/backend/language.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/size.hpp>
+#include <gpukit/elementwise/tuning.hpp>
+#include <gpukit/kernel/callable.hpp>
+#include <gpukit/kernel/index.hpp>
+#include <gpukit/launch/enqueue.hpp>
+#include <gpukit/memory/operation.hpp>
+
+#include <cstddef>
+
+namespace gpukit::inline GPUKIT_ABI {
+namespace detail {
+
+template <class F>
+__global__ void __launch_bounds__(for_each_threads) for_each_kernel(const F f, std::size_t size) {
+  for (const std::size_t i : grid_stride(size)) f(i);
+}
+
+template <class F>
+struct by_row_and_col {
+  F f;
+  std::size_t cols;
+
+  __device__ void operator()(std::size_t i) const {
+    const row_and_col at = split_index(i, cols);
+    f(at.row, at.col);
+  }
+};
+
+template <class F>
+void for_each(any_size count, const F& f, source_location caller, waiting mode) {
+  const std::size_t size = count.checked("size", caller);
+  if (size == 0) return;
+  operation call(caller, mode);
+  call.require_wait();
+  enqueue(call, for_each_kernel<F>, smaller(divide_up(size, for_each_threads), max_grid_blocks),
+          for_each_threads, for_device(f), size);
+  call.finish();
+}
+
+template <class F>
+void for_each(any_size rows, any_size cols, const F& f, source_location caller, waiting mode) {
+  const std::size_t height = rows.checked("row count", caller);
+  const std::size_t width = cols.checked("column count", caller);
+  detail::for_each(checked_product(height, width, "indices", caller),
+                   by_row_and_col<F>{for_device(f), width}, caller, mode);
+}
+
+}  // namespace detail
+
+/// Calls `f(i)` on the device for each `std::size_t` i below `size`, in no order, and waits.
+///
+/// `f` reaches memory through the views that it captures by value. Throws argument_error for a
+/// negative size, and kernel_fault if `f` fails.
+template <class F>
+void for_each_index(any_size size, const F& f,
+                    source_location caller = source_location::current()) {
+  detail::for_each(size, f, caller, detail::waiting::as_needed);
+}
+
+/// The same with `f(i, j)`, for each i below `rows` and j below `cols`. Neighbouring threads have
+/// neighbouring j.
+template <class F>
+void for_each_index(any_size rows, any_size cols, const F& f,
+                    source_location caller = source_location::current()) {
+  detail::for_each(rows, cols, f, caller, detail::waiting::as_needed);
+}
+
+/// As for_each_index(), but it does not wait, so a later call reports a fault.
+template <class F>
+void for_each_index_async(any_size size, const F& f,
+                          source_location caller = source_location::current()) {
+  detail::for_each(size, f, caller, detail::waiting::never);
+}
+
+/// As for_each_index(), but it does not wait, so a later call reports a fault.
+template <class F>
+void for_each_index_async(any_size rows, any_size cols, const F& f,
+                          source_location caller = source_location::current()) {
+  detail::for_each(rows, cols, f, caller, detail::waiting::never);
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI

@@ -1,0 +1,111 @@
+/// \file
+/// The host side of an expression: a tree that holds its operands until a call consumes it.
+///
+/// Each node has a `value_type`, a `rank`, `runs_user_code`, `dims(caller)`, which checks that its
+/// operands still match, and `bind(call)`, which gives its reader.
+#pragma once
+
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/element.hpp>
+#include <gpukit/core/shape.hpp>
+#include <gpukit/core/shared.hpp>
+#include <gpukit/elementwise/reader.hpp>
+#include <gpukit/kernel/callable.hpp>
+#include <gpukit/memory/array.hpp>
+#include <gpukit/memory/operation.hpp>
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+template <class View>
+struct held_view {
+  View view;
+  const View& operator*() const { return view; }
+};
+
+/// `Holder` is a pointer to a named `Array`, a shared temporary, or a copy of a view.
+template <class Array, class Holder>
+struct array_node {
+  using value_type = value_of<Array>;
+  static constexpr int rank = rank_of<Array>();
+  static constexpr bool runs_user_code = false;
+  Holder holder;
+
+  [[nodiscard]] shape dims(source_location /*caller*/) const { return region_of(*holder).dims; }
+  memory_reader<value_type, strided_array<Array>> bind(operation& call) const {
+    const region source = call.input(region_of(*holder), reading::in_step);
+    return {layout<value_type, strided_array<Array>>::of(source)};
+  }
+};
+
+/// Elements that need no memory. With `Rank` 0 it is a scalar, and matches any shape.
+template <class T, int Rank, class Generate>
+struct generated_node {
+  static_assert(valid_element<T>());
+  using value_type = T;
+  static constexpr int rank = Rank;
+  static constexpr bool runs_user_code = false;
+  shape extent;
+  Generate generate;
+
+  [[nodiscard]] shape dims(source_location /*caller*/) const { return extent; }
+  generated_reader<T, Generate> bind(operation& /*call*/) const { return {generate}; }
+};
+
+template <class T>
+struct constant {
+  T value;
+  __device__ T operator()(std::size_t /*i*/) const { return value; }
+};
+
+template <class Result, class F, class Indices, class... Inputs>
+struct map_node;
+
+template <class Result, class F, std::size_t... I, class... Inputs>
+struct map_node<Result, F, std::index_sequence<I...>, Inputs...> : slot<I, Inputs>... {
+  static_assert(valid_element<Result>());
+  using value_type = Result;
+  static constexpr int rank = static_cast<int>(largest(std::size_t{Inputs::rank}...));
+  static constexpr bool runs_user_code = is_users_callable<F> || (Inputs::runs_user_code || ...);
+  F f;
+
+  [[nodiscard]] shape dims(source_location caller) const {
+    shape common;
+    ((common = common_shape(common, slot<I, Inputs>::held.dims(caller), caller)), ...);
+    return common;
+  }
+  auto bind(operation& call) const {
+    return map_reader<Result, F, std::index_sequence<I...>,
+                      decltype(std::declval<const Inputs&>().bind(call))...>{
+        {slot<I, Inputs>::held.bind(call)}..., f};
+  }
+};
+
+template <class Result, class F, class... Inputs>
+auto make_map(const F& f, const Inputs&... inputs) {
+  return map_node<Result, device_callable<F>, std::index_sequence_for<Inputs...>, Inputs...>{
+      {inputs}..., for_device(f)};
+}
+
+/// The node for any operand. It refers to a named array and takes over a temporary one.
+template <class Operand>
+auto node_of(Operand&& operand) {
+  using type = plain<Operand>;
+  if constexpr (lazy_array<type>) {
+    return operand.node();
+  } else if constexpr (non_owning<type>) {
+    return array_node<type, held_view<type>>{{operand}};
+  } else if constexpr (memory_array<type> && std::is_lvalue_reference_v<Operand>) {
+    return array_node<type, const type*>{&operand};
+  } else if constexpr (memory_array<type>) {
+    return array_node<type, shared<type>>{shared<type>(std::forward<Operand>(operand))};
+  } else {
+    using value = device_element<type>;
+    return generated_node<value, 0, constant<value>>{{}, {value(operand)}};
+  }
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail

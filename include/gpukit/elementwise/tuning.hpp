@@ -1,0 +1,35 @@
+/// \file
+/// The constants that shape the elementwise kernels.
+#pragma once
+
+#include <gpukit/core/config.hpp>
+#include <gpukit/kernel/pack.hpp>
+
+#include <cstddef>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+/// A block's share of an assignment: each of `Threads` threads moves `Packs` packs of `Length`.
+template <unsigned Threads, unsigned Packs, unsigned Length>
+struct assign_tile {
+  static constexpr unsigned threads = Threads;
+  static constexpr unsigned packs = Packs;
+  static constexpr unsigned length = Length;
+  static constexpr std::size_t elements = std::size_t{Threads} * Packs * Length;
+};
+
+/// `Widest` is the bytes of the largest element that is read or written.
+template <std::size_t Widest>
+using assign_tile_for =
+    assign_tile<256, pack_length(Widest) * Widest <= 16 ? 2 : 1, pack_length(Widest)>;
+
+/// Below this many elements each gets a thread of its own, so that a costly callable still fills
+/// the device: an H100 holds 270,336 threads.
+inline constexpr std::size_t least_elements_to_share_threads = std::size_t{1} << 18;
+
+/// The elements that a thread loads before it stores any, where packs cannot be used.
+inline constexpr unsigned unpacked_batch = 4;
+
+inline constexpr unsigned for_each_threads = 256;
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -1,0 +1,29 @@
+/// \file
+/// The whole library. Including it starts no CUDA context and no thread.
+#pragma once
+
+#include <gpukit/algorithm/matmul.hpp>
+#include <gpukit/algorithm/reduce.hpp>
+#include <gpukit/core/complex.hpp>
+#include <gpukit/core/error.hpp>
+#include <gpukit/core/version.hpp>
+#include <gpukit/elementwise/arithmetic.hpp>
+#include <gpukit/elementwise/expression.hpp>
+#include <gpukit/elementwise/for_each.hpp>
+#include <gpukit/elementwise/strided_copy.hpp>
+#include <gpukit/elementwise/transform.hpp>
+#include <gpukit/kernel/atomic.hpp>
+#include <gpukit/kernel/collective.hpp>
+#include <gpukit/kernel/dynamic_shared.hpp>
+#include <gpukit/kernel/index.hpp>
+#include <gpukit/launch/launch.hpp>
+#include <gpukit/measure/time.hpp>
+#include <gpukit/measure/timer.hpp>
+#include <gpukit/memory/copy.hpp>
+#include <gpukit/memory/device_matrix.hpp>
+#include <gpukit/memory/device_vector.hpp>
+#include <gpukit/memory/managed_buffer.hpp>
+#include <gpukit/memory/pool.hpp>
+#include <gpukit/memory/print.hpp>
+#include <gpukit/memory/reshape.hpp>
+#include <gpukit/runtime/device.hpp>

@@ -1,0 +1,69 @@
+/// \file
+/// A thread's place in its grid, in 64 bits.
+#pragma once
+
+#include <gpukit/backend/language.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/size.hpp>
+
+#include <cstddef>
+
+namespace gpukit::inline GPUKIT_ABI {
+
+/// `blockIdx.x * blockDim.x + threadIdx.x`, without overflow at 2^32 threads.
+__device__ GPUKIT_INLINE std::size_t global_index() {
+  return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+}
+
+/// The indices below `n` that belong to this thread, so that a grid of any size along x covers them
+/// all once: `for (auto i : grid_stride(n))`. A negative `n` gives none.
+class grid_stride {
+ public:
+  /// Steps through the indices.
+  struct iterator {
+    std::size_t index;  ///< The current index.
+    std::size_t step;   ///< The threads in the grid.
+
+    /// The current index.
+    __device__ std::size_t operator*() const { return index; }
+    /// Moves to this thread's next index.
+    __device__ iterator& operator++() {
+      index += step;
+      return *this;
+    }
+    /// Whether the loop goes on.
+    __device__ bool operator!=(std::size_t end) const { return index < end; }
+  };
+
+  /// The range for `n` elements.
+  template <detail::integer I>
+  __device__ explicit grid_stride(I n)
+      : first_{global_index(), std::size_t{gridDim.x} * blockDim.x},
+        end_(detail::is_negative(n) ? 0 : static_cast<std::size_t>(n)) {}
+
+  /// This thread's first index.
+  [[nodiscard]] __device__ iterator begin() const { return first_; }
+  /// The bound.
+  [[nodiscard]] __device__ std::size_t end() const { return end_; }
+
+ private:
+  iterator first_;
+  std::size_t end_;
+};
+
+namespace detail {
+
+struct row_and_col {
+  std::size_t row, col;
+};
+
+/// Where a row-major `index` falls. A 32-bit division is several times faster than a 64-bit one.
+GPUKIT_FN GPUKIT_INLINE row_and_col split_index(std::size_t index, std::size_t cols) {
+  const std::size_t row = (index | cols) >> 32 == 0
+                              ? static_cast<unsigned>(index) / static_cast<unsigned>(cols)
+                              : index / cols;
+  return {row, index - row * cols};
+}
+
+}  // namespace detail
+}  // namespace gpukit::inline GPUKIT_ABI

@@ -1,0 +1,82 @@
+/// \file
+/// The library's own operators, as function objects for the device.
+///
+/// They are `__device__` functions and not `constexpr`: nvcc then rejects an element type whose
+/// operator is host-only, where through `std::plus<>` it would drop the call without a word.
+#pragma once
+
+#include <gpukit/backend/language.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/element.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+/// The base of operators that cannot fault by themselves, so that a call need not wait for them.
+struct library_operator {};
+
+/// `a` as C++ would convert it to meet a `B`, but with no warning inside the library.
+template <class B, class A>
+__device__ GPUKIT_INLINE decltype(auto) promoted(const A& a) {
+  if constexpr (std::is_arithmetic_v<A> && std::is_arithmetic_v<B>) {
+    return static_cast<decltype(A{} + B{})>(a);
+  } else {
+    return a;
+  }
+}
+
+/// \cond
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a name and an operator.
+#define GPUKIT_BINARY_OPERATOR(name, op)                                           \
+  struct name : library_operator {                                                 \
+    template <class A, class B>                                                    \
+    __device__ auto operator()(const A& a, const B& b) const -> decltype(a op b) { \
+      return promoted<B>(a) op promoted<A>(b);                                     \
+    }                                                                              \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+GPUKIT_BINARY_OPERATOR(plus, +);
+GPUKIT_BINARY_OPERATOR(minus, -);
+GPUKIT_BINARY_OPERATOR(multiplies, *);
+GPUKIT_BINARY_OPERATOR(divides, /);
+GPUKIT_BINARY_OPERATOR(modulus, %);
+#undef GPUKIT_BINARY_OPERATOR
+/// \endcond
+
+struct negate : library_operator {
+  template <class A>
+  __device__ auto operator()(const A& a) const -> decltype(-a) {
+    return -a;
+  }
+};
+
+struct identity : library_operator {
+  template <class A>
+  __device__ A operator()(const A& a) const {
+    return a;
+  }
+};
+
+/// The lesser or the greater of two values. A NaN wins, and -0 is below +0.
+template <bool Greater>
+struct extreme : library_operator {
+  template <class T>
+  __device__ T operator()(const T& a, const T& b) const {
+    const bool b_wins = Greater ? a < b : b < a;
+    if constexpr (std::same_as<T, float> || std::same_as<T, double>) {
+      using signed_bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+      const bool b_wins_tie = a == b && (same_bits<signed_bits>(b) < 0) != Greater;
+      return b_wins || b_wins_tie || b != b ? b : a;  // NOLINT(misc-redundant-expression): NaN
+    } else {
+      return b_wins ? b : a;
+    }
+  }
+};
+
+using lesser = extreme<false>;
+using greater = extreme<true>;
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -1,0 +1,33 @@
+/// \file
+/// The one place that launches the library's own kernels.
+#pragma once
+
+#include <gpukit/backend/backend.hpp>
+#include <gpukit/backend/language.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/element.hpp>
+#include <gpukit/core/error.hpp>
+#include <gpukit/memory/operation.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+inline constexpr std::size_t max_grid_blocks = INT32_MAX;
+
+template <class... Parameters>
+void enqueue(const operation& call, void (*kernel)(Parameters...), std::size_t blocks,
+             unsigned threads, const std::type_identity_t<Parameters>&... arguments) {
+  static_assert(GPUKIT_HAS_KERNELS != 0 || never<Parameters...>,
+                "gpukit: this call runs a kernel, which only nvcc can compile; move it to a .cu "
+                "file");
+  if (blocks > max_grid_blocks) {
+    refuse<launch_error>(call.caller(), {"this call needs ", blocks,
+                                         " blocks, but a grid can have only ", max_grid_blocks});
+  }
+  backend::launch(kernel, {blocks, threads}, call.on().stream, call.caller(), arguments...);
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail

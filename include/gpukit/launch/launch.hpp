@@ -1,0 +1,113 @@
+/// \file
+/// Running the user's kernels.
+#pragma once
+
+#include <gpukit/backend/backend.hpp>
+#include <gpukit/backend/language.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/launch/argument.hpp>
+#include <gpukit/launch/config.hpp>
+#include <gpukit/runtime/queue.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <utility>
+
+namespace gpukit::inline GPUKIT_ABI {
+namespace detail {
+
+// No default argument can follow a pack, so the caller's line rides on the configuration.
+struct located_config {
+  template <std::same_as<launch_config> Config>
+  located_config(const Config& given, source_location at = source_location::current())
+      : config(given), caller(at) {}
+  launch_config config;
+  source_location caller;
+};
+
+/// The same for a configuration written in braces.
+struct braced_config {
+  extent3 blocks = 1;
+  extent3 threads = 1;
+  byte_count shared_bytes = 0;
+  source_location caller = source_location::current();
+
+  [[nodiscard]] located_config located() const {
+    return {launch_config{blocks, threads, shared_bytes}, caller};
+  }
+};
+
+template <class... Parameters, std::size_t... I, class... Arguments>
+void bind_and_launch(void (*kernel)(Parameters...), const located_config& located, waiting mode,
+                     std::index_sequence<I...> /*positions*/, Arguments&... arguments) {
+  static_assert(sizeof...(Parameters) == sizeof...(Arguments),
+                "gpukit: launch needs exactly one argument for each parameter of the kernel");
+  if constexpr (sizeof...(Parameters) == sizeof...(Arguments)) {
+    const source_location caller = located.caller;
+    launch_context context{caller, current_queue(caller), mode};
+    const launch_shape shape = checked_shape(reinterpret_cast<const void*>(kernel), located.config,
+                                             context.on.device, caller);
+    [[maybe_unused]] region arrays[sizeof...(I) + 1];
+    (check_argument<Parameters>(arguments, arrays[I], context), ...);
+    context.copies.upload(context.on, caller);
+    if (shape.blocks.x != 0 && shape.blocks.y != 0 && shape.blocks.z != 0) {
+      backend::launch(kernel, shape, context.on.stream, caller,
+                      bound_argument<Parameters>(arguments, arrays[I])...);
+    }
+    if (mode == waiting::never) return;
+    backend::wait(context.on.stream, caller);
+    context.copies.download(caller);
+  }
+}
+
+/// A C array may be a `__managed__` one, which only a check at run time can tell.
+template <class A>
+concept surely_on_host = host_range<A> && !non_owning<A> && !std::is_array_v<plain<A>>;
+
+}  // namespace detail
+
+/// Runs `kernel`, a `__global__` function, with a launch_config, and waits for it.
+///
+/// Each argument is bound by its parameter's type. Containers and views are passed in place. A host
+/// range is copied in, and back too unless the parameter is `const`; in(), out() and inout() choose
+/// otherwise. Host ranges that overlap share one device copy, and are written only if the kernel
+/// succeeds.
+///
+/// Throws launch_error if the device or the kernel cannot take `config`; argument_error for a plain
+/// host pointer or a number that does not fit its parameter; and kernel_fault if the kernel fails.
+template <class... Parameters, class... Arguments>
+void launch(void (*kernel)(Parameters...), const detail::located_config& config,
+            Arguments&&... arguments) {
+  detail::bind_and_launch(kernel, config, detail::waiting::as_needed,
+                          std::index_sequence_for<Arguments...>{}, arguments...);
+}
+
+/// The same, with the configuration in braces: `launch(f, {.blocks = 4, .threads = 64}, x)`.
+template <class... Parameters, class... Arguments>
+void launch(void (*kernel)(Parameters...), const detail::braced_config& config,
+            Arguments&&... arguments) {
+  gpukit::launch(kernel, config.located(), arguments...);
+}
+
+/// As launch(), but it does not wait, so it takes no host ranges and a later call reports a fault.
+/// Call synchronize() before the host touches managed memory that the kernel uses.
+template <class... Parameters, class... Arguments>
+void launch_async(void (*kernel)(Parameters...), const detail::located_config& config,
+                  Arguments&&... arguments) {
+  if constexpr (sizeof...(Parameters) == sizeof...(Arguments)) {
+    static_assert(!((detail::takes_array<Parameters> && detail::surely_on_host<Arguments>) || ...),
+                  "gpukit: launch_async takes no host range, since it could not wait for the copy; "
+                  "use a device_vector, or launch");
+  }
+  detail::bind_and_launch(kernel, config, detail::waiting::never,
+                          std::index_sequence_for<Arguments...>{}, arguments...);
+}
+
+/// The same, with the configuration in braces.
+template <class... Parameters, class... Arguments>
+void launch_async(void (*kernel)(Parameters...), const detail::braced_config& config,
+                  Arguments&&... arguments) {
+  gpukit::launch_async(kernel, config.located(), arguments...);
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI

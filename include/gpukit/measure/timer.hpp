@@ -1,0 +1,61 @@
+/// \file
+/// Timing work by the device's own clock.
+#pragma once
+
+#include <gpukit/backend/backend.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/lock.hpp>
+#include <gpukit/runtime/queue.hpp>
+
+namespace gpukit::inline GPUKIT_ABI {
+namespace detail {
+
+class timed_event : immovable {
+ public:
+  explicit timed_event(source_location caller) : native_(backend::create_event(caller)) {}
+  ~timed_event() { backend::destroy_event(native_); }
+  [[nodiscard]] backend::event_handle native() const { return native_; }
+
+ private:
+  backend::event_handle native_;
+};
+
+}  // namespace detail
+
+/// A stopwatch on device events. It measures from where it started in the device's queue to where
+/// it is read, so it includes queued work that has not yet run. It stays with the device it was
+/// made on.
+class timer {
+ public:
+  /// Starts it.
+  explicit timer(source_location caller = source_location::current())
+      : on_(detail::current_queue(caller)), start_(caller), stop_(caller) {
+    restart(caller);
+  }
+
+  /// Starts it again, after the work queued so far. It does not wait.
+  void restart(source_location caller = source_location::current()) { mark(start_, caller); }
+
+  /// Waits for the work queued so far, and returns the time since the start. It keeps running.
+  [[nodiscard]] double milliseconds(source_location caller = source_location::current()) const {
+    mark(stop_, caller);
+    return detail::backend::milliseconds_between(start_.native(), stop_.native(), caller);
+  }
+
+  /// As milliseconds(), in seconds.
+  [[nodiscard]] double seconds(source_location caller = source_location::current()) const {
+    return milliseconds(caller) / 1e3;
+  }
+
+ private:
+  void mark(const detail::timed_event& event, source_location caller) const {
+    const detail::on_device owner(on_.device);
+    detail::backend::record(event.native(), on_.stream, caller);
+  }
+
+  detail::queue on_;
+  detail::timed_event start_;
+  detail::timed_event stop_;
+};
+
+}  // namespace gpukit::inline GPUKIT_ABI

@@ -1,0 +1,114 @@
+/// \file
+/// The kinds of array that functions accept, and one way to ask any of them for type and layout.
+#pragma once
+
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/element.hpp>
+#include <gpukit/core/shape.hpp>
+#include <gpukit/memory/region.hpp>
+
+#include <type_traits>
+#include <utility>
+#include <vector>  // For std::data, std::size and std::begin.
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+template <class A>
+using plain = std::remove_cvref_t<A>;
+
+/// A gpukit container or view.
+template <class A>
+concept stored_array = requires(const plain<A>& a) { a.memory_region(); };
+
+/// A gpukit expression.
+template <class A>
+concept lazy_array = requires { typename plain<A>::node_type; };
+
+template <class A>
+concept gpukit_array = stored_array<A> || lazy_array<A>;
+
+/// Someone else's contiguous range: a `std::vector`, `std::array`, `std::span`, C array and so on.
+template <class A>
+concept host_range = !gpukit_array<A> && requires(A& a) {
+  requires std::is_pointer_v<decltype(std::data(a))>;
+  std::size(a);
+  std::begin(a);
+};
+
+/// An array whose elements exist in memory.
+template <class A>
+concept memory_array = stored_array<A> || host_range<A>;
+
+template <class A>
+concept array = memory_array<A> || lazy_array<A>;
+
+/// A view of ours or a `std::span`: copying it copies no elements.
+template <class A>
+concept non_owning = memory_array<A> && requires { typename plain<A>::element_type; };
+
+template <class A>
+concept strided_array = stored_array<A> && plain<A>::is_strided;
+
+/// The type of `A`'s elements in memory, `const` if they cannot be written through an `A`.
+template <memory_array A>
+using element_of =
+    std::remove_all_extents_t<std::remove_pointer_t<decltype(std::data(std::declval<A&>()))>>;
+
+template <class A>
+struct value_type_of {
+  using type = typename plain<A>::value_type;
+};
+template <host_range A>
+struct value_type_of<A> {
+  using type = device_element<element_of<A>>;
+};
+
+/// The type that `A`'s elements have on the device.
+template <array A>
+using value_of = typename value_type_of<A>::type;
+
+template <array A>
+constexpr int rank_of() {
+  if constexpr (gpukit_array<A>) {
+    return plain<A>::rank;
+  } else {
+    return std::is_array_v<std::remove_pointer_t<decltype(std::data(std::declval<A&>()))>> ? 2 : 1;
+  }
+}
+
+/// Use as `static_assert(valid_output<A>())`, which explains a refusal.
+template <class A>
+constexpr bool valid_output() {
+  static_assert(memory_array<A>,
+                "gpukit: an output must be a container, a view or a host range, not an expression");
+  if constexpr (memory_array<A>) {
+    static_assert(!std::is_const_v<element_of<A>>, "gpukit: an output cannot be const");
+  }
+  return true;
+}
+
+/// A C array of arrays is a matrix.
+template <memory_array A>
+region region_of(const A& a) {
+  if constexpr (stored_array<A>) {
+    return a.memory_region();
+  } else {
+    static_assert(valid_element<value_of<A>>());
+    using element = const element_of<A>;
+    const auto rows = static_cast<std::size_t>(std::size(a));
+    const std::size_t cols = sizeof(*std::data(a)) / (sizeof(element));
+    return make_region(static_cast<element*>(static_cast<const void*>(std::data(a))),
+                       {rows, cols, rank_of<A>()}, cols, 1, {memory_kind::host});
+  }
+}
+
+template <array A>
+shape shape_of(const A& a, source_location caller) {
+  if constexpr (lazy_array<A>) {
+    return a.node().dims(caller);
+  } else {
+    return region_of(a).dims;
+  }
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -1,0 +1,230 @@
+/// \file
+/// What the one-dimensional containers share.
+#pragma once
+
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/element.hpp>
+#include <gpukit/core/size.hpp>
+#include <gpukit/memory/allocation.hpp>
+#include <gpukit/memory/array.hpp>
+#include <gpukit/memory/copy.hpp>
+#include <gpukit/memory/device_span.hpp>
+#include <gpukit/memory/transfer.hpp>
+
+#include <cstddef>
+#include <initializer_list>
+#include <utility>
+#include <vector>
+
+namespace gpukit::inline GPUKIT_ABI {
+
+/// The type of no_init.
+struct no_init_t {
+  /// Explicit, so that `{}` never means it.
+  explicit no_init_t() = default;
+};
+
+/// Asks a container to leave its new elements as garbage.
+inline constexpr no_init_t no_init{};
+
+/// The constructors and members of device_vector and managed_buffer. Use those by name.
+///
+/// Copies are deep. A bad size or index throws argument_error, and a size that does not fit throws
+/// out_of_memory; either leaves the container as it was.
+template <class T, detail::memory_kind Kind>
+class basic_vector {
+  static_assert(detail::valid_element<T>());
+  static_assert(!std::is_const_v<T>, "gpukit: make the container const, not its element type");
+
+ public:
+  using value_type = T;                      ///< The element type.
+  static constexpr int rank = 1;             ///< It is a vector.
+  static constexpr bool is_strided = false;  ///< Its elements have no gaps between them.
+
+  /// Empty. It needs no device.
+  basic_vector() = default;
+
+  /// `size` zeros.
+  explicit basic_vector(any_size size, source_location caller = source_location::current()) {
+    resize(size, caller);
+  }
+
+  /// `size` copies of `value`.
+  basic_vector(any_size size, const T& value, source_location caller = source_location::current()) {
+    resize(size, value, caller);
+  }
+
+  /// `size` elements of garbage.
+  basic_vector(any_size size, no_init_t /*tag*/,
+               source_location caller = source_location::current())
+      : storage_(allocate(size.checked("size", caller), caller)) {}
+
+  /// The listed elements.
+  basic_vector(std::initializer_list<T> values,
+               source_location caller = source_location::current()) {
+    assign(values, caller);
+  }
+
+  /// The elements of a host range, a view, another container or an expression.
+  template <detail::array Source>
+  basic_vector(const Source& source, source_location caller = source_location::current()) {
+    assign(source, caller);
+  }
+
+  /// A deep copy, on the current device.
+  basic_vector(const basic_vector& other) : may_oversubscribe_(other.may_oversubscribe_) {
+    assign(other, {});
+  }
+
+  /// Takes `other`'s storage and leaves it empty.
+  basic_vector(basic_vector&& other) noexcept = default;
+
+  /// As assign().
+  basic_vector& operator=(const basic_vector& other) {
+    if (this != &other) assign(other, {});
+    return *this;
+  }
+
+  /// Takes `other`'s storage and leaves it empty.
+  basic_vector& operator=(basic_vector&& other) noexcept = default;
+
+  /// As assign().
+  template <detail::array Source>
+    requires(!std::is_base_of_v<basic_vector, Source>)
+  basic_vector& operator=(const Source& source) {
+    assign(source, {});
+    return *this;
+  }
+
+  /// As assign().
+  basic_vector& operator=(std::initializer_list<T> values) {
+    assign(values, {});
+    return *this;
+  }
+
+  /// Frees the storage.
+  ~basic_vector() = default;
+
+  /// Takes the size and elements of `source`, which may refer to this container. The storage is
+  /// reused if the size is the same.
+  template <detail::array Source>
+  void assign(const Source& source, source_location caller = source_location::current()) {
+    const std::size_t count = detail::shape_of(source, caller).size();
+    const bool reuse = count == size();
+    detail::allocation fresh = allocate(reuse ? 0 : count, caller);
+    gpukit::copy(source, span_of<T>(reuse ? storage_ : fresh), caller);
+    if (!reuse) storage_.swap(fresh);
+  }
+
+  /// Changes the size, keeping the first elements. New ones are garbage. Unless the size is the
+  /// same, the elements move, though not to another device.
+  void resize(any_size new_size, no_init_t /*tag*/,
+              source_location caller = source_location::current()) {
+    change_size(new_size.checked("size", caller), nullptr, caller);
+  }
+
+  /// The same, but new elements are copies of `value`.
+  void resize(any_size new_size, const T& value,
+              source_location caller = source_location::current()) {
+    change_size(new_size.checked("size", caller), &value, caller);
+  }
+
+  /// The same, but new elements are zero.
+  void resize(any_size new_size, source_location caller = source_location::current()) {
+    resize(new_size, detail::zero<T>(), caller);
+  }
+
+  /// Frees the storage and leaves the container empty.
+  void clear() noexcept { storage_ = {}; }
+
+  /// Exchanges storage with `other`, copying nothing.
+  void swap(basic_vector& other) noexcept { std::swap(*this, other); }
+
+  /// The number of elements.
+  [[nodiscard]] std::size_t size() const noexcept { return storage_.bytes() / sizeof(T); }
+  /// Whether there are none.
+  [[nodiscard]] bool empty() const noexcept { return size() == 0; }
+  /// The first element's address, or null.
+  [[nodiscard]] T* data() noexcept { return static_cast<T*>(storage_.data()); }
+  /// The first element's address, or null.
+  [[nodiscard]] const T* data() const noexcept { return static_cast<const T*>(storage_.data()); }
+
+  /// A view of all the elements. A temporary container has none, since it would dangle.
+  [[nodiscard]] device_span<T> view() & { return span_of<T>(storage_); }
+  /// A read-only view of all the elements.
+  [[nodiscard]] device_span<const T> view() const& { return span_of<const T>(storage_); }
+  /// As view().
+  operator device_span<T>() & { return view(); }
+  /// As view().
+  operator device_span<const T>() const& { return view(); }
+
+  /// A view of the `count` elements from `offset` on.
+  [[nodiscard]] device_span<T> subspan(any_size offset, any_size count,
+                                       source_location caller = source_location::current()) & {
+    return view().subspan(offset, count, caller);
+  }
+
+  /// A read-only view of the `count` elements from `offset` on.
+  [[nodiscard]] device_span<const T> subspan(
+      any_size offset, any_size count, source_location caller = source_location::current()) const& {
+    return view().subspan(offset, count, caller);
+  }
+
+  /// Copies element `i` to the host.
+  [[nodiscard]] T get(any_size i, source_location caller = source_location::current()) const {
+    return view().get(i, caller);
+  }
+
+  /// Copies `value` to element `i`.
+  void set(any_size i, const T& value, source_location caller = source_location::current()) {
+    view().set(i, value, caller);
+  }
+
+  /// Copies the elements to the host.
+  [[nodiscard]] std::vector<T> to_host(source_location caller = source_location::current()) const {
+    return view().to_host(caller);
+  }
+
+  /// \cond
+  void view() const&& = delete;
+  void subspan(any_size, any_size, source_location = {}) const&& = delete;
+  [[nodiscard]] detail::region memory_region() const { return view().memory_region(); }
+
+ protected:
+  void permit_oversubscription() noexcept { may_oversubscribe_ = true; }
+  /// \endcond
+
+ private:
+  template <class Element>
+  static device_span<Element> span_of(const detail::allocation& storage) {
+    return {storage.tag(), static_cast<Element*>(storage.data()), storage.bytes() / sizeof(T)};
+  }
+
+  [[nodiscard]] detail::allocation allocate(std::size_t count, source_location caller) const {
+    return {detail::checked_product(count, sizeof(T), "bytes", caller), Kind, caller,
+            may_oversubscribe_};
+  }
+
+  void change_size(std::size_t count, const T* value, source_location caller) {
+    if (count == size()) return;
+    detail::allocation fresh;
+    if (empty()) {
+      fresh = allocate(count, caller);
+    } else {
+      const detail::on_device owner(storage_.tag().device);
+      fresh = allocate(count, caller);
+    }
+    const std::size_t kept = detail::smaller(count, size());
+    const device_span<T> all = span_of<T>(fresh);
+    if (value != nullptr) {
+      detail::fill_region(all.subspan(kept, count - kept).memory_region(), value, caller);
+    }
+    gpukit::copy(subspan(0, kept), all.subspan(0, kept), caller);
+    storage_.swap(fresh);
+  }
+
+  bool may_oversubscribe_ = false;
+  detail::allocation storage_;
+};
+
+}  // namespace gpukit::inline GPUKIT_ABI

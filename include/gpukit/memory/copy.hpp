@@ -1,0 +1,42 @@
+/// \file
+/// Copying between any two arrays.
+#pragma once
+
+#include <gpukit/core/config.hpp>
+#include <gpukit/memory/array.hpp>
+#include <gpukit/memory/transfer.hpp>
+
+#include <type_traits>
+
+namespace gpukit::inline GPUKIT_ABI {
+namespace detail {
+
+/// Lets argument-dependent lookup find the overload for views with gaps, which a higher layer adds
+/// where a kernel can be compiled.
+struct fastest_copy {};
+
+template <class From, class To>
+void copy_stored(fastest_copy /*tag*/, const From& from, To& to, source_location caller) {
+  copy_region(region_of(from), region_of(to), caller);
+}
+
+}  // namespace detail
+
+/// Copies a container, view, host range or expression into a container, view or host range.
+///
+/// The two may overlap. It has finished when it returns, unless only device memory is involved.
+/// Throws argument_error, and writes nothing, if the sizes differ.
+template <detail::array From, detail::array To>
+void copy(const From& from, To&& to, source_location caller = source_location::current()) {
+  static_assert(detail::valid_output<To>());
+  if constexpr (detail::lazy_array<From>) {
+    from.evaluate_into(to, caller);
+  } else {
+    static_assert(
+        std::is_same_v<detail::value_of<From>, detail::value_of<To>>,
+        "gpukit: a copy needs the same element type on both sides; convert with transform");
+    copy_stored(detail::fastest_copy{}, from, to, caller);
+  }
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI

@@ -1,0 +1,107 @@
+/// \file
+/// A view of neighbouring elements.
+#pragma once
+
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/size.hpp>
+#include <gpukit/memory/region.hpp>
+#include <gpukit/memory/transfer.hpp>
+#include <gpukit/memory/view_base.hpp>
+
+#include <cstddef>
+#include <type_traits>
+#include <vector>
+
+namespace gpukit::inline GPUKIT_ABI {
+
+/// Neighbouring elements that the device can reach. It owns nothing, and is cheap to pass to a
+/// kernel or capture in a lambda. On the host, a bad size or index throws argument_error.
+template <class T>
+class device_span {
+  static_assert(detail::valid_element<T>());
+
+ public:
+  using element_type = T;                    ///< `T`, with its `const`.
+  using value_type = std::remove_cv_t<T>;    ///< `T`, without `const`.
+  static constexpr int rank = 1;             ///< It is a vector.
+  static constexpr bool is_strided = false;  ///< Its elements have no gaps between them.
+
+  /// An empty view.
+  device_span() = default;
+
+  /// Adopts `size` elements of your own device, managed or mapped memory.
+  GPUKIT_FN device_span(T* data, any_size size, source_location caller = source_location::current())
+      : data_(data), size_(size.checked("size", caller)) {
+    detail::require_adoptable(data_, size_, caller);
+  }
+
+  /// A read-only view of `other`'s elements.
+  template <detail::adds_const<T> U>
+  GPUKIT_FN device_span(const device_span<U>& other)
+      : data_(other.data()), size_(other.size()), tag_(other.tag()) {}
+
+  /// The first element's address.
+  [[nodiscard]] GPUKIT_FN T* data() const { return data_; }
+  /// The number of elements.
+  [[nodiscard]] GPUKIT_FN std::size_t size() const { return size_; }
+  /// Whether there are none.
+  [[nodiscard]] GPUKIT_FN bool empty() const { return size_ == 0; }
+
+  /// Element `i`, unchecked. The host may use this only on memory that it can touch.
+  template <detail::integer I>
+  GPUKIT_FN T& operator[](I i) const {
+    detail::require_reachable(tag_);
+    return data_[i];
+  }
+
+  /// The `count` elements from `offset` on.
+  [[nodiscard]] GPUKIT_FN device_span subspan(
+      any_size offset, any_size count, source_location caller = source_location::current()) const {
+    const auto part = detail::checked_interval(offset, count, size_, "elements", caller);
+    return {tag_, data_ + part.first, part.count};
+  }
+
+  /// Copies element `i` to the host.
+  [[nodiscard]] value_type get(any_size i,
+                               source_location caller = source_location::current()) const {
+    const std::size_t at = detail::checked_index(i, size_, "index", caller);
+    return detail::read_element<value_type>(memory_region(), at, 0, caller);
+  }
+
+  /// Copies `value` to element `i`.
+  void set(any_size i, const value_type& value,
+           source_location caller = source_location::current()) const
+    requires(!std::is_const_v<T>)
+  {
+    const std::size_t at = detail::checked_index(i, size_, "index", caller);
+    detail::write_element(memory_region(), at, 0, value, caller);
+  }
+
+  /// Copies the elements to the host.
+  [[nodiscard]] std::vector<value_type> to_host(
+      source_location caller = source_location::current()) const {
+    return detail::download<value_type>(memory_region(), caller);
+  }
+
+  /// \cond
+  GPUKIT_FN device_span(detail::memory_tag tag, T* data, std::size_t size)
+      : data_(data), size_(size), tag_(tag) {}
+  device_span(const device_span&) = default;
+  device_span& operator=(const device_span&) & = default;
+  template <class Value>
+  void operator=(const Value& /*value*/) && {  // NOLINT(misc-unconventional-assign-operator)
+    detail::refuse_assignment_to_temporary_view<Value>();
+  }
+  [[nodiscard]] GPUKIT_FN detail::memory_tag tag() const { return tag_; }
+  [[nodiscard]] detail::region memory_region() const {
+    return detail::make_region(data_, detail::vector_shape(size_), 1, 1, tag_);
+  }
+  /// \endcond
+
+ private:
+  T* data_ = nullptr;
+  std::size_t size_ = 0;
+  detail::memory_tag tag_;
+};
+
+}  // namespace gpukit::inline GPUKIT_ABI

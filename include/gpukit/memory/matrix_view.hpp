@@ -1,0 +1,156 @@
+/// \file
+/// A view of a matrix, a block of one, or its transpose.
+#pragma once
+
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/size.hpp>
+#include <gpukit/memory/region.hpp>
+#include <gpukit/memory/strided_span.hpp>
+#include <gpukit/memory/transfer.hpp>
+#include <gpukit/memory/view_base.hpp>
+
+#include <cstddef>
+#include <type_traits>
+#include <vector>
+
+namespace gpukit::inline GPUKIT_ABI {
+
+/// Rows and columns of elements. It owns nothing, and is cheap to pass to a kernel or capture in a
+/// lambda. On the host, a bad size or index throws argument_error.
+template <class T>
+class matrix_view {
+  static_assert(detail::valid_element<T>());
+
+ public:
+  using element_type = T;                   ///< `T`, with its `const`.
+  using value_type = std::remove_cv_t<T>;   ///< `T`, without `const`.
+  static constexpr int rank = 2;            ///< It is a matrix.
+  static constexpr bool is_strided = true;  ///< Its elements may have gaps between them.
+
+  /// An empty view.
+  matrix_view() = default;
+
+  /// Adopts a row-major matrix in your own device memory, whose rows start `row_stride` elements
+  /// apart. For a column-major one, adopt its transpose and call transpose().
+  GPUKIT_FN matrix_view(T* data, any_size rows, any_size cols, any_size row_stride,
+                        source_location caller = source_location::current())
+      : data_(data),
+        rows_(rows.checked("row count", caller)),
+        cols_(cols.checked("column count", caller)),
+        row_stride_(row_stride.checked("row stride", caller)) {
+    detail::require_adoptable(data_, rows_, cols_, row_stride_, caller);
+  }
+
+  /// The same, with no gaps between the rows.
+  GPUKIT_FN matrix_view(T* data, any_size rows, any_size cols,
+                        source_location caller = source_location::current())
+      : matrix_view(data, rows, cols, cols, caller) {}
+
+  /// A read-only view of `other`'s elements.
+  template <detail::adds_const<T> U>
+  GPUKIT_FN matrix_view(const matrix_view<U>& other)
+      : matrix_view(other.tag(), other.data(), other.rows(), other.cols(), other.row_stride(),
+                    other.col_stride()) {}
+
+  /// The address of element (0, 0).
+  [[nodiscard]] GPUKIT_FN T* data() const { return data_; }
+  /// The number of rows.
+  [[nodiscard]] GPUKIT_FN std::size_t rows() const { return rows_; }
+  /// The number of columns.
+  [[nodiscard]] GPUKIT_FN std::size_t cols() const { return cols_; }
+  /// The number of elements.
+  [[nodiscard]] GPUKIT_FN std::size_t size() const { return rows_ * cols_; }
+  /// Whether there are none.
+  [[nodiscard]] GPUKIT_FN bool empty() const { return size() == 0; }
+  /// The distance from one row to the next, in elements.
+  [[nodiscard]] GPUKIT_FN std::size_t row_stride() const { return row_stride_; }
+  /// The distance from one column to the next, in elements.
+  [[nodiscard]] GPUKIT_FN std::size_t col_stride() const { return col_stride_; }
+
+  /// The element in row `i` and column `j`, unchecked. The host may use this only on memory that it
+  /// can touch.
+  template <detail::integer I, detail::integer J>
+  GPUKIT_FN T& operator()(I i, J j) const {
+    detail::require_reachable(tag_);
+    return data_[static_cast<std::size_t>(i) * row_stride_ +
+                 static_cast<std::size_t>(j) * col_stride_];
+  }
+
+  /// Row `i`.
+  [[nodiscard]] GPUKIT_FN strided_span<T> row(
+      any_size i, source_location caller = source_location::current()) const {
+    const std::size_t offset = detail::checked_index(i, rows_, "row", caller) * row_stride_;
+    return {tag_, detail::start_of_part(data_, offset, empty()), cols_, col_stride_};
+  }
+
+  /// Column `j`.
+  [[nodiscard]] GPUKIT_FN strided_span<T> col(
+      any_size j, source_location caller = source_location::current()) const {
+    const std::size_t offset = detail::checked_index(j, cols_, "column", caller) * col_stride_;
+    return {tag_, detail::start_of_part(data_, offset, empty()), rows_, row_stride_};
+  }
+
+  /// The `rows` x `cols` block whose first element is (`i`, `j`).
+  [[nodiscard]] GPUKIT_FN matrix_view
+  block(any_size i, any_size j, any_size rows, any_size cols,
+        source_location caller = source_location::current()) const {
+    const auto down = detail::checked_interval(i, rows, rows_, "rows", caller);
+    const auto across = detail::checked_interval(j, cols, cols_, "columns", caller);
+    T* const first =
+        detail::start_of_part(data_, down.first * row_stride_ + across.first * col_stride_,
+                              down.count == 0 || across.count == 0);
+    return {tag_, first, down.count, across.count, row_stride_, col_stride_};
+  }
+
+  /// Copies element (`i`, `j`) to the host.
+  [[nodiscard]] value_type get(any_size i, any_size j,
+                               source_location caller = source_location::current()) const {
+    return row(i, caller).get(detail::checked_index(j, cols_, "column", caller), caller);
+  }
+
+  /// Copies `value` to element (`i`, `j`).
+  void set(any_size i, any_size j, const value_type& value,
+           source_location caller = source_location::current()) const
+    requires(!std::is_const_v<T>)
+  {
+    row(i, caller).set(detail::checked_index(j, cols_, "column", caller), value, caller);
+  }
+
+  /// Copies the elements to the host, row after row.
+  [[nodiscard]] std::vector<value_type> to_host(
+      source_location caller = source_location::current()) const {
+    return detail::download<value_type>(memory_region(), caller);
+  }
+
+  /// \cond
+  GPUKIT_FN matrix_view(detail::memory_tag tag, T* data, std::size_t rows, std::size_t cols,
+                        std::size_t row_stride, std::size_t col_stride)
+      : data_(data),
+        rows_(rows),
+        cols_(cols),
+        row_stride_(row_stride),
+        col_stride_(col_stride),
+        tag_(tag) {}
+  matrix_view(const matrix_view&) = default;
+  matrix_view& operator=(const matrix_view&) & = default;
+  template <class Value>
+  void operator=(const Value& /*value*/) && {  // NOLINT(misc-unconventional-assign-operator)
+    detail::refuse_assignment_to_temporary_view<Value>();
+  }
+  [[nodiscard]] GPUKIT_FN detail::memory_tag tag() const { return tag_; }
+  [[nodiscard]] detail::region memory_region() const {
+    return detail::make_region(data_, detail::matrix_shape(rows_, cols_), row_stride_, col_stride_,
+                               tag_);
+  }
+  /// \endcond
+
+ private:
+  T* data_ = nullptr;
+  std::size_t rows_ = 0;
+  std::size_t cols_ = 0;
+  std::size_t row_stride_ = 0;
+  std::size_t col_stride_ = 1;
+  detail::memory_tag tag_;
+};
+
+}  // namespace gpukit::inline GPUKIT_ABI

@@ -1,0 +1,117 @@
+/// \file
+/// One call of an algorithm: it brings the operands to the device, keeps aliased ones apart, and
+/// knows whether the call must wait.
+#pragma once
+
+#include <gpukit/backend/backend.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/lock.hpp>
+#include <gpukit/memory/allocation.hpp>
+#include <gpukit/memory/region.hpp>
+#include <gpukit/memory/transfer.hpp>
+#include <gpukit/runtime/queue.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+enum class waiting : std::uint8_t { as_needed, never };
+
+/// How a kernel reads an input, compared with how it writes the output.
+enum class reading : std::uint8_t {
+  in_step,    ///< Element i is read only to make element i, so the two may be the same memory.
+  at_random,  ///< Any element may be read after any has been written.
+};
+
+inline void refuse_host_range_without_waiting(source_location caller) {
+  refuse(caller, {"an _async call takes no host range, since it could not wait for the copy; use a "
+                  "device_vector, or the call without _async"});
+}
+
+/// Readies resolved memory that a kernel on `on` will use where it is.
+inline void use_in_place(const region& r, const queue& on, source_location caller) {
+  if (r.empty()) return;
+  require_on_device(r.tag, on.device, caller);
+  if (r.is(memory_kind::managed)) {
+    backend::prefetch(r.data, r.footprint(), on.device, on.stream, caller);
+  }
+}
+
+/// Name the output before the inputs, queue the kernel, and call finish().
+class operation : immovable {
+ public:
+  explicit operation(source_location caller, waiting mode = waiting::as_needed)
+      : caller_(caller), queue_(current_queue(caller)), mode_(mode) {}
+
+  [[nodiscard]] source_location caller() const { return caller_; }
+  [[nodiscard]] const queue& on() const { return queue_; }
+
+  /// Where the kernel is to write `target`. `read_too` says that it also reads what is there.
+  region output(const region& target, bool read_too = false) {
+    return written_ = last_output(target, read_too);
+  }
+
+  /// The same, for a kernel that writes only after it has read all of its inputs.
+  region last_output(const region& target, bool read_too = false) {
+    const region r = admit(target);
+    if (!r.is(memory_kind::host)) return r;
+    host_output_ = r;
+    return host_output_copy_ = read_too ? copy_of(r) : room_for(r);
+  }
+
+  /// Where the kernel is to read `source`: a copy, if it is on the host or the output would spoil
+  /// it.
+  region input(const region& source, reading order) {
+    const region r = admit(source);
+    const bool in_place = order == reading::in_step && same_elements(r, written_);
+    return r.is(memory_kind::host) || (!in_place && may_overlap(r, written_)) ? copy_of(r) : r;
+  }
+
+  /// Device memory with the shape and orientation of `model`, until the operation ends.
+  region room_for(const region& model) {
+    const std::size_t bytes = checked_product(model.size(), model.element_bytes, "bytes", caller_);
+    const allocation& room = temporaries_.emplace_back(bytes, memory_kind::device, caller_);
+    return model.packed_at(room.data(), room.tag());
+  }
+
+  /// The kernel runs the user's code, so a fault must be thrown by this call.
+  void require_wait() { must_wait_ = true; }
+  [[nodiscard]] bool must_wait() const { return must_wait_; }
+
+  void finish() {
+    if (must_wait_ && mode_ == waiting::as_needed) backend::wait(queue_.stream, caller_);
+    if (!host_output_.empty()) copy_resolved(host_output_copy_, host_output_, caller_);
+  }
+
+ private:
+  region admit(const region& operand) {
+    const region r = resolved(operand, caller_);
+    if (r.empty()) return r;
+    if (!r.is(memory_kind::host)) {
+      use_in_place(r, queue_, caller_);
+    } else if (mode_ == waiting::never) {
+      refuse_host_range_without_waiting(caller_);
+    }
+    if (!r.is(memory_kind::device)) require_wait();
+    return r;
+  }
+
+  region copy_of(const region& original) {
+    const region copy = room_for(original);
+    copy_resolved(original, copy, caller_);
+    return copy;
+  }
+
+  source_location caller_;
+  queue queue_;
+  waiting mode_;
+  bool must_wait_ = false;
+  region written_;
+  region host_output_;
+  region host_output_copy_;
+  std::vector<allocation> temporaries_;
+};
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -1,0 +1,99 @@
+/// \file
+/// Seeing the same elements as a matrix, or as its transpose.
+#pragma once
+
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/shared.hpp>
+#include <gpukit/core/size.hpp>
+#include <gpukit/memory/array.hpp>
+#include <gpukit/memory/matrix_view.hpp>
+
+#include <type_traits>
+#include <utility>
+
+namespace gpukit::inline GPUKIT_ABI {
+namespace detail {
+
+template <class A>
+inline constexpr bool is_matrix_view = false;
+template <class T>
+inline constexpr bool is_matrix_view<matrix_view<T>> = true;
+
+/// A view that keeps alive the temporary that it was made from.
+template <class T, class Owner>
+class owning_view : public matrix_view<T> {
+ public:
+  owning_view(const matrix_view<T>& view, const shared<Owner>& owner)
+      : matrix_view<T>(view), owner_(owner) {}
+
+ private:
+  shared<Owner> owner_;
+};
+
+/// The view whose region is `reshape(region_of(source))`. It owns `source` if that is a temporary.
+template <class Source, class Reshape>
+auto reshaped(Source&& source, Reshape reshape) {
+  using element = std::conditional_t<std::is_const_v<element_of<Source>>, const value_of<Source>,
+                                     value_of<Source>>;
+  const auto view_of = [&](const auto& array) {
+    const region r = reshape(region_of(array));
+    return matrix_view<element>(r.tag, r.data_as<element>(), r.dims.rows, r.dims.cols, r.row_stride,
+                                r.col_stride);
+  };
+  const auto view = view_of(source);  // A refusal comes before `source` is moved from.
+  if constexpr (std::is_lvalue_reference_v<Source> ||
+                (non_owning<Source> && std::is_trivially_copyable_v<plain<Source>>)) {
+    return view;
+  } else {
+    const shared<plain<Source>> owner(std::forward<Source>(source));
+    return owning_view<element, plain<Source>>(view_of(*owner), owner);
+  }
+}
+
+}  // namespace detail
+
+/// A matrix_view of a container, view or host range, whose elements are read row after row.
+///
+/// Throws argument_error unless there are `rows * cols` of them, with no gaps. A view of a host
+/// range is copied by the calls that use it, as the range would be. A view of a temporary keeps it
+/// alive.
+template <detail::memory_array Source>
+[[nodiscard]] auto as_matrix(Source&& source, any_size rows, any_size cols,
+                             source_location caller = source_location::current()) {
+  const detail::shape dims =
+      detail::matrix_shape(rows.checked("row count", caller), cols.checked("column count", caller));
+  const std::size_t size = detail::checked_product(dims.rows, dims.cols, "elements", caller);
+  return detail::reshaped(std::forward<Source>(source), [&](detail::region r) {
+    if (r.size() != size) {
+      detail::refuse(caller, {"cannot see ", r.size(), " elements as a ", shape_text(dims),
+                              " matrix, which has ", size});
+    }
+    if (r.contiguous()) return detail::region{r.data, r.element_bytes, dims, dims.cols, 1, r.tag};
+    if (r.dims.rank != 1 || (dims.rows != 1 && dims.cols != 1)) {
+      detail::refuse(caller, {"a view with gaps cannot be seen as a ", shape_text(dims),
+                              " matrix; copy it to a container first"});
+    }
+    return dims.cols == 1 ? r : r.transposed();
+  });
+}
+
+/// A matrix_view of `matrix` with rows and columns exchanged. It copies nothing. A view of a
+/// temporary keeps it alive.
+template <detail::memory_array Matrix>
+  requires(!detail::is_matrix_view<detail::plain<Matrix>>)
+[[nodiscard]] auto transpose(Matrix&& matrix) {
+  static_assert(
+      detail::rank_of<Matrix>() == 2,
+      "gpukit: transpose needs a matrix; see a vector as one with as_matrix(x, rows, cols)");
+  return detail::reshaped(std::forward<Matrix>(matrix),
+                          [](const detail::region& r) { return r.transposed(); });
+}
+
+/// The transpose of a view, which a kernel can take too.
+template <class View>
+  requires detail::is_matrix_view<View>
+[[nodiscard]] GPUKIT_FN View transpose(const View& m) {
+  return {m.tag(), m.data(), m.cols(), m.rows(), m.col_stride(), m.row_stride()};
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI

@@ -1,0 +1,72 @@
+/// \file
+/// What the three views share: a pointer that knows which side may follow it.
+#pragma once
+
+#include <gpukit/backend/language.hpp>
+#include <gpukit/backend/types.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/element.hpp>
+#include <gpukit/core/error.hpp>
+
+#include <cstddef>
+#include <type_traits>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+/// Whether a view of `From` converts to one of `To`: it may only gain `const`.
+template <class From, class To>
+concept adds_const = std::is_same_v<const From, To> && !std::is_const_v<From>;
+
+/// Throws where indexing a view would fault on a GPU.
+GPUKIT_FN GPUKIT_INLINE void require_reachable([[maybe_unused]] memory_tag tag) {
+#ifndef __CUDA_ARCH__
+  if (tag.kind == memory_kind::device && !backend::inside_kernel()) {
+    refuse({}, {"the host cannot index a view of device memory; use get, set or to_host"});
+  }
+  if (tag.kind == memory_kind::host && backend::inside_kernel()) {
+    refuse({}, {"a kernel cannot index a view of host memory; pass it as an argument of launch"});
+  }
+#endif
+}
+
+/// On the host, throws argument_error if `count` elements cannot be at `data`.
+template <class T>
+GPUKIT_FN void require_adoptable([[maybe_unused]] T* data, [[maybe_unused]] std::size_t count,
+                                 [[maybe_unused]] source_location caller) {
+#ifndef __CUDA_ARCH__
+  checked_product(count, sizeof(T), "bytes", caller);
+  if (data == nullptr && count != 0) {
+    refuse(caller, {"a null pointer cannot hold ", count, " elements"});
+  }
+#endif
+}
+
+/// The same for `count` runs of `length` elements, each `stride` after the last.
+template <class T>
+GPUKIT_FN void require_adoptable([[maybe_unused]] T* data, [[maybe_unused]] std::size_t count,
+                                 [[maybe_unused]] std::size_t length,
+                                 [[maybe_unused]] std::size_t stride,
+                                 [[maybe_unused]] source_location caller) {
+#ifndef __CUDA_ARCH__
+  if (stride < length) {
+    refuse(caller, {"stride ", stride, " makes elements overlap: it must be at least ", length});
+  }
+  require_adoptable(data, length == 0 ? 0 : checked_product(count, stride, "elements", caller),
+                    caller);
+#endif
+}
+
+/// An empty part of a view keeps the view's pointer, which may be null or have nothing after it.
+template <class T>
+GPUKIT_FN constexpr T* start_of_part(T* data, std::size_t offset, bool is_empty) {
+  return is_empty ? data : data + offset;
+}
+
+template <class Value>
+constexpr void refuse_assignment_to_temporary_view() {
+  static_assert(never<Value>,
+                "gpukit: assigning to a temporary view would write nothing; write through it with "
+                "copy(from, view) or fill(view, value)");
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail
