@@ -15,7 +15,7 @@
 #define __launch_bounds__(...)
 #endif
 
-namespace gpukit::inline GPUKIT_ABI::detail {
+namespace gpukit::inline GPUKIT_ABI {
 
 void __syncthreads();
 void __syncwarp(unsigned mask = ~0U);
@@ -32,6 +32,6 @@ T atomicOr(T* address, T value);
 template <class T>
 T atomicCAS(T* address, T expected, T desired);
 
-}  // namespace gpukit::inline GPUKIT_ABI::detail
+}  // namespace gpukit::inline GPUKIT_ABI
 #endif
 /// \endcond

@@ -1,0 +1,15 @@
+// gpukit's kernels and fixed costs beside CUB, Thrust, cuBLAS and hand-written CUDA.
+
+#include "core/elementwise.hpp"
+#include "core/matmul.hpp"
+#include "core/overhead.hpp"
+#include "core/reduction.hpp"
+
+int main(int argc, char** argv) {
+  return bench::run(argc, argv, bench::device_name, [](bench::report& rows) {
+    bench::elementwise_rows(rows);
+    bench::reduction_rows(rows);
+    bench::overhead_rows(rows);
+    bench::matmul_rows(rows);
+  });
+}

@@ -1,0 +1,134 @@
+// Collects a benchmark's rows, and prints them as a table and as JSON.
+#pragma once
+
+#include <cstdio>
+#include <exception>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bench {
+
+// Median seconds for one call.
+struct times {
+  double peer;
+  double gpukit;
+};
+
+// Peer time over gpukit time: the least that is acceptable, and the aim. Zero means none.
+struct target {
+  double must = 0;
+  double goal = 0;
+};
+
+// Figures are times, unless a row says how much work one call does.
+struct rate {
+  double work = 0;
+  const char* unit = "";
+};
+
+inline rate bytes_moved(double bytes) { return {bytes / 1e9, "GB/s"}; }
+
+inline void require(bool right, const std::string& what) {
+  if (!right) throw std::runtime_error("wrong result: " + what);
+}
+
+class report {
+ public:
+  explicit report(std::string_view filter) : filter_(filter) {}
+
+  [[nodiscard]] bool wants(std::string_view work) const {
+    return work.find(filter_) != std::string_view::npos;
+  }
+
+  void add(const std::string& work, const std::string& peer, times seconds, target aim,
+           rate speed = {}) {
+    if (rows_.empty()) {
+      std::printf("%-44s %-22s %14s %14s %6s %5s %5s\n", "work", "peer", "peer's", "gpukit's",
+                  "ratio", "must", "goal");
+    }
+    rows_.push_back({work, peer, seconds, aim});
+    const double ratio = seconds.peer / seconds.gpukit;
+    std::printf("%-44s %-22s %14s %14s %6.3f %5s %5s%s\n", work.c_str(), peer.c_str(),
+                figure(seconds.peer, speed).c_str(), figure(seconds.gpukit, speed).c_str(), ratio,
+                bound(aim.must).c_str(), bound(aim.goal).c_str(),
+                ratio < aim.must ? " MISSED" : "");
+    std::fflush(stdout);
+  }
+
+  void write_json(std::FILE* file, const std::string& machine) const {
+    std::fprintf(file, "{\"machine\": \"%s\", \"rows\": [", machine.c_str());
+    const char* separator = "\n";
+    for (const row& r : rows_) {
+      std::fprintf(file,
+                   "%s  {\"work\": \"%s\", \"peer\": \"%s\", \"peer_seconds\": %.6g, "
+                   "\"gpukit_seconds\": %.6g, \"ratio\": %.4f, \"must\": %g, \"goal\": %g}",
+                   separator, r.work.c_str(), r.peer.c_str(), r.seconds.peer, r.seconds.gpukit,
+                   r.seconds.peer / r.seconds.gpukit, r.aim.must, r.aim.goal);
+      separator = ",\n";
+    }
+    std::fprintf(file, "\n]}\n");
+  }
+
+ private:
+  struct row {
+    std::string work;
+    std::string peer;
+    times seconds;
+    target aim;
+  };
+
+  static std::string figure(double seconds, rate speed) {
+    char text[48];
+    if (speed.work != 0) {
+      std::snprintf(text, sizeof text, "%.1f %s", speed.work / seconds, speed.unit);
+    } else if (seconds < 1e-3) {
+      std::snprintf(text, sizeof text, "%.1f us", seconds * 1e6);
+    } else {
+      std::snprintf(text, sizeof text, "%.1f ms", seconds * 1e3);
+    }
+    return text;
+  }
+
+  static std::string bound(double ratio) {
+    char text[16];
+    std::snprintf(text, sizeof text, "%g", ratio);
+    return ratio == 0 ? "-" : text;
+  }
+
+  std::string filter_;
+  std::vector<row> rows_;
+};
+
+// The whole of a benchmark's main(). A wrong result exits with 1; a missed target is only marked.
+template <class Machine, class Measure>
+int run(int argc, char** argv, Machine machine, Measure measure) noexcept try {
+  const char* filter = "";
+  const char* json_path = nullptr;
+  for (int i = 1; i < argc; ++i) {
+    const std::string_view option = argv[i];
+    if ((option != "--only" && option != "--json") || i + 1 == argc) {
+      std::printf(
+          "usage: %s [--only TEXT] [--json FILE]\n"
+          "  --only TEXT  measure only the rows whose name contains TEXT\n"
+          "  --json FILE  write the JSON to FILE instead of after the table\n",
+          argv[0]);
+      return option == "--help" ? 0 : 2;
+    }
+    (option == "--only" ? filter : json_path) = argv[++i];
+  }
+  const std::string name = machine();
+  std::printf("%s\n", name.c_str());
+  report rows(filter);
+  measure(rows);
+  std::FILE* const json = json_path != nullptr ? std::fopen(json_path, "w") : stdout;
+  if (json == nullptr) throw std::runtime_error(std::string("cannot write ") + json_path);
+  rows.write_json(json, name);
+  return std::fclose(json) == 0 ? 0 : 1;
+} catch (const std::exception& failure) {
+  std::fprintf(stderr, "%s\n", failure.what());
+  return 1;
+}
+
+}  // namespace bench

@@ -1,0 +1,43 @@
+// Times a peer and gpukit in turn, so that both meet the same clocks and temperature.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <vector>
+
+#include "report.hpp"
+
+namespace bench {
+
+inline double median(std::vector<double> samples) {
+  std::sort(samples.begin(), samples.end());
+  return samples[samples.size() / 2];
+}
+
+template <class Work>
+double wall_seconds(Work&& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+// `sample(work)` runs one call, checks its result and returns its seconds. A tenth as many calls
+// again come first, as a warm-up. The two sides take turns to go first.
+template <class Sample, class Peer, class Ours>
+times in_turn(int samples, Sample sample, Peer peer, Ours ours) {
+  std::vector<double> peers;
+  std::vector<double> owns;
+  for (int round = -(samples + 9) / 10; round < samples; ++round) {
+    if (round % 2 == 0) peers.push_back(sample(peer));
+    owns.push_back(sample(ours));
+    if (round % 2 != 0) peers.push_back(sample(peer));
+    if (round < 0) {
+      peers.clear();
+      owns.clear();
+    }
+  }
+  return {median(peers), median(owns)};
+}
+
+}  // namespace bench
