@@ -58,7 +58,10 @@ using text_parts = std::initializer_list<text_part>;
   if (bytes < 1024) return text({bytes, " bytes"});
   const char* prefix = "KMGTPE";
   double scaled = static_cast<double>(bytes) / 1024;
-  for (; scaled >= 1024; scaled /= 1024) ++prefix;
+  while (scaled >= 1024) {
+    scaled /= 1024;
+    ++prefix;
+  }
   char rounded[32];
   std::snprintf(rounded, sizeof rounded, "%.1f %ciB", scaled, *prefix);
   return text({bytes, " bytes (", rounded, ")"});

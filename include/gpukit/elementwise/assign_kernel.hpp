@@ -14,17 +14,6 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-template <class Tile, class Layout, class Reader>
-__device__ GPUKIT_INLINE void assign_packs(const Layout& out, const Reader& in, std::size_t first) {
-  constexpr std::size_t step = std::size_t{Tile::threads} * Tile::length;
-  pack<typename Reader::value_type, Tile::length> values[Tile::packs];
-  GPUKIT_UNROLL for (unsigned p = 0; p < Tile::packs; ++p) {
-    values[p] = in.template load<Tile::length>(first + p * step);
-  }
-  GPUKIT_UNROLL for (unsigned p = 0; p < Tile::packs; ++p)
-    values[p].store(out.address(first + p * step));
-}
-
 template <class Layout, class Reader>
 __device__ GPUKIT_INLINE void assign_singly(const Layout& out, const Reader& in, std::size_t first,
                                             std::size_t step, std::size_t size) {
@@ -45,7 +34,8 @@ template <class Tile, class Layout, class Reader>
 __global__ void __launch_bounds__(Tile::threads)
     assign_kernel(const Layout out, const Reader in, std::size_t size, unsigned tiles) {
   if (blockIdx.x < tiles) {
-    assign_packs<Tile>(out, in, blockIdx.x * Tile::elements + threadIdx.x * Tile::length);
+    const std::size_t first = blockIdx.x * Tile::elements + threadIdx.x * Tile::length;
+    in.template load<Tile::length>(first).store(out.address(first));
   } else {
     const std::size_t rank = std::size_t{blockIdx.x - tiles} * Tile::threads + threadIdx.x;
     assign_singly(out, in, tiles * Tile::elements + rank,

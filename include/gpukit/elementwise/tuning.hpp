@@ -9,19 +9,20 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// A block's share of an assignment: each of `Threads` threads moves `Packs` packs of `Length`.
-template <unsigned Threads, unsigned Packs, unsigned Length>
+/// A block's share of an assignment: each of `Threads` threads moves one pack of `Length` elements.
+template <unsigned Threads, unsigned Length>
 struct assign_tile {
   static constexpr unsigned threads = Threads;
-  static constexpr unsigned packs = Packs;
   static constexpr unsigned length = Length;
-  static constexpr std::size_t elements = std::size_t{Threads} * Packs * Length;
+  static constexpr std::size_t elements = std::size_t{Threads} * Length;
 };
 
-/// `Widest` is the bytes of the largest element that is read or written.
+/// `Widest` is the bytes of the largest element that is read or written. On an H100, 2^28 floats
+/// move fastest with one short pack a thread: two cost 0.5% and four 1.5%. An emulated thread costs
+/// more to start than such a pack does to move, so there it is longer.
 template <std::size_t Widest>
 using assign_tile_for =
-    assign_tile<256, pack_length(Widest) * Widest <= 16 ? 2 : 1, pack_length(Widest)>;
+    assign_tile<512, (GPUKIT_CUDA == 0 && Widest <= 16 ? 16 : pack_length(Widest))>;
 
 /// Below this many elements each gets a thread of its own, so that a costly callable still fills
 /// the device: an H100 holds 270,336 threads.

@@ -55,7 +55,7 @@ const F& for_device(const F& f) {
   static_assert(GPUKIT_CUDA != 0 || std::is_trivially_destructible_v<F>,
                 "gpukit: a callable goes to the device as bytes, so it cannot own a container; "
                 "take auto v = x.view() first, and capture that");
-  return f;
+  return f;  // NOLINT(bugprone-return-const-ref-from-parameter): used within the caller's statement
 }
 inline plus for_device(std::plus<> /*f*/) { return {}; }
 inline minus for_device(std::minus<> /*f*/) { return {}; }

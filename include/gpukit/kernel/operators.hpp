@@ -13,6 +13,15 @@
 #include <cstdint>
 #include <type_traits>
 
+/// \cond
+// Clang's CUDA mode, which linters and editors use, hides a `__device__` operator from type traits.
+#if defined(__clang__) && defined(__CUDA__)
+#define GPUKIT_DEVICE_ONLY __host__ __device__
+#else
+#define GPUKIT_DEVICE_ONLY __device__
+#endif
+/// \endcond
+
 namespace gpukit::inline GPUKIT_ABI::detail {
 
 /// The base of operators that cannot fault by themselves, so that a call need not wait for them.
@@ -20,7 +29,7 @@ struct library_operator {};
 
 /// `a` as C++ would convert it to meet a `B`, but with no warning inside the library.
 template <class B, class A>
-__device__ GPUKIT_INLINE decltype(auto) promoted(const A& a) {
+GPUKIT_DEVICE_ONLY GPUKIT_INLINE decltype(auto) promoted(const A& a) {
   if constexpr (std::is_arithmetic_v<A> && std::is_arithmetic_v<B>) {
     return static_cast<decltype(A{} + B{})>(a);
   } else {
@@ -30,12 +39,12 @@ __device__ GPUKIT_INLINE decltype(auto) promoted(const A& a) {
 
 /// \cond
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a name and an operator.
-#define GPUKIT_BINARY_OPERATOR(name, op)                                           \
-  struct name : library_operator {                                                 \
-    template <class A, class B>                                                    \
-    __device__ auto operator()(const A& a, const B& b) const -> decltype(a op b) { \
-      return promoted<B>(a) op promoted<A>(b);                                     \
-    }                                                                              \
+#define GPUKIT_BINARY_OPERATOR(name, op)                                                   \
+  struct name : library_operator {                                                         \
+    template <class A, class B>                                                            \
+    GPUKIT_DEVICE_ONLY auto operator()(const A& a, const B& b) const -> decltype(a op b) { \
+      return promoted<B>(a) op promoted<A>(b);                                             \
+    }                                                                                      \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 GPUKIT_BINARY_OPERATOR(plus, +);
@@ -48,14 +57,14 @@ GPUKIT_BINARY_OPERATOR(modulus, %);
 
 struct negate : library_operator {
   template <class A>
-  __device__ auto operator()(const A& a) const -> decltype(-a) {
+  GPUKIT_DEVICE_ONLY auto operator()(const A& a) const -> decltype(-a) {
     return -a;
   }
 };
 
 struct identity : library_operator {
   template <class A>
-  __device__ A operator()(const A& a) const {
+  GPUKIT_DEVICE_ONLY A operator()(const A& a) const {
     return a;
   }
 };
@@ -64,7 +73,7 @@ struct identity : library_operator {
 template <bool Greater>
 struct extreme : library_operator {
   template <class T>
-  __device__ T operator()(const T& a, const T& b) const {
+  GPUKIT_DEVICE_ONLY T operator()(const T& a, const T& b) const {
     const bool b_wins = Greater ? a < b : b < a;
     if constexpr (std::same_as<T, float> || std::same_as<T, double>) {
       using signed_bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
@@ -80,3 +89,5 @@ using lesser = extreme<false>;
 using greater = extreme<true>;
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail
+
+#undef GPUKIT_DEVICE_ONLY

@@ -92,8 +92,8 @@ inline void check_pointer(const volatile void* pointer, const launch_context& co
   if (found.kind == memory_kind::host) {
     refuse(context.caller,
            {"argument ", context.position, " is a host pointer, ", address_text(address),
-            ", which the device cannot reach; pass the container, or in(p, n), out(p, n) or "
-            "inout(p, n) to have it copied"});
+            (", which the device cannot reach; pass the container, or in(p, n), out(p, n) or "
+             "inout(p, n) to have it copied")});
   }
   require_on_device(found, context.on.device, context.caller);
 }

@@ -7,6 +7,7 @@
 #include <gpukit/core/shape.hpp>
 #include <gpukit/memory/region.hpp>
 
+#include <cstddef>
 #include <type_traits>
 #include <utility>
 #include <vector>  // For std::data, std::size and std::begin.
@@ -87,6 +88,11 @@ constexpr bool valid_output() {
   return true;
 }
 
+template <class T>
+inline constexpr std::size_t elements_in = 1;
+template <class T, std::size_t N>
+inline constexpr std::size_t elements_in<T[N]> = N * elements_in<T>;
+
 /// A C array of arrays is a matrix.
 template <memory_array A>
 region region_of(const A& a) {
@@ -96,7 +102,7 @@ region region_of(const A& a) {
     static_assert(valid_element<value_of<A>>());
     using element = const element_of<A>;
     const auto rows = static_cast<std::size_t>(std::size(a));
-    const std::size_t cols = sizeof(*std::data(a)) / (sizeof(element));
+    const std::size_t cols = elements_in<std::remove_pointer_t<decltype(std::data(a))>>;
     return make_region(static_cast<element*>(static_cast<const void*>(std::data(a))),
                        {rows, cols, rank_of<A>()}, cols, 1, {memory_kind::host});
   }

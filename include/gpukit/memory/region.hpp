@@ -106,7 +106,7 @@ inline bool may_overlap(const region& a, const region& b) {
   const runs lows = runs_of(in_memory_order(low));
   const runs highs = runs_of(in_memory_order(high));
   const std::size_t pitch = lows.pitch * low.element_bytes;
-  if (pitch != highs.pitch * high.element_bytes) return true;
+  if (pitch == 0 || pitch != highs.pitch * high.element_bytes) return true;
   const std::size_t offset = (high.begin() - low.begin()) % pitch;
   return offset < lows.length * low.element_bytes ||
          offset + highs.length * high.element_bytes > pitch;

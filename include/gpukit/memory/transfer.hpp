@@ -84,15 +84,14 @@ inline void copy_through_host(const region& from, const region& to, source_locat
 /// returns, unless both are in one device's memory.
 inline void copy_resolved(const region& from, const region& to, source_location caller) {
   if (from.empty() || same_elements(from, to)) return;
-  if (from.is(memory_kind::host) && to.is(memory_kind::host)) {
-    copy_through_host(from, to, caller);
-  } else if (may_overlap(from, to)) {
+  const bool all_on_host = from.is(memory_kind::host) && to.is(memory_kind::host);
+  if (!all_on_host && may_overlap(from, to)) {
     const on_device owner(device_for_copy(from, to, caller));
     const allocation storage(from.bytes(), memory_kind::device, caller);
     const region saved = from.packed_at(storage.data(), storage.tag());
     copy_directly(from, saved, caller);
     if (!copy_directly(saved, to, caller)) copy_through_host(saved, to, caller);
-  } else if (!copy_directly(from, to, caller)) {
+  } else if (all_on_host || !copy_directly(from, to, caller)) {
     copy_through_host(from, to, caller);
   }
 }

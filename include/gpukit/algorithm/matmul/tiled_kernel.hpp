@@ -124,7 +124,9 @@ __device__ GPUKIT_INLINE void sum_products(const Problem& problem, row_and_col o
   publish(buffer);
   mine.read(0, a_tiles, b_tiles, buffer, 0);
   GPUKIT_NO_UNROLL for (std::size_t left = problem.k / Tile::depth; left > 0; --left) {
-    if (left > 1) fetch(Tile::depth);
+    if (left > 1) {
+      fetch(Tile::depth);
+    }
     GPUKIT_UNROLL for (unsigned k = 0; k < Tile::depth; ++k) {
       if (k == Tile::depth - 1) publish(buffer ^= 1);
       mine.read((k + 1) % 2, a_tiles, b_tiles, buffer, (k + 1) % Tile::depth);

@@ -30,7 +30,8 @@ struct matmul_tile {
 inline constexpr std::size_t max_matmul_element_bytes = 256;
 
 /// `Bytes` is the size of the largest of the operands' elements and the sum. Larger ones get
-/// smaller tiles, to stay within the registers and 48 KiB of shared memory.
+/// smaller tiles, to stay within the registers and 48 KiB of shared memory. For `float` at 4096 on
+/// an H100, a depth of 16 was 5% slower, and 16 x 8 sums a thread 3% slower.
 template <std::size_t Bytes>
 constexpr auto choose_matmul_tile() {
   if constexpr (Bytes <= 4) {

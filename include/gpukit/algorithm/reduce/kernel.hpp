@@ -128,7 +128,7 @@ __global__ void __launch_bounds__(Tile::threads)
 template <class Tile, class Total, class Reader, class Op, class Finish>
 void enqueue_reduce(const operation& call, const Reader& in, std::size_t size, const Op& op,
                     const Finish& finish) {
-  const std::size_t stretch = round_up(divide_up(size, Tile::max_blocks), Tile::elements);
+  const std::size_t stretch = stretch_for<Tile, Total>(size);
   reduce_workspace* const workspace = workspace_of(call.on(), call.caller());
   try {
     enqueue(call, reduce_kernel<Tile, Total, Reader, Op, Finish>, divide_up(size, stretch),

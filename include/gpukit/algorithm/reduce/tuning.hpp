@@ -12,14 +12,13 @@
 namespace gpukit::inline GPUKIT_ABI::detail {
 
 /// Each of `Threads` threads folds `Packs` packs of `Length` elements at a time.
-template <unsigned Threads, unsigned Packs, unsigned Length, std::size_t MaxBlocks = 1>
+template <unsigned Threads, unsigned Packs, unsigned Length>
 struct reduce_tile {
   static constexpr unsigned threads = Threads;
   static constexpr unsigned packs = Packs;
   static constexpr unsigned length = Length;
   static constexpr unsigned step = Threads * Length;
   static constexpr unsigned elements = step * Packs;
-  static constexpr std::size_t max_blocks = MaxBlocks;
 };
 
 inline constexpr std::size_t max_accumulator_bytes = 1024;
@@ -34,12 +33,23 @@ constexpr unsigned count_within(std::size_t budget, std::size_t bytes, unsigned 
   return most;
 }
 
-/// `Widest` is the bytes of the largest element that is read.
+/// `Widest` is the bytes of the largest element that is read. On an H100, 2^28 floats sum 0.7%
+/// faster with 128 bytes in flight a thread than with 64; more than 32 elements cost registers.
 template <std::size_t Widest, class Accumulator>
 using reduce_tile_for =
     reduce_tile<count_within(std::size_t{32} * 1024, sizeof(Accumulator), 32, 512),
-                count_within(64, pack_length(Widest) * Widest, 1, 4), pack_length(Widest),
-                count_within(partials_bytes, sizeof(Accumulator), 1, 1024)>;
+                count_within(128, pack_length(Widest) * larger<std::size_t>(Widest, 4), 1, 8),
+                pack_length(Widest)>;
+
+/// The elements that each block folds, in whole tiles. Up to 256 blocks all run at once on an H100,
+/// which sums 1e7 floats from the L2 cache in 11 us, against 15 us with 1,024 blocks. For inputs
+/// far beyond the cache, more blocks even out the finish.
+template <class Tile, class Accumulator>
+constexpr std::size_t stretch_for(std::size_t size) {
+  const std::size_t wanted = round_up(divide_up(size, std::size_t{8} * Tile::elements), 256);
+  const std::size_t most = count_within(partials_bytes, sizeof(Accumulator), 1, 2048);
+  return round_up(divide_up(size, smaller(wanted, most)), Tile::elements);
+}
 
 /// How the last block's one warp folds the partial results.
 template <class Accumulator>

@@ -73,7 +73,7 @@ inline int exchange_device(int device) noexcept {
 inline void set_device(int device, source_location /*caller*/) { selected_device = device; }
 
 inline const device_info& info_of(int device, source_location /*caller*/) {
-  return machine().devices[device];
+  return machine().devices[static_cast<unsigned>(device) % max_devices];
 }
 
 inline std::string versions() { return "kernels run on the host's cores, without CUDA"; }
