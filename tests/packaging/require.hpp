@@ -1,11 +1,9 @@
 #pragma once
 
-#include <cstdio>
-#include <cstdlib>
+#include <stdexcept>
+#include <string>
 
-// Ends the program with exit code 1 unless `holds`.
-inline void require(bool holds, const char* claim) {
-  if (holds) return;
-  std::printf("Not true: %s\n", claim);
-  std::exit(1);
+// Nothing catches the exception, so a false claim ends the program with its text.
+inline void require(bool holds, const std::string& claim) {
+  if (!holds) throw std::logic_error("not true: " + claim);
 }

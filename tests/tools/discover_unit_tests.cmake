@@ -34,7 +34,7 @@ function(add_cases name labels filter)
     FAIL_REGULAR_EXPRESSION "No tests ran"
     SKIP_REGULAR_EXPRESSION "test cases: +[0-9]+ \\| +[0-9]+ skipped\n")
   if("large" IN_LIST labels)
-    set_tests_properties("${name}" PROPERTIES RESOURCE_LOCK device_memory)
+    set_tests_properties("${name}" PROPERTIES RUN_SERIAL TRUE)
   endif()
 endfunction()
 
