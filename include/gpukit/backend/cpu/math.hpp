@@ -16,11 +16,12 @@
 /// \cond
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
-/// A whole number as an `Integer`. As on a GPU, it saturates, and NaN gives 0.
-template <class Integer>
-Integer saturating_cast(double whole) {
+/// A whole number as an `Integer`. As on a GPU, it saturates, and a `float` NaN gives 0 but a
+/// `double` one the least value.
+template <class Integer, class Real>
+Integer saturating_cast(Real whole) {
   using limits = std::numeric_limits<Integer>;
-  if (isnan(whole)) return 0;
+  if (isnan(whole)) return sizeof(Real) == 4 ? 0 : limits::min();
   if (whole <= static_cast<double>(limits::min())) return limits::min();
   return whole >= static_cast<double>(limits::max()) ? limits::max() : static_cast<Integer>(whole);
 }
