@@ -21,6 +21,15 @@ class device_vector : public basic_vector<T, detail::memory_kind::device> {
   using base::base;
   using base::operator=;
 
+  /// Empty. It needs no device.
+  device_vector() = default;
+
+  // Not left to inheritance, since GCC then deduces no element type from braces.
+  /// The listed elements.
+  device_vector(std::initializer_list<T> values,
+                source_location caller = source_location::current())
+      : base(values, caller) {}
+
   /// \cond
   template <class Index>
   T& operator[](Index /*i*/) const {
@@ -34,8 +43,6 @@ class device_vector : public basic_vector<T, detail::memory_kind::device> {
 /// \cond
 template <detail::array Source>
 device_vector(const Source&) -> device_vector<detail::value_of<Source>>;
-template <class T>
-device_vector(std::initializer_list<T>) -> device_vector<T>;
 template <class T>
 device_vector(any_size, T) -> device_vector<T>;
 /// \endcond

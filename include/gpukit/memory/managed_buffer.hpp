@@ -37,6 +37,15 @@ class managed_buffer : public basic_vector<T, detail::memory_kind::managed> {
   using base::base;
   using base::operator=;
 
+  /// Empty. It needs no device.
+  managed_buffer() = default;
+
+  // Not left to inheritance, since GCC then deduces no element type from braces.
+  /// The listed elements.
+  managed_buffer(std::initializer_list<T> values,
+                 source_location caller = source_location::current())
+      : base(values, caller) {}
+
   /// `size` zeros, which may exceed the device's memory.
   managed_buffer(any_size size, allow_oversubscription_t tag,
                  source_location caller = source_location::current())
@@ -90,7 +99,7 @@ class managed_buffer : public basic_vector<T, detail::memory_kind::managed> {
 template <detail::array Source>
 managed_buffer(const Source&) -> managed_buffer<detail::value_of<Source>>;
 template <class T>
-managed_buffer(std::initializer_list<T>) -> managed_buffer<T>;
+managed_buffer(any_size, T) -> managed_buffer<T>;
 /// \endcond
 
 }  // namespace gpukit::inline GPUKIT_ABI
