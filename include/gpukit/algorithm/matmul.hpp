@@ -26,7 +26,7 @@ struct factor {
   bool is_zero = false;
   uninitialized<T> scale{};
 
-  factor() = default;
+  factor() { scale.value = zero_bits<T>(); }  // It is copied even when it is left out.
   template <std::convertible_to<T> U>
   factor(const U& value) : given(true) {
     static_assert(!(std::is_integral_v<T> && std::is_floating_point_v<U>),
