@@ -27,7 +27,11 @@ std::vector<T> random_digits(std::size_t size, unsigned seed) {
   return values;
 }
 
-[[gnu::noinline]] void triple_loop(const int* a, const int* b, int* c, std::size_t n) {
+// The size is hidden from the compiler: knowing it, GCC vectorises the loop into one three times
+// slower.
+[[gnu::noinline]] void triple_loop(const int* a, const int* b, int* c, std::size_t size) {
+  const volatile std::size_t hidden = size;
+  const std::size_t n = hidden;
   for (std::size_t row = 0; row < n; ++row) {
     for (std::size_t col = 0; col < n; ++col) {
       int sum = 0;

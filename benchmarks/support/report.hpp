@@ -58,7 +58,7 @@ class report {
   }
 
   void write_json(std::FILE* file, const std::string& machine) const {
-    std::fprintf(file, "{\"machine\": \"%s\", \"rows\": [", machine.c_str());
+    std::fprintf(file, R"({"machine": "%s", "rows": [)", machine.c_str());
     const char* separator = "\n";
     for (const row& r : rows_) {
       std::fprintf(file,

@@ -11,7 +11,7 @@
 namespace bench {
 
 inline double median(std::vector<double> samples) {
-  std::sort(samples.begin(), samples.end());
+  std::ranges::sort(samples);
   return samples[samples.size() / 2];
 }
 
@@ -25,7 +25,7 @@ double wall_seconds(Work&& work) {
 // `sample(work)` runs one call, checks its result and returns its seconds. A tenth as many calls
 // again come first, as a warm-up. The two sides take turns to go first.
 template <class Sample, class Peer, class Ours>
-times in_turn(int samples, Sample sample, Peer peer, Ours ours) {
+times in_turn(int samples, const Sample& sample, const Peer& peer, const Ours& ours) {
   std::vector<double> peers;
   std::vector<double> owns;
   for (int round = -(samples + 9) / 10; round < samples; ++round) {

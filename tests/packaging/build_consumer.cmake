@@ -47,7 +47,7 @@ string(JSON command GET "${commands}" 0 command)
 separate_arguments(flags UNIX_COMMAND "${command}")
 list(FILTER flags INCLUDE REGEX "^-")
 set(by_cmake "-[cox]" "-I.*" "-isystem.*" --options-file -forward-unknown-to-host-compiler
-             "--generate-code=.*" "-arch=.*")
+             "--generate-code=.*" "-arch=.*" "-ccbin=.*")
 set(by_gpukit "-std=(c|gnu)[+][+]20" -pthread)
 if(backend STREQUAL "cuda")
   list(APPEND by_gpukit -DGPUKIT_BACKEND_CUDA --extended-lambda --expt-relaxed-constexpr)
