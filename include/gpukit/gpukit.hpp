@@ -23,7 +23,12 @@
 #include <gpukit/memory/device_matrix.hpp>
 #include <gpukit/memory/device_vector.hpp>
 #include <gpukit/memory/managed_buffer.hpp>
+#include <gpukit/memory/pinned_buffer.hpp>
 #include <gpukit/memory/pool.hpp>
 #include <gpukit/memory/print.hpp>
 #include <gpukit/memory/reshape.hpp>
+#include <gpukit/memory/symbol.hpp>
 #include <gpukit/runtime/device.hpp>
+#include <gpukit/runtime/event.hpp>
+#include <gpukit/runtime/graph.hpp>
+#include <gpukit/runtime/stream.hpp>

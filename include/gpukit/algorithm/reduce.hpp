@@ -20,6 +20,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
@@ -42,15 +43,15 @@ void start_reduce(operation& call, const In& in, std::size_t size, const Op& op,
       "result's type and the operator take two of those; map them first with elementwise");
   const auto node = node_of(in);
   if (node.runs_user_code || is_users_callable<Op>) call.require_wait();
-  const auto reader = node.bind(call);
-  constexpr std::size_t read = decltype(reader)::widest;
+  constexpr std::size_t read = decltype(node.bind(std::declval<operands&>()))::widest;
   using tile = reduce_tile_for<read != 0 ? read : sizeof(value_of<In>), Total>;
-  enqueue_reduce<tile, Total>(call, reader, size, for_device(op), finish);
+  enqueue_reduce<tile, Total>(call, node, size, for_device(op), finish);
 }
 
 template <class Total, class In, class Initial, class Op>
 Total reduce_to_host(const In& in, std::size_t size, const Initial& initial, const Op& op,
                      source_location caller) {
+  require_not_recording("hand data to the host (reduce_into leaves it on the device)", caller);
   operation call(caller);
   const mailbox result(as_words<Total>::count, caller);
   start_reduce<Total>(call, in, size, op, post_to_host<Initial>{initial, result.words()});
@@ -134,7 +135,9 @@ void atomic_reduce(const In& in, Target&& target, const Op& op,
   detail::operation call(caller);
   auto* const result = call.last_output(cell, true).data_as<element>();
   detail::start_reduce<detail::total_of<Op, element, In>>(
-      call, in, size, op, detail::fold_into_target<element>{result});
+      call, in, size, op,
+      detail::fold_into_target<element>{
+          result, &detail::workspace_of(call.on().device, caller)->target_lock});
   call.finish();
 }
 

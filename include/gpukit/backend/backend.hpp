@@ -10,12 +10,14 @@
 
 #if GPUKIT_CUDA
 #include <gpukit/backend/cuda/device.hpp>
+#include <gpukit/backend/cuda/graph.hpp>
 #include <gpukit/backend/cuda/launch.hpp>
 #include <gpukit/backend/cuda/memory.hpp>
 #include <gpukit/backend/cuda/status.hpp>
 #include <gpukit/backend/cuda/stream.hpp>
 #else
 #include <gpukit/backend/cpu/device.hpp>
+#include <gpukit/backend/cpu/graph.hpp>
 #include <gpukit/backend/cpu/launch.hpp>
 #include <gpukit/backend/cpu/memory.hpp>
 #include <gpukit/backend/cpu/status.hpp>

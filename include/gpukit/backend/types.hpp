@@ -48,6 +48,11 @@ constexpr memory_tag tag_on(memory_kind kind, int device) {
   return {kind, static_cast<std::uint8_t>(device)};
 }
 
+/// Whether a stream and the default stream wait for each other.
+enum class stream_order : std::uint8_t { with_default, independent };
+
+enum class event_use : std::uint8_t { ordering, timing };
+
 /// How many devices there are, and why if there are none.
 struct device_census {
   int count = 0;

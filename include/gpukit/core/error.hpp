@@ -114,5 +114,15 @@ template <class Error = argument_error>
   throw Error(text(message), caller);
 }
 
+/// For clean-up in a destructor. What makes it fail makes the next ordinary call throw.
+template <class Work>
+void ignoring_failure(Work work) noexcept {
+  try {
+    work();
+  } catch (...) {  // NOLINT(bugprone-empty-catch)
+  }
+}
+
 }  // namespace detail
+
 }  // namespace gpukit::inline GPUKIT_ABI

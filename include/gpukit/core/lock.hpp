@@ -28,7 +28,16 @@ struct mutex : immovable {
 class lock : immovable {
  public:
   explicit lock(mutex& held) noexcept : held_(&held.native) { pthread_mutex_lock(held_); }
-  ~lock() { pthread_mutex_unlock(held_); }
+  /// Takes the mutex only if no other thread has it.
+  enum attempt : unsigned char { if_free };
+  lock(mutex& wanted, attempt /*tag*/) noexcept
+      : held_(pthread_mutex_trylock(&wanted.native) == 0 ? &wanted.native : nullptr) {}
+
+  ~lock() {
+    if (acquired()) pthread_mutex_unlock(held_);
+  }
+
+  [[nodiscard]] bool acquired() const { return held_ != nullptr; }
 
   /// Sleeps on `condition`, without the mutex, until `done()`.
   template <class Done>

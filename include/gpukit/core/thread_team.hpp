@@ -2,11 +2,14 @@
 /// Host threads that start on first need, sleep between jobs, and never hold up exit or fork.
 #pragma once
 
+#include <gpukit/core/clock.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/lock.hpp>
 
 #include <pthread.h>
 #include <sched.h>
+
+#include <cstdint>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
@@ -55,10 +58,12 @@ class thread_team : immovable {
       job_ = &work;
       members_ = members;
       joined_ = 1;
+      __atomic_add_fetch(&jobs_, 1, __ATOMIC_RELAXED);
       pthread_cond_broadcast(&posted_);
     }
     work(0U);
     if (members > 1) {
+      spin_until([this] { return __atomic_load_n(&busy_, __ATOMIC_RELAXED) == 0; });
       lock held(mutex_);
       members_ = 0;
       held.wait(finished_, [this] { return busy_ == 0; });
@@ -66,6 +71,13 @@ class thread_team : immovable {
   }
 
  private:
+  /// Waking a thread takes tens of microseconds, so each side watches briefly before it sleeps.
+  template <class Done>
+  static void spin_until(Done done) {
+    const std::int64_t deadline = nanoseconds_now() + 300'000;
+    while (!done() && nanoseconds_now() < deadline) sched_yield();
+  }
+
   bool start_helper() {
     pthread_t thread{};
     const auto main = [](void* team) -> void* { static_cast<thread_team*>(team)->serve(); };
@@ -75,15 +87,20 @@ class thread_team : immovable {
   [[noreturn]] void serve() {
     for (;;) {
       unsigned member = 0;
+      unsigned job = 0;
       {
         lock held(mutex_);
         held.wait(posted_, [this] { return joined_ < members_; });
         member = joined_++;
-        ++busy_;
+        job = jobs_;
+        __atomic_add_fetch(&busy_, 1, __ATOMIC_RELAXED);
       }
       call_(job_, member);
-      const lock held(mutex_);
-      if (--busy_ == 0) pthread_cond_signal(&finished_);
+      {
+        const lock held(mutex_);
+        if (__atomic_sub_fetch(&busy_, 1, __ATOMIC_RELAXED) == 0) pthread_cond_signal(&finished_);
+      }
+      spin_until([this, job] { return __atomic_load_n(&jobs_, __ATOMIC_RELAXED) != job; });
     }
   }
 
@@ -96,6 +113,7 @@ class thread_team : immovable {
   unsigned members_ = 0;
   unsigned joined_ = 0;
   unsigned busy_ = 0;
+  unsigned jobs_ = 0;
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -24,11 +24,11 @@ concept scalar_operand =
     !array<A> && std::is_trivially_copyable_v<plain<A>> && !std::is_pointer_v<plain<A>>;
 
 template <class A, class B>
-concept operands = (gpukit_array<A> && (array<B> || scalar_operand<B>)) ||
-                   (gpukit_array<B> && (array<A> || scalar_operand<A>));
+concept valid_operands = (gpukit_array<A> && (array<B> || scalar_operand<B>)) ||
+                         (gpukit_array<B> && (array<A> || scalar_operand<A>));
 
 template <class Out, class B>
-concept update_operands = stored_array<Out> && operands<Out, B>;
+concept update_operands = stored_array<Out> && valid_operands<Out, B>;
 
 template <class T>
 struct real_part {
@@ -70,35 +70,35 @@ Out update(Out&& out, const B& b) {
 
 /// The elementwise sum.
 template <class A, class B>
-  requires detail::operands<A, B>
+  requires detail::valid_operands<A, B>
 auto operator+(A&& a, B&& b) {
   return detail::combine<detail::plus>(std::forward<A>(a), std::forward<B>(b));
 }
 
 /// The elementwise difference.
 template <class A, class B>
-  requires detail::operands<A, B>
+  requires detail::valid_operands<A, B>
 auto operator-(A&& a, B&& b) {
   return detail::combine<detail::minus>(std::forward<A>(a), std::forward<B>(b));
 }
 
 /// The elementwise product. For the matrix product, see matmul().
 template <class A, class B>
-  requires detail::operands<A, B>
+  requires detail::valid_operands<A, B>
 auto operator*(A&& a, B&& b) {
   return detail::combine<detail::multiplies>(std::forward<A>(a), std::forward<B>(b));
 }
 
 /// The elementwise quotient.
 template <class A, class B>
-  requires detail::operands<A, B>
+  requires detail::valid_operands<A, B>
 auto operator/(A&& a, B&& b) {
   return detail::combine<detail::divides>(std::forward<A>(a), std::forward<B>(b));
 }
 
 /// The elementwise remainder.
 template <class A, class B>
-  requires detail::operands<A, B>
+  requires detail::valid_operands<A, B>
 auto operator%(A&& a, B&& b) {
   return detail::combine<detail::modulus>(std::forward<A>(a), std::forward<B>(b));
 }

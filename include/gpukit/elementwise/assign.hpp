@@ -9,8 +9,10 @@
 #include <gpukit/elementwise/tuning.hpp>
 #include <gpukit/kernel/operators.hpp>
 #include <gpukit/memory/array.hpp>
+#include <gpukit/memory/operands.hpp>
 #include <gpukit/memory/operation.hpp>
 
+#include <cstddef>
 #include <type_traits>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
@@ -27,10 +29,15 @@ void assign_region(const Node& node, const region& target, source_location calle
     if (target.empty()) return;
     operation call(caller, mode);
     if (Node::runs_user_code) call.require_wait();
-    const auto out = layout<T, Strided>::of(call.output(target));
-    const auto in = node.bind(call);
-    enqueue_assign<assign_tile_for<larger(sizeof(T), decltype(in)::widest)>>(call, out, in,
-                                                                             target.size());
+    operands arrays(call);
+    arrays.output(target);
+    using reader = decltype(node.bind(arrays));
+    using tile = assign_tile_for<larger(sizeof(T), reader::widest)>;
+    node.bind(arrays);
+    arrays.for_each_chunk(target.size(), tile::elements, [&](std::size_t first, std::size_t end) {
+      const auto out = layout<T, Strided>::of(arrays.output(target));
+      enqueue_assign<tile>(call, out, node.bind(arrays), first, end);
+    });
     call.finish();
   }
 }

@@ -32,27 +32,31 @@ __device__ GPUKIT_INLINE void assign_singly(const Layout& out, const Reader& in,
 /// The first `tiles` blocks take a tile each. The others share what is left, an element at a time.
 template <class Tile, class Layout, class Reader>
 __global__ void __launch_bounds__(Tile::threads)
-    assign_kernel(const Layout out, const Reader in, std::size_t size, unsigned tiles) {
+    assign_kernel(const Layout out, const Reader in, std::size_t begin, std::size_t end,
+                  unsigned tiles) {
   if (blockIdx.x < tiles) {
-    const std::size_t first = blockIdx.x * Tile::elements + threadIdx.x * Tile::length;
+    const std::size_t first = begin + blockIdx.x * Tile::elements + threadIdx.x * Tile::length;
     in.template load<Tile::length>(first).store(out.address(first));
   } else {
     const std::size_t rank = std::size_t{blockIdx.x - tiles} * Tile::threads + threadIdx.x;
-    assign_singly(out, in, tiles * Tile::elements + rank,
-                  std::size_t{gridDim.x - tiles} * Tile::threads, size);
+    assign_singly(out, in, begin + tiles * Tile::elements + rank,
+                  std::size_t{gridDim.x - tiles} * Tile::threads, end);
   }
 }
 
+/// Assigns the indices from `begin`, a multiple of the tile, up to `end`.
 template <class Tile, class Layout, class Reader>
-void enqueue_assign(const operation& call, const Layout& out, const Reader& in, std::size_t size) {
+void enqueue_assign(const operation& call, const Layout& out, const Reader& in, std::size_t begin,
+                    std::size_t end) {
+  const std::size_t size = end - begin;
   const bool large = size >= least_elements_to_share_threads;
   const bool packed =
       large && out.template can_pack<Tile::length>() && in.template can_pack<Tile::length>();
   const std::size_t tiles = packed ? size / Tile::elements : 0;
   const std::size_t each = large && !packed ? unpacked_batch : 1;
   const std::size_t others = divide_up(size - tiles * Tile::elements, each * Tile::threads);
-  enqueue(call, assign_kernel<Tile, Layout, Reader>, tiles + others, Tile::threads, out, in, size,
-          static_cast<unsigned>(tiles));
+  enqueue(call, assign_kernel<Tile, Layout, Reader>, tiles + others, Tile::threads, out, in, begin,
+          end, static_cast<unsigned>(tiles));
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

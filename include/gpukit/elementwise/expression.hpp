@@ -52,6 +52,10 @@ class [[nodiscard]] expression {
 
   /// \cond
   using node_type = Node;
+  template <class Out>
+  void evaluate_into(Out& out, source_location caller, detail::waiting mode) const {
+    detail::assign(node_, out, caller, mode);
+  }
   explicit expression(const Node& node) : node_(node) { static_cast<void>(node_.dims({})); }
   [[nodiscard]] const Node& node() const { return node_; }
   explicit operator bool() const {

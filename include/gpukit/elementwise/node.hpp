@@ -12,7 +12,7 @@
 #include <gpukit/elementwise/reader.hpp>
 #include <gpukit/kernel/callable.hpp>
 #include <gpukit/memory/array.hpp>
-#include <gpukit/memory/operation.hpp>
+#include <gpukit/memory/operands.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -35,7 +35,7 @@ struct array_node {
   Holder holder;
 
   [[nodiscard]] shape dims(source_location /*caller*/) const { return region_of(*holder).dims; }
-  memory_reader<value_type, strided_array<Array>> bind(operation& call) const {
+  memory_reader<value_type, strided_array<Array>> bind(operands& call) const {
     const region source = call.input(region_of(*holder), reading::in_step);
     return {layout<value_type, strided_array<Array>>::of(source)};
   }
@@ -52,7 +52,7 @@ struct generated_node {
   Generate generate;
 
   [[nodiscard]] shape dims(source_location /*caller*/) const { return extent; }
-  generated_reader<T, Generate> bind(operation& /*call*/) const { return {generate}; }
+  generated_reader<T, Generate> bind(operands& /*call*/) const { return {generate}; }
 };
 
 template <class T>
@@ -77,7 +77,7 @@ struct map_node<Result, F, std::index_sequence<I...>, Inputs...> : slot<I, Input
     ((common = common_shape(common, slot<I, Inputs>::held.dims(caller), caller)), ...);
     return common;
   }
-  auto bind(operation& call) const {
+  auto bind(operands& call) const {
     return map_reader<Result, F, std::index_sequence<I...>,
                       decltype(std::declval<const Inputs&>().bind(call))...>{
         {slot<I, Inputs>::held.bind(call)}..., f};

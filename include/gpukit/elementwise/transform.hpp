@@ -34,8 +34,10 @@ struct transform_function {
 ///
 /// An input is a container, view, expression or host range, and `out` any of these but an
 /// expression. `out` may alias the inputs in any way. It waits if `f` is your own or the host can
-/// touch an operand. Throws argument_error if the sizes differ. It is an object, so that an
-/// unqualified call never finds `std::transform` instead.
+/// touch an operand. Throws argument_error if the sizes differ. Host ranges pass through the device
+/// in chunks, so they may be larger than its memory; if the call fails midway, a host output may be
+/// partly written. It is an object, so that an unqualified call never finds `std::transform`
+/// instead.
 inline constexpr detail::transform_function<detail::waiting::as_needed> transform{};
 
 /// As transform, but it does not wait, so it refuses host ranges and a later call reports a fault.

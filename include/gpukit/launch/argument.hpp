@@ -111,7 +111,9 @@ inline void admit_array(region& argument, bool layout_fits, direction way, std::
   } else if (argument.empty()) {
     argument.data = nullptr;
   } else {
-    if (context.mode == waiting::never) refuse_host_range_without_waiting(context.caller);
+    region ordinary = argument;
+    ordinary.page_locked = false;  // Pinned or not, its copy would have to be waited for.
+    require_usable(ordinary, way != direction::in, context.mode, context.caller);
     context.copies.add(&argument, way, alignment);
   }
 }

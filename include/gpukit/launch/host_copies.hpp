@@ -8,6 +8,7 @@
 #include <gpukit/launch/direction.hpp>
 #include <gpukit/memory/allocation.hpp>
 #include <gpukit/memory/region.hpp>
+#include <gpukit/memory/staging.hpp>
 #include <gpukit/memory/transfer.hpp>
 #include <gpukit/runtime/queue.hpp>
 
@@ -36,16 +37,10 @@ class host_copies {
       if (r.way != direction::out) continue;
       backend::set_bytes(r.device->data, 0, r.host.footprint(), on.stream, caller);
     }
-    for_each_stretch(direction::out, [caller](const region& host, const region& device) {
-      copy_resolved(host, device, caller);
-    });
+    move(true, on, caller);
   }
 
-  void download(source_location caller) const {
-    for_each_stretch(direction::in, [caller](const region& host, const region& device) {
-      copy_resolved(device, host, caller);
-    });
-  }
+  void download(const queue& on, source_location caller) const { move(false, on, caller); }
 
  private:
   struct range {
@@ -65,29 +60,31 @@ class host_copies {
       alignment = larger(alignment, ranges_[next].alignment);
     }
     const std::uintptr_t begin = ranges_[first].host.begin() / alignment * alignment;
-    const allocation& copy = copies_.emplace_back(end - begin, memory_kind::device, caller);
+    const allocation& copy = copies_.emplace_back(allocation::temporary(end - begin, caller));
     for (std::size_t i = first; i < next; ++i) {
       ranges_[i].device->data = static_cast<char*>(copy.data()) + (ranges_[i].host.begin() - begin);
       ranges_[i].device->tag = copy.tag();
+      ranges_[i].device->page_locked = false;
     }
     return next;
   }
 
-  /// Calls `move(host, device)` for the ranges that do not go `skipped`, with no byte twice.
-  template <class Move>
-  void for_each_stretch(direction skipped, Move move) const {
+  /// Copies the ranges that go one way, with no byte twice. Those that can be staged go together.
+  void move(bool to_device, const queue& on, source_location caller) const {
+    std::vector<host_transfer> together;
     std::uintptr_t done = 0;
     for (const range& r : ranges_) {
-      if (r.way == skipped || r.host.end() <= done) continue;
-      if (!r.host.contiguous()) {
-        move(r.host, *r.device);
-        continue;
+      if (r.way == (to_device ? direction::out : direction::in) || r.host.end() <= done) continue;
+      if (r.host.contiguous() && r.host.is_pageable() && on.recorder == nullptr) {
+        const std::size_t offset = larger(done, r.host.begin()) - r.host.begin();
+        together.push_back(
+            {r.host.data + offset, r.device->data + offset, r.host.bytes() - offset, to_device});
+        done = r.host.end();
+      } else {
+        copy_resolved(to_device ? r.host : *r.device, to_device ? *r.device : r.host, caller);
       }
-      const std::size_t offset = larger(done, r.host.begin()) - r.host.begin();
-      const region host = host_region(r.host.data + offset, r.host.bytes() - offset);
-      move(host, host.packed_at(r.device->data + offset, r.device->tag));
-      done = r.host.end();
     }
+    run_transfers(together, on, transfer_order::after_queue, caller);
   }
 
   std::vector<range> ranges_;  ///< In order of address.

@@ -54,9 +54,8 @@ void bind_and_launch(void (*kernel)(Parameters...), const located_config& locate
       backend::launch(kernel, shape, context.on.stream, caller,
                       bound_argument<Parameters>(arguments, arrays[I])...);
     }
-    if (mode == waiting::never) return;
-    backend::wait(context.on.stream, caller);
-    context.copies.download(caller);
+    end_call(context.on, true, mode, caller);
+    context.copies.download(context.on, caller);
   }
 }
 

@@ -12,7 +12,8 @@ namespace detail {
 
 class timed_event : immovable {
  public:
-  explicit timed_event(source_location caller) : native_(backend::create_event(caller)) {}
+  explicit timed_event(source_location caller)
+      : native_(backend::create_event(event_use::timing, caller)) {}
   ~timed_event() { backend::destroy_event(native_); }
   [[nodiscard]] backend::event_handle native() const { return native_; }
 
@@ -22,14 +23,14 @@ class timed_event : immovable {
 
 }  // namespace detail
 
-/// A stopwatch on device events. It measures from where it started in the device's queue to where
+/// A stopwatch on device events. It measures from where it started in the current stream to where
 /// it is read, so it includes queued work that has not yet run. It stays with the device it was
 /// made on.
 class timer {
  public:
   /// Starts it.
   explicit timer(source_location caller = source_location::current())
-      : on_(detail::current_queue(caller)), start_(caller), stop_(caller) {
+      : device_(detail::backend::current_device(caller)), start_(caller), stop_(caller) {
     restart(caller);
   }
 
@@ -49,11 +50,12 @@ class timer {
 
  private:
   void mark(const detail::timed_event& event, source_location caller) const {
-    const detail::on_device owner(on_.device);
-    detail::backend::record(event.native(), on_.stream, caller);
+    detail::require_not_recording("hold a timer", caller);
+    const detail::on_device owner(device_);
+    detail::backend::record(event.native(), detail::current_queue(caller).stream, caller);
   }
 
-  detail::queue on_;
+  int device_;
   detail::timed_event start_;
   detail::timed_event stop_;
 };

@@ -1,11 +1,13 @@
 /// \file
-/// The owner of one block of device or managed memory.
+/// The owner of one block of device, managed or pinned memory.
 #pragma once
 
 #include <gpukit/backend/backend.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/error.hpp>
 #include <gpukit/memory/pool.hpp>
 #include <gpukit/runtime/queue.hpp>
+#include <gpukit/runtime/recording.hpp>
 
 #include <cstddef>
 #include <utility>
@@ -22,10 +24,21 @@ class allocation {
     if (bytes == 0) return;
     const queue on = current_queue(caller);
     pool_ = &pool_of(on.device, caller);
-    data_ = kind == memory_kind::managed ? pool_->allocate_managed(bytes, may_oversubscribe, caller)
-                                         : pool_->allocate(bytes, on.stream, caller);
-    bytes_ = bytes;
-    tag_ = tag_on(kind, on.device);
+    if (kind == memory_kind::device) {
+      block_ = pool_->allocate(bytes, on.for_setup().stream, caller);
+    } else if (kind == memory_kind::managed) {
+      block_ = pool_->allocate_managed(bytes, may_oversubscribe, caller);
+    } else {
+      block_ = pool_->allocate_pinned(bytes, caller);
+    }
+  }
+
+  /// Device memory that only the current stream will use, and that is freed within the same call.
+  /// That then need not follow the other streams.
+  static allocation temporary(std::size_t bytes, source_location caller) {
+    allocation made(bytes, memory_kind::device, caller);
+    made.block_.used_on_one_stream = scoped_queue.recorder == nullptr;
+    return made;
   }
 
   allocation(const allocation&) = delete;
@@ -37,27 +50,43 @@ class allocation {
   }
 
   ~allocation() {
-    if (data_ == nullptr) return;
-    const on_device owner(tag_.device);
-    pool_->deallocate(data_, bytes_, tag_.kind);
+    if (block_.data != nullptr) release(pool_, block_);
   }
 
   void swap(allocation& other) noexcept {
-    std::swap(data_, other.data_);
-    std::swap(bytes_, other.bytes_);
+    std::swap(block_, other.block_);
     std::swap(pool_, other.pool_);
-    std::swap(tag_, other.tag_);
   }
 
-  [[nodiscard]] void* data() const noexcept { return data_; }
-  [[nodiscard]] std::size_t bytes() const noexcept { return bytes_; }
-  [[nodiscard]] memory_tag tag() const noexcept { return tag_; }
+  [[nodiscard]] void* data() const noexcept { return block_.data; }
+  [[nodiscard]] std::size_t bytes() const noexcept { return block_.bytes; }
+  [[nodiscard]] memory_tag tag() const noexcept { return block_.tag; }
 
  private:
-  void* data_ = nullptr;
-  std::size_t bytes_ = 0;
+  /// Memory that recorded work may use, though its owner is gone.
+  struct kept_block : keepsake {
+    device_pool* pool = nullptr;
+    memory_block block;
+    ~kept_block() override { release(pool, block); }
+  };
+
+  static void release(device_pool* pool, const memory_block& block) noexcept {
+    if (scoped_queue.recorder == nullptr) {
+      const on_device owner(block.tag.device);
+      pool->deallocate(block);
+      return;
+    }
+    ignoring_failure([&] {
+      keepsake*& place = scoped_queue.recorder->kept.emplace_back();
+      auto* const kept = new kept_block;
+      kept->pool = pool;
+      kept->block = block;
+      place = kept;
+    });
+  }
+
+  memory_block block_;
   device_pool* pool_ = nullptr;
-  memory_tag tag_;
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -9,6 +9,7 @@
 #include <gpukit/memory/array.hpp>
 #include <gpukit/memory/copy.hpp>
 #include <gpukit/memory/device_span.hpp>
+#include <gpukit/memory/fill.hpp>
 #include <gpukit/memory/transfer.hpp>
 
 #include <cstddef>
@@ -27,7 +28,8 @@ struct no_init_t {
 /// Asks a container to leave its new elements as garbage.
 inline constexpr no_init_t no_init{};
 
-/// The constructors and members of device_vector and managed_buffer. Use those by name.
+/// The constructors and members of device_vector, managed_buffer and pinned_buffer. Use those by
+/// name.
 ///
 /// Copies are deep. A bad size or index throws argument_error, and a size that does not fit throws
 /// out_of_memory; either leaves the container as it was.
@@ -148,6 +150,45 @@ class basic_vector {
   [[nodiscard]] T* data() noexcept { return static_cast<T*>(storage_.data()); }
   /// The first element's address, or null.
   [[nodiscard]] const T* data() const noexcept { return static_cast<const T*>(storage_.data()); }
+
+  /// Element `i`, unchecked, if the host can touch this kind of memory.
+  template <detail::integer I>
+    requires(Kind != detail::memory_kind::device)
+  T& operator[](I i) {
+    return data()[i];
+  }
+
+  /// Element `i`, unchecked, if the host can touch this kind of memory.
+  template <detail::integer I>
+    requires(Kind != detail::memory_kind::device)
+  const T& operator[](I i) const {
+    return data()[i];
+  }
+
+  /// The first element, if the host can touch this kind of memory.
+  [[nodiscard]] T* begin() noexcept
+    requires(Kind != detail::memory_kind::device)
+  {
+    return data();
+  }
+  /// The first element, if the host can touch this kind of memory.
+  [[nodiscard]] const T* begin() const noexcept
+    requires(Kind != detail::memory_kind::device)
+  {
+    return data();
+  }
+  /// One past the last element, if the host can touch this kind of memory.
+  [[nodiscard]] T* end() noexcept
+    requires(Kind != detail::memory_kind::device)
+  {
+    return data() + size();
+  }
+  /// One past the last element, if the host can touch this kind of memory.
+  [[nodiscard]] const T* end() const noexcept
+    requires(Kind != detail::memory_kind::device)
+  {
+    return data() + size();
+  }
 
   /// A view of all the elements. A temporary container has none, since it would dangle.
   [[nodiscard]] device_span<T> view() & { return span_of<T>(storage_); }

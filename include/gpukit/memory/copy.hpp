@@ -16,8 +16,22 @@ namespace detail {
 struct fastest_copy {};
 
 template <class From, class To>
-void copy_stored(fastest_copy /*tag*/, const From& from, To& to, source_location caller) {
-  copy_region(region_of(from), region_of(to), caller);
+void copy_stored(fastest_copy /*tag*/, const From& from, To& to, source_location caller,
+                 waiting mode) {
+  copy_region(region_of(from), region_of(to), caller, mode);
+}
+
+template <class From, class To>
+void copy_array(const From& from, To& to, source_location caller, waiting mode) {
+  static_assert(valid_output<To>());
+  if constexpr (lazy_array<From>) {
+    from.evaluate_into(to, caller, mode);
+  } else {
+    static_assert(
+        std::is_same_v<value_of<From>, value_of<To>>,
+        "gpukit: a copy needs the same element type on both sides; convert with transform");
+    copy_stored(fastest_copy{}, from, to, caller, mode);
+  }
 }
 
 }  // namespace detail
@@ -28,15 +42,14 @@ void copy_stored(fastest_copy /*tag*/, const From& from, To& to, source_location
 /// Throws argument_error, and writes nothing, if the sizes differ.
 template <detail::array From, detail::array To>
 void copy(const From& from, To&& to, source_location caller = source_location::current()) {
-  static_assert(detail::valid_output<To>());
-  if constexpr (detail::lazy_array<From>) {
-    from.evaluate_into(to, caller);
-  } else {
-    static_assert(
-        std::is_same_v<detail::value_of<From>, detail::value_of<To>>,
-        "gpukit: a copy needs the same element type on both sides; convert with transform");
-    copy_stored(detail::fastest_copy{}, from, to, caller);
-  }
+  detail::copy_array(from, to, caller, detail::waiting::as_needed);
+}
+
+/// As copy(), but it does not wait, so it refuses a host range unless that is pinned. Wait for the
+/// stream before the host touches pinned or managed memory that the copy uses.
+template <detail::array From, detail::array To>
+void copy_async(const From& from, To&& to, source_location caller = source_location::current()) {
+  detail::copy_array(from, to, caller, detail::waiting::never);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI

@@ -72,27 +72,6 @@ class managed_buffer : public basic_vector<T, detail::memory_kind::managed> {
     this->permit_oversubscription();
     this->assign(source, caller);
   }
-
-  /// Element `i`, unchecked.
-  template <detail::integer I>
-  T& operator[](I i) {
-    return this->data()[i];
-  }
-
-  /// Element `i`, unchecked.
-  template <detail::integer I>
-  const T& operator[](I i) const {
-    return this->data()[i];
-  }
-
-  /// The first element.
-  [[nodiscard]] iterator begin() noexcept { return this->data(); }
-  /// The first element.
-  [[nodiscard]] const_iterator begin() const noexcept { return this->data(); }
-  /// One past the last element.
-  [[nodiscard]] iterator end() noexcept { return this->data() + this->size(); }
-  /// One past the last element.
-  [[nodiscard]] const_iterator end() const noexcept { return this->data() + this->size(); }
 };
 
 /// \cond

@@ -17,25 +17,19 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-enum class waiting : std::uint8_t { as_needed, never };
-
 /// How a kernel reads an input, compared with how it writes the output.
 enum class reading : std::uint8_t {
   in_step,    ///< Element i is read only to make element i, so the two may be the same memory.
   at_random,  ///< Any element may be read after any has been written.
 };
 
-inline void refuse_host_range_without_waiting(source_location caller) {
-  refuse(caller, {"an _async call takes no host range, since it could not wait for the copy; use a "
-                  "device_vector, or the call without _async"});
-}
-
 /// Readies resolved memory that a kernel on `on` will use where it is.
 inline void use_in_place(const region& r, const queue& on, source_location caller) {
   if (r.empty()) return;
   require_on_device(r.tag, on.device, caller);
-  if (r.is(memory_kind::managed)) {
-    backend::prefetch(r.data, r.footprint(), on.device, on.stream, caller);
+  if (r.is(memory_kind::managed) && on.recorder == nullptr &&
+      has_concurrent_managed_access(on.device, caller)) {
+    backend::prefetch(r.data, r.footprint(), on.device, on.stream);
   }
 }
 
@@ -48,6 +42,21 @@ class operation : immovable {
   [[nodiscard]] source_location caller() const { return caller_; }
   [[nodiscard]] const queue& on() const { return queue_; }
 
+  /// Finds out where `operand` is, and refuses it if this call cannot use it. Pinned memory that is
+  /// touched once is used where it is; any other counts as a host range.
+  region admit(const region& operand, reading order) {
+    region r = resolved(operand, caller_);
+    if (r.empty()) return r;
+    if (r.page_locked || r.is(memory_kind::pinned)) {
+      r.page_locked = order != reading::in_step;
+      r.tag.kind = r.page_locked ? memory_kind::host : memory_kind::pinned;
+    }
+    require_usable(r, false, mode_, caller_);
+    require_on_device(r.tag, queue_.device, caller_);
+    if (!r.is(memory_kind::device)) require_wait();
+    return r;
+  }
+
   /// Where the kernel is to write `target`. `read_too` says that it also reads what is there.
   region output(const region& target, bool read_too = false) {
     return written_ = last_output(target, read_too);
@@ -55,8 +64,12 @@ class operation : immovable {
 
   /// The same, for a kernel that writes only after it has read all of its inputs.
   region last_output(const region& target, bool read_too = false) {
-    const region r = admit(target);
-    if (!r.is(memory_kind::host)) return r;
+    const region r = admit(target, reading::in_step);
+    if (!r.is(memory_kind::host)) {
+      use_in_place(r, queue_, caller_);
+      return r;
+    }
+    require_usable(r, true, mode_, caller_);
     host_output_ = r;
     return host_output_copy_ = read_too ? copy_of(r) : room_for(r);
   }
@@ -64,43 +77,37 @@ class operation : immovable {
   /// Where the kernel is to read `source`: a copy, if it is on the host or the output would spoil
   /// it.
   region input(const region& source, reading order) {
-    const region r = admit(source);
+    const region r = admit(source, order);
     const bool in_place = order == reading::in_step && same_elements(r, written_);
-    return r.is(memory_kind::host) || (!in_place && may_overlap(r, written_)) ? copy_of(r) : r;
+    if (r.is(memory_kind::host) || (!in_place && may_overlap(r, written_))) return copy_of(r);
+    use_in_place(r, queue_, caller_);
+    return r;
   }
 
-  /// Device memory with the shape and orientation of `model`, until the operation ends.
+  /// Device memory, until the operation ends.
+  const allocation& scratch(std::size_t bytes) {
+    return temporaries_.emplace_back(allocation::temporary(bytes, caller_));
+  }
+
+  /// Scratch with the shape and orientation of `model`.
   region room_for(const region& model) {
-    const std::size_t bytes = checked_product(model.size(), model.element_bytes, "bytes", caller_);
-    const allocation& room = temporaries_.emplace_back(bytes, memory_kind::device, caller_);
+    const allocation& room =
+        scratch(checked_product(model.size(), model.element_bytes, "bytes", caller_));
     return model.packed_at(room.data(), room.tag());
   }
 
   /// The kernel runs the user's code, so a fault must be thrown by this call.
   void require_wait() { must_wait_ = true; }
-  [[nodiscard]] bool must_wait() const { return must_wait_; }
 
   void finish() {
-    if (must_wait_ && mode_ == waiting::as_needed) backend::wait(queue_.stream, caller_);
+    end_call(queue_, must_wait_, mode_, caller_);
     if (!host_output_.empty()) copy_resolved(host_output_copy_, host_output_, caller_);
   }
 
  private:
-  region admit(const region& operand) {
-    const region r = resolved(operand, caller_);
-    if (r.empty()) return r;
-    if (!r.is(memory_kind::host)) {
-      use_in_place(r, queue_, caller_);
-    } else if (mode_ == waiting::never) {
-      refuse_host_range_without_waiting(caller_);
-    }
-    if (!r.is(memory_kind::device)) require_wait();
-    return r;
-  }
-
   region copy_of(const region& original) {
     const region copy = room_for(original);
-    copy_resolved(original, copy, caller_);
+    copy_resolved(original, copy, caller_, mode_);
     return copy;
   }
 

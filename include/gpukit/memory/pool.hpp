@@ -6,11 +6,13 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/core/simulation.hpp>
 #include <gpukit/core/size.hpp>
 #include <gpukit/runtime/queue.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace gpukit::inline GPUKIT_ABI {
 
@@ -25,7 +27,27 @@ struct memory_usage {
 /// The limit that a device starts with.
 inline constexpr std::size_t no_memory_limit = SIZE_MAX;
 
+/// Where device memory comes from.
+enum class memory_source : std::uint8_t {
+  pool,         ///< gpukit's pool, if the device has pools.
+  cuda_malloc,  ///< Plain `cudaMalloc`: slower, and freeing waits for the device.
+};
+
 namespace detail {
+
+struct memory_block {
+  void* data = nullptr;
+  std::size_t bytes = 0;
+  memory_tag tag;
+  backend::pool_handle pool = nullptr;  ///< Null for memory that did not come from one.
+  bool used_on_one_stream = false;
+  bool excludes_kernels = false;  ///< The host may touch it only while the device is idle.
+};
+
+inline bool has_concurrent_managed_access(int device, source_location caller) {
+  return backend::has_concurrent_managed_access(device, caller) &&
+         !simulated.no_concurrent_managed_access;
+}
 
 /// Its functions expect its device to be current.
 class device_pool : immovable {
@@ -35,36 +57,70 @@ class device_pool : immovable {
     backend::set_cache_limit(native_, limit_, caller);
   }
 
-  void* allocate(std::size_t bytes, backend::stream_handle stream, source_location caller) {
-    return charged(bytes, caller, [&]() -> void* {
+  memory_block allocate(std::size_t bytes, backend::stream_handle stream, source_location caller) {
+    const bool pooled = source() == memory_source::pool && !simulated.no_memory_pools;
+    const backend::pool_handle from = pooled ? native_ : nullptr;
+    void* const data = charged(bytes, caller, [&]() -> void* {
       if (bytes > capacity(caller)) return nullptr;
-      if (void* data = backend::allocate(native_, bytes, stream, caller)) return data;
+      if (void* at_once = backend::allocate(from, bytes, stream, caller)) return at_once;
       trim(caller);
-      return backend::allocate(native_, bytes, stream, caller);
+      return backend::allocate(from, bytes, stream, caller);
     });
+    return {data, bytes, tag_on(memory_kind::device, device_), from};
   }
 
-  void* allocate_managed(std::size_t bytes, bool may_oversubscribe, source_location caller) {
-    return charged(bytes, caller, [&] {
+  memory_block allocate_managed(std::size_t bytes, bool may_oversubscribe, source_location caller) {
+    const bool exclusive = !has_concurrent_managed_access(device_, caller);
+    if (exclusive) wait_for_device(caller);
+    void* const data = charged(bytes, caller, [&] {
       if (!may_oversubscribe) require_room_for_managed(bytes, caller);
       return backend::allocate_managed(bytes, caller);
     });
+    if (exclusive) __atomic_add_fetch(&exclusive_managed_allocations, 1, __ATOMIC_RELAXED);
+    return {data, bytes, tag_on(memory_kind::managed, device_), nullptr, false, exclusive};
   }
 
-  void deallocate(void* data, std::size_t bytes, memory_kind kind) noexcept {
-    if (kind == memory_kind::managed) {
-      backend::deallocate_managed(data);
+  /// This is the host's memory, so it does not count against the device.
+  memory_block allocate_pinned(std::size_t bytes, source_location caller) const {
+    const bool refused = simulated.pinning_fails || allocation_is_to_fail();
+    void* const data = refused ? nullptr : backend::allocate_pinned(bytes, caller);
+    if (data == nullptr) refuse<out_of_memory>(caller, {"the host cannot pin ", bytes_text(bytes)});
+    return {data, bytes, tag_on(memory_kind::pinned, device_)};
+  }
+
+  void deallocate(const memory_block& block) noexcept {
+    if (block.pool != nullptr) {
+      backend::deallocate(block.pool, block.data, stream_for_freeing(block));
     } else {
-      backend::deallocate(native_, data, backend::default_stream());
+      // Only a pool can queue the release behind the work that may still use the memory.
+      ignoring_failure([] { wait_for_device({}); });
+      if (block.tag.kind == memory_kind::pinned) return backend::deallocate_pinned(block.data);
+      backend::deallocate(nullptr, block.data, backend::default_stream());
+    }
+    if (block.excludes_kernels) {
+      __atomic_sub_fetch(&exclusive_managed_allocations, 1, __ATOMIC_RELAXED);
     }
     const lock held(guard_);
-    usage_.live_bytes -= bytes;
+    usage_.live_bytes -= block.bytes;
   }
 
   /// Memory whose release is still queued cannot be given back, so this waits first.
   void trim(source_location caller) {
-    backend::wait_for_device(caller);
+    wait_for_device(caller);
     backend::trim(native_, caller);
+  }
+
+  memory_source exchange_source(memory_source chosen) {
+    const lock held(guard_);
+    return std::exchange(source_, chosen);
+  }
+
+  /// What can still be allocated, as far as gpukit's own accounts tell.
+  std::size_t headroom() {
+    const std::size_t total = capacity({});
+    const lock held(guard_);
+    const std::size_t most = smaller(limit_, total);
+    return most - smaller(most, usage_.live_bytes + reserved_bytes_);
   }
 
   std::size_t exchange_limit(std::size_t bytes, source_location caller) {
@@ -82,6 +138,22 @@ class device_pool : immovable {
   }
 
  private:
+  memory_source source() {
+    const lock held(guard_);
+    return source_;
+  }
+
+  [[nodiscard]] backend::stream_handle stream_for_freeing(
+      const memory_block& block) const noexcept {
+    const queue on =
+        scoped_queue.device == device_ ? scoped_queue : queue{device_, backend::default_stream()};
+    backend::stream_handle stream = on.stream;
+    if (!block.used_on_one_stream) {
+      ignoring_failure([&] { stream = streams_of(device_).after_everything(on.stream, on.order); });
+    }
+    return stream;
+  }
+
   [[nodiscard]] std::size_t capacity(source_location caller) const {
     return backend::info_of(device_, caller).memory_bytes;
   }
@@ -92,7 +164,7 @@ class device_pool : immovable {
     reserve(bytes, caller);
     void* data = nullptr;
     try {
-      data = obtain();
+      if (!allocation_is_to_fail()) data = obtain();
       if (data == nullptr) refuse_exhausted(bytes, "", caller);
     } catch (...) {
       const lock held(guard_);
@@ -144,6 +216,7 @@ class device_pool : immovable {
   memory_usage usage_;
   std::size_t reserved_bytes_ = 0;
   std::size_t limit_ = no_memory_limit;
+  memory_source source_ = memory_source::pool;
 };
 
 /// Never destroyed, so that a global container can free its memory at exit.
@@ -181,6 +254,14 @@ std::size_t set_memory_limit(I bytes, source_location caller = source_location::
 /// Waits for the current device and gives the pool's cached memory back to it.
 inline void trim_memory(source_location caller = source_location::current()) {
   detail::current_pool(caller).trim(caller);
+}
+
+/// Chooses where later allocations on the current device come from, and returns the previous
+/// choice. Memory is freed the way that it was allocated. Use memory_source::cuda_malloc for
+/// buffers that go to an MPI library or to `cudaIpcGetMemHandle`, if those cannot take pool memory.
+inline memory_source set_memory_source(memory_source source,
+                                       source_location caller = source_location::current()) {
+  return detail::current_pool(caller).exchange_source(source);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI

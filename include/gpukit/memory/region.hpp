@@ -21,11 +21,14 @@ struct region {
   std::size_t row_stride = 1;
   std::size_t col_stride = 1;
   memory_tag tag;
+  bool page_locked = false;  ///< A host range that its owner has pinned.
 
   [[nodiscard]] std::size_t size() const { return dims.size(); }
   [[nodiscard]] std::size_t bytes() const { return size() * element_bytes; }
   [[nodiscard]] bool empty() const { return size() == 0; }
   [[nodiscard]] bool is(memory_kind kind) const { return tag.kind == kind; }
+  /// Ordinary host memory, which a copy engine cannot reach.
+  [[nodiscard]] bool is_pageable() const { return is(memory_kind::host) && !page_locked; }
 
   template <class T>
   [[nodiscard]] T* data_as() const {
@@ -52,7 +55,8 @@ struct region {
   [[nodiscard]] std::uintptr_t end() const { return begin() + footprint(); }
 
   [[nodiscard]] region transposed() const {
-    return {data, element_bytes, matrix_shape(dims.cols, dims.rows), col_stride, row_stride, tag};
+    return {data, element_bytes, matrix_shape(dims.cols, dims.rows), col_stride, row_stride,
+            tag,  page_locked};
   }
 
   [[nodiscard]] region element(std::size_t row, std::size_t col) const {
@@ -130,6 +134,8 @@ inline region resolved(region r, source_location caller) {
                     ", which is host memory that the device cannot reach; pass the host range "
                     "itself, or as_matrix of it, and it will be copied"});
   }
+  r.page_locked = r.is(memory_kind::host) && found.kind == memory_kind::pinned &&
+                  backend::classify(r.data + r.footprint() - 1, caller).kind == memory_kind::pinned;
   if (r.is(memory_kind::adopted) || found.kind != memory_kind::pinned) r.tag = found;
   return r;
 }

@@ -1,5 +1,5 @@
 /// \file
-/// Copies and fills regions without a kernel, so that it works in any source file.
+/// Copies regions without a kernel, so that it works in any source file.
 #pragma once
 
 #include <gpukit/backend/backend.hpp>
@@ -8,9 +8,13 @@
 #include <gpukit/core/size.hpp>
 #include <gpukit/memory/allocation.hpp>
 #include <gpukit/memory/region.hpp>
+#include <gpukit/memory/staging.hpp>
 #include <gpukit/runtime/queue.hpp>
 
+#include <sys/mman.h>
+
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <type_traits>
 #include <vector>
@@ -34,8 +38,41 @@ inline int device_for_copy(const region& from, const region& to, source_location
   return from.is(memory_kind::device) ? from.tag.device : backend::current_device(caller);
 }
 
+/// Throws argument_error if a call that does not wait, or a graph, cannot use `r` as it is asked
+/// to.
+inline void require_usable(const region& r, bool is_written, waiting mode, source_location caller) {
+  if (!r.is_pageable()) return;
+  if (mode == waiting::never) {
+    refuse(caller,
+           {"an _async call takes no host range, since it could not wait for the copy; use a "
+            "device_vector or a pinned_buffer, or the call without _async"});
+  }
+  if (is_written) require_not_recording("hand data to the host", caller);
+}
+
+/// Copies runs of `length` elements. Ordinary host memory is always waited for.
+inline void copy_runs(const region& from, runs source, const region& to, runs target,
+                      const queue& on, source_location caller) {
+  const std::size_t bytes = from.element_bytes;
+  if (source.length != from.size()) {
+    backend::copy({to.data, target.pitch * bytes, from.data, source.pitch * bytes,
+                   source.length * bytes, from.size() / source.length},
+                  on.stream, caller);
+  } else if (from.is_pageable() && to.is(memory_kind::device)) {
+    const host_transfer upload[] = {{from.data, to.data, from.bytes(), true}};
+    return run_transfers(upload, on, transfer_order::after_queue, caller);
+  } else if (from.is(memory_kind::device) && to.is_pageable()) {
+    const host_transfer download[] = {{to.data, from.data, from.bytes(), false}};
+    return run_transfers(download, on, transfer_order::after_queue, caller);
+  } else {
+    backend::copy(to.data, from.data, from.bytes(), on.stream, caller);
+  }
+  if (from.is_pageable() || to.is_pageable()) backend::wait(on.stream, caller);
+}
+
 /// Copies in one call of the back end, if the layouts and devices allow it.
-inline bool copy_directly(region from, region to, source_location caller) {
+inline bool copy_directly(region from, region to, source_location caller,
+                          waiting mode = waiting::as_needed) {
   const bool both_on_devices = from.is(memory_kind::device) && to.is(memory_kind::device);
   // One device cannot reach another's pool.
   if (both_on_devices && from.tag.device != to.tag.device) return false;
@@ -50,28 +87,32 @@ inline bool copy_directly(region from, region to, source_location caller) {
 
   const on_device owner(device_for_copy(from, to, caller));
   const queue on = current_queue(caller);
-  if (source.length == from.size()) {
-    backend::copy(to.data, from.data, from.bytes(), on.stream, caller);
+  require_usable(to, true, mode, caller);
+  if (from.is_pageable() && on.recorder != nullptr) {
+    // The range may be gone when the graph runs, so the graph keeps a copy on the device.
+    const allocation storage = allocation::temporary(from.bytes(), caller);
+    const region kept = from.packed_at(storage.data(), storage.tag());
+    const runs packed{source.length, source.length};
+    copy_runs(from, source, kept, packed, on.for_setup(), caller);
+    copy_runs(kept, packed, to, target, on, caller);
+    end_call(on, !to.is(memory_kind::device), mode, caller);
   } else {
-    const std::size_t bytes = from.element_bytes;
-    backend::copy({to.data, target.pitch * bytes, from.data, source.pitch * bytes,
-                   source.length * bytes, from.size() / source.length},
-                  on.stream, caller);
+    copy_runs(from, source, to, target, on, caller);
+    if (!from.is_pageable() && !to.is_pageable()) end_call(on, !both_on_devices, mode, caller);
   }
-  if (!both_on_devices) backend::wait(on.stream, caller);
   return true;
 }
 
 /// Lets the host rearrange what a copy engine cannot.
 inline void copy_through_host(const region& from, const region& to, source_location caller) {
-  const bool to_host = to.is(memory_kind::host);
-  const bool read_first = !from.is(memory_kind::host) || may_overlap(from, to);
+  const bool to_host = to.is_pageable();
+  const bool read_first = !from.is_pageable() || may_overlap(from, to);
   std::vector<char> source_bytes(read_first ? from.bytes() : 0);
   std::vector<char> target_bytes(to_host ? 0 : to.bytes());
   const region source =
       read_first ? from.packed_at(source_bytes.data(), {memory_kind::host}) : from;
   const region target = to_host ? to : to.packed_at(target_bytes.data(), {memory_kind::host});
-  if (!from.is(memory_kind::host)) {
+  if (!from.is_pageable()) {
     copy_directly(from, source, caller);
   } else if (read_first) {
     copy_on_host(from, source);
@@ -81,63 +122,28 @@ inline void copy_through_host(const region& from, const region& to, source_locat
 }
 
 /// Copies resolved regions of one size and element size, which may overlap. It has finished when it
-/// returns, unless both are in one device's memory.
-inline void copy_resolved(const region& from, const region& to, source_location caller) {
+/// returns, unless both are in one device's memory or `mode` says not to wait.
+inline void copy_resolved(const region& from, const region& to, source_location caller,
+                          waiting mode = waiting::as_needed) {
   if (from.empty() || same_elements(from, to)) return;
-  const bool all_on_host = from.is(memory_kind::host) && to.is(memory_kind::host);
+  require_usable(from, false, mode, caller);
+  require_usable(to, true, mode, caller);
+  const bool all_on_host = from.is_pageable() && to.is_pageable();
   if (!all_on_host && may_overlap(from, to)) {
     const on_device owner(device_for_copy(from, to, caller));
-    const allocation storage(from.bytes(), memory_kind::device, caller);
+    const allocation storage = allocation::temporary(from.bytes(), caller);
     const region saved = from.packed_at(storage.data(), storage.tag());
-    copy_directly(from, saved, caller);
-    if (!copy_directly(saved, to, caller)) copy_through_host(saved, to, caller);
-  } else if (all_on_host || !copy_directly(from, to, caller)) {
+    copy_directly(from, saved, caller, mode);
+    if (!copy_directly(saved, to, caller, mode)) copy_through_host(saved, to, caller);
+  } else if (all_on_host || !copy_directly(from, to, caller, mode)) {
     copy_through_host(from, to, caller);
   }
 }
 
-inline void copy_region(const region& from, const region& to, source_location caller) {
+inline void copy_region(const region& from, const region& to, source_location caller,
+                        waiting mode = waiting::as_needed) {
   common_shape(from.dims, to.dims, caller);
-  copy_resolved(resolved(from, caller), resolved(to, caller), caller);
-}
-
-/// Spreads the first `filled` of `total` bytes over the rest, by `copy(offset, bytes)` from the
-/// start.
-template <class Copy>
-void fill_by_doubling(std::size_t filled, std::size_t total, Copy copy) {
-  for (; filled < total; filled *= 2) copy(filled, smaller(filled, total - filled));
-}
-
-inline void fill_on_host(char* to, std::size_t bytes, const void* value, std::size_t value_bytes) {
-  std::memcpy(to, value, value_bytes);
-  fill_by_doubling(value_bytes, bytes, [to](std::size_t offset, std::size_t count) {
-    std::memcpy(to + offset, to, count);
-  });
-}
-
-/// Sets every element of a contiguous region of fresh memory to the bytes at `value`.
-inline void fill_region(const region& to, const void* value, source_location caller) {
-  if (to.empty()) return;
-  if (!to.is(memory_kind::device)) {
-    // The host usually writes such memory next, so its pages should start there.
-    fill_on_host(to.data, to.bytes(), value, to.element_bytes);
-    return;
-  }
-  const on_device owner(to.tag.device);
-  const queue on = current_queue(caller);
-  const auto* const bytes = static_cast<const unsigned char*>(value);
-  if (std::memcmp(bytes, bytes + 1, to.element_bytes - 1) == 0) {
-    backend::set_bytes(to.data, bytes[0], to.bytes(), on.stream, caller);
-    return;
-  }
-  constexpr std::size_t seed_bytes = std::size_t{32} * 1024;
-  std::vector<char> seed(smaller(to.bytes(), round_up(seed_bytes, to.element_bytes)));
-  fill_on_host(seed.data(), seed.size(), value, to.element_bytes);
-  backend::copy(to.data, seed.data(), seed.size(), on.stream, caller);
-  backend::wait(on.stream, caller);
-  fill_by_doubling(seed.size(), to.bytes(), [&](std::size_t offset, std::size_t count) {
-    backend::copy(to.data + offset, to.data, count, on.stream, caller);
-  });
+  copy_resolved(resolved(from, caller), resolved(to, caller), caller, mode);
 }
 
 template <class T>
@@ -153,13 +159,27 @@ void write_element(const region& to, std::size_t row, std::size_t col, const T& 
   copy_resolved(host_region(&value, 1), resolved(to.element(row, col), caller), caller);
 }
 
+/// Asks for huge pages under memory that is about to be written for the first time. Faulting in
+/// small ones takes several times as long as the copy that fills them.
+inline void prefer_huge_pages(void* data, std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  const auto address = reinterpret_cast<std::uintptr_t>(data);
+  const std::size_t skipped = round_up(address, huge_page) - address;
+  if (bytes < 4 * huge_page) return;
+  madvise(static_cast<char*>(data) + skipped, (bytes - skipped) / huge_page * huge_page,
+          MADV_HUGEPAGE);
+}
+
 template <class T>
 std::vector<T> download(const region& from, source_location caller) {
   if constexpr (std::is_same_v<T, bool>) {
     const std::vector<char> bytes = download<char>(from, caller);
     return {bytes.begin(), bytes.end()};
   } else {
-    std::vector<T> values(from.size(), zero<T>());
+    std::vector<T> values;
+    values.reserve(from.size());
+    prefer_huge_pages(values.data(), from.bytes());
+    values.resize(from.size(), zero<T>());
     copy_resolved(resolved(from, caller), host_region(values.data(), values.size()), caller);
     return values;
   }

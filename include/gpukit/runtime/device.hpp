@@ -9,6 +9,7 @@
 #include <gpukit/core/size.hpp>
 #include <gpukit/core/text.hpp>
 #include <gpukit/core/version.hpp>
+#include <gpukit/runtime/queue.hpp>
 
 #include <cstddef>
 #include <string>
@@ -67,7 +68,7 @@ class device_scope : detail::immovable {
 /// Waits for all work on the current device, and throws kernel_fault if any of it failed. Only the
 /// `_async` calls and timing need it.
 inline void synchronize(source_location caller = source_location::current()) {
-  detail::backend::wait_for_device(caller);
+  detail::wait_for_device(caller);
 }
 
 /// The versions, the devices and their free memory, as lines of text for a log or a bug report. If

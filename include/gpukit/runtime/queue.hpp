@@ -1,21 +1,81 @@
 /// \file
-/// Where a call's work goes: a device and one of its streams.
+/// Where a call's work goes, a device and one of its streams, and how a call waits for it.
 #pragma once
 
 #include <gpukit/backend/backend.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/error.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/runtime/recording.hpp>
+#include <gpukit/runtime/stream_registry.hpp>
+
+#include <cstdint>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
 struct queue {
-  int device;
-  backend::stream_handle stream;
+  int device = -1;
+  backend::stream_handle stream = nullptr;
+  stream_order order = stream_order::with_default;
+  recording* recorder = nullptr;  ///< Set while the work goes into a graph instead of running.
+
+  [[nodiscard]] bool is_default() const { return stream == backend::default_stream(); }
+
+  /// The same device, for work that must run now even while a graph is recorded.
+  [[nodiscard]] queue for_setup() const {
+    return recorder != nullptr ? queue{device, recorder->setup} : *this;
+  }
 };
+
+/// What this thread's innermost stream_scope or recording chose. It applies to its own device only.
+GPUKIT_SHARED_STATE inline constinit thread_local queue scoped_queue;
+
+/// The queue for `device`, which is current.
+inline queue queue_on(int device, source_location caller) {
+  if (scoped_queue.device == device && !scoped_queue.is_default()) return scoped_queue;
+  if (scoped_queue.recorder != nullptr) {
+    refuse(caller, {"a graph is being recorded on device ", scoped_queue.device,
+                    ", so it cannot hold work for device ", device});
+  }
+  streams_of(device).catch_default_up(caller);
+  return {device, backend::default_stream()};
+}
 
 /// Throws no_device if there is none.
 inline queue current_queue(source_location caller) {
-  return {backend::current_device(caller), backend::default_stream()};
+  return queue_on(backend::current_device(caller), caller);
+}
+
+/// `what` completes "a graph cannot ...".
+inline void require_not_recording(const char* what, source_location caller) {
+  if (scoped_queue.recorder != nullptr) {
+    refuse(caller, {"a graph cannot ", what, "; do that before or after graph::record"});
+  }
+}
+
+enum class waiting : std::uint8_t { as_needed, never };
+
+/// Live managed allocations that the host may touch only while their whole device is idle.
+GPUKIT_SHARED_STATE inline constinit long exclusive_managed_allocations = 0;
+
+/// Ends a call that queued work on `on`. A graph takes the wait over.
+inline void end_call(const queue& on, bool must_wait, waiting mode, source_location caller) {
+  if (mode == waiting::never) return;
+  if (on.recorder != nullptr) {
+    on.recorder->must_wait |= must_wait;
+  } else if (must_wait || __atomic_load_n(&exclusive_managed_allocations, __ATOMIC_RELAXED) != 0) {
+    backend::wait(on.stream, caller);
+  }
+}
+
+/// Waits for every stream of the current device. A graph takes the wait over.
+inline void wait_for_device(source_location caller) {
+  if (scoped_queue.recorder != nullptr) {
+    scoped_queue.recorder->must_wait = true;
+    return;
+  }
+  const capture_gate turn(backend::current_device(caller), capture_gate::waiting_for_device);
+  backend::wait_for_device(caller);
 }
 
 /// Visits the device that owns some resource. It never throws, so destructors can use it; if the

@@ -56,16 +56,25 @@ struct store_in_target {
   }
 };
 
-/// A type too large for an atomic is updated plainly: the kernels of a queue run in turn.
+/// A type too large for an atomic is updated under a lock. One thread of a kernel takes that, and
+/// only while it runs, so waiting for it cannot deadlock.
 template <class T>
 struct fold_into_target {
   T* target;
+  unsigned* target_lock;
 
   template <class Total, class Op>
   __device__ void operator()(const Total& total, const Op& op) const {
     const auto folded = [&](const T& held) { return convert<T>(op(convert<Total>(held), total)); };
     if constexpr (fits_an_atomic<T>) {
       atomic_change(target, folded);
+    } else if constexpr (backend::kernels_overlap) {
+      while (atomicCAS(target_lock, 0U, 1U) != 0) {
+      }
+      __threadfence();
+      *target = folded(*target);
+      __threadfence();
+      atomicExch(target_lock, 0U);
     } else {
       *target = folded(*target);
     }

@@ -13,6 +13,7 @@
 #include <gpukit/kernel/pack.hpp>
 #include <gpukit/launch/enqueue.hpp>
 #include <gpukit/memory/array.hpp>
+#include <gpukit/memory/operands.hpp>
 
 #include <cstddef>
 
@@ -78,18 +79,28 @@ __device__ GPUKIT_INLINE Total fold_by_warp(const Total* values, unsigned count,
   return fold_lanes(own, lane, smaller(count, 32U), op);
 }
 
+/// How a reduction is cut into stretches, and which of them one launch folds.
+struct reduce_plan {
+  std::size_t size;
+  std::size_t stretch;
+  unsigned blocks;       ///< In all launches together.
+  unsigned first_block;  ///< Of this launch.
+  bool packed;
+  reduce_workspace* workspace;  ///< Null if there is only one block.
+};
+
 /// Warp 0 calls this with the block's total in lane 0. True in the block that finishes last.
 template <class Total>
 __device__ GPUKIT_INLINE bool hand_in(const Total& total, Total* partials,
-                                      unsigned* finished_blocks) {
+                                      const reduce_plan& plan) {
   unsigned earlier = 0;
   if (threadIdx.x == 0) {
-    partials[blockIdx.x] = total;
+    partials[plan.first_block + blockIdx.x] = total;
     __threadfence();
-    earlier = atomicAdd(finished_blocks, 1U);
+    earlier = atomicAdd(&plan.workspace->finished_blocks, 1U);
   }
-  if (__shfl_sync(~0U, earlier, 0) != gridDim.x - 1) return false;
-  if (threadIdx.x == 0) *finished_blocks = 0;
+  if (__shfl_sync(~0U, earlier, 0) != plan.blocks - 1) return false;
+  if (threadIdx.x == 0) plan.workspace->finished_blocks = 0;
   __threadfence();
   return true;
 }
@@ -97,45 +108,58 @@ __device__ GPUKIT_INLINE bool hand_in(const Total& total, Total* partials,
 /// One thread calls `finish(total, op)`, after every element has been read.
 template <class Tile, class Total, class Reader, class Op, class Finish>
 __global__ void __launch_bounds__(Tile::threads)
-    reduce_kernel(const Reader in, std::size_t size, std::size_t stretch, bool packed, const Op op,
-                  reduce_workspace* workspace, const Finish finish) {
+    reduce_kernel(const Reader in, const reduce_plan plan, const Op op, const Finish finish) {
   static __shared__ shared_array<Total, Tile::threads> slots;
-  const std::size_t begin = blockIdx.x * stretch;
-  const std::size_t end = smaller(begin + stretch, size);
+  const std::size_t begin = (plan.first_block + blockIdx.x) * plan.stretch;
+  const std::size_t end = smaller(begin + plan.stretch, plan.size);
   const auto holders = static_cast<unsigned>(
       smaller<std::size_t>(divide_up(end - begin, Tile::length), Tile::threads));
   if (threadIdx.x < holders) {
     constexpr unsigned reach = (Tile::packs - 1) * Tile::step + Tile::length;
     slots[threadIdx.x] =
         fold_tiles<Tile, Total>(begin + threadIdx.x * Tile::length, end, op, [&](std::size_t i) {
-          return packed && i + reach <= end ? fold_packs<Tile, Total>(in, i, op)
-                                            : fold_singly<Tile, Total>(in, i, end, op);
+          return plan.packed && i + reach <= end ? fold_packs<Tile, Total>(in, i, op)
+                                                 : fold_singly<Tile, Total>(in, i, end, op);
         });
   }
   __syncthreads();
   if (threadIdx.x >= warp_lanes) return;
 
   Total total = fold_by_warp(slots.data(), holders, op);
-  if (gridDim.x > 1) {
-    auto* const partials = reinterpret_cast<Total*>(workspace->partials);
-    if (!hand_in(total, partials, &workspace->finished_blocks)) return;
-    total = fold_by_warp(partials, gridDim.x, op);
+  if (plan.blocks > 1) {
+    auto* const partials = reinterpret_cast<Total*>(plan.workspace->partials);
+    if (!hand_in(total, partials, plan)) return;
+    total = fold_by_warp(partials, plan.blocks, op);
   }
   if (threadIdx.x == 0) finish(total, op);
 }
 
-/// `size` is at least 1.
-template <class Tile, class Total, class Reader, class Op, class Finish>
-void enqueue_reduce(const operation& call, const Reader& in, std::size_t size, const Op& op,
+/// Reduces the `size` elements of `node`, of which there is at least one. Chunks of a host range
+/// are whole stretches, so they change nothing in the order of the operations.
+template <class Tile, class Total, class Node, class Op, class Finish>
+void enqueue_reduce(operation& call, const Node& node, std::size_t size, const Op& op,
                     const Finish& finish) {
   const std::size_t stretch = stretch_for<Tile, Total>(size);
-  reduce_workspace* const workspace = workspace_of(call.on(), call.caller());
+  reduce_plan plan{size, stretch, static_cast<unsigned>(divide_up(size, stretch)),
+                   0,    false,   nullptr};
+  operands arrays(call);
+  using reader = decltype(node.bind(arrays));
+  node.bind(arrays);
   try {
-    enqueue(call, reduce_kernel<Tile, Total, Reader, Op, Finish>, divide_up(size, stretch),
-            Tile::threads, in, size, stretch, in.template can_pack<Tile::length>(), op, workspace,
-            finish);
+    arrays.for_each_chunk(size, stretch, [&](std::size_t first, std::size_t end) {
+      if (first == 0 && plan.blocks > 1) {
+        plan.workspace = workspace_for(call, plan.blocks * sizeof(Total), end == size);
+      }
+      const reader in = node.bind(arrays);
+      plan.first_block = static_cast<unsigned>(first / stretch);
+      plan.packed = in.template can_pack<Tile::length>();
+      enqueue(call, reduce_kernel<Tile, Total, reader, Op, Finish>, divide_up(end - first, stretch),
+              Tile::threads, in, plan, op, finish);
+    });
   } catch (const kernel_fault& fault) {
-    if (!fault.must_restart()) clear(workspace, call.on(), call.caller());
+    if (!fault.must_restart() && plan.workspace != nullptr) {
+      clear(plan.workspace, call.on(), call.caller());
+    }
     throw;
   }
 }

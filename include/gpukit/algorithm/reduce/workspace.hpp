@@ -1,6 +1,6 @@
 /// \file
-/// The fixed scratch of reductions: where blocks leave partial results, and where the host collects
-/// the total. Neither is allocated again, nor counted in memory_stats().
+/// The scratch of reductions: where blocks leave partial results, and where the host collects
+/// the total. What lasts is not counted in memory_stats().
 #pragma once
 
 #include <gpukit/algorithm/reduce/tuning.hpp>
@@ -10,6 +10,7 @@
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/lock.hpp>
 #include <gpukit/kernel/collective.hpp>
+#include <gpukit/memory/operation.hpp>
 #include <gpukit/runtime/queue.hpp>
 
 #include <cstddef>
@@ -17,9 +18,10 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// In device memory. The kernels of one queue run in turn, so they can share it.
+/// In device memory. Kernels that run in turn can share it.
 struct reduce_workspace {
-  unsigned finished_blocks;  ///< Zero between kernels.
+  unsigned finished_blocks;  ///< Zero between reductions.
+  unsigned target_lock;      ///< Held while a target that is too large for an atomic is updated.
   alignas(256) unsigned char partials[partials_bytes];
 };
 
@@ -27,21 +29,34 @@ inline void clear(reduce_workspace* workspace, const queue& on, source_location 
   backend::set_bytes(workspace, 0, sizeof(unsigned), on.stream, caller);
 }
 
-GPUKIT_SHARED_STATE inline reduce_workspace* workspace_of(const queue& on, source_location caller) {
+/// The one that lasts, for the default stream of the current device, which is `device`.
+GPUKIT_SHARED_STATE inline reduce_workspace* workspace_of(int device, source_location caller) {
   static mutex guard;
   static reduce_workspace* workspaces[max_devices];
   const lock held(guard);
-  if (workspaces[on.device] == nullptr) {
+  if (workspaces[device] == nullptr) {
     auto* const fresh = static_cast<reduce_workspace*>(
         backend::allocate_permanent(sizeof(reduce_workspace), caller));
     if (fresh == nullptr) {
-      refuse<out_of_memory>(caller, {"device ", on.device, " has no room for a reduction's ",
+      refuse<out_of_memory>(caller, {"device ", device, " has no room for a reduction's ",
                                      bytes_text(sizeof(reduce_workspace)), " of scratch"});
     }
-    clear(fresh, on, caller);
-    workspaces[on.device] = fresh;
+    const backend::stream_handle stream = backend::default_stream();
+    backend::set_bytes(fresh, 0, offsetof(reduce_workspace, partials), stream, caller);
+    backend::wait(stream, caller);
+    workspaces[device] = fresh;
   }
-  return workspaces[on.device];
+  return workspaces[device];
+}
+
+/// Room for `bytes` of partial results. A reduction on another stream, or in several launches,
+/// could meet another in the lasting workspace, so it gets its own.
+inline reduce_workspace* workspace_for(operation& call, std::size_t bytes, bool in_one_launch) {
+  if (in_one_launch && call.on().is_default()) return workspace_of(call.on().device, call.caller());
+  auto* const own = static_cast<reduce_workspace*>(
+      call.scratch(offsetof(reduce_workspace, partials) + bytes).data());
+  clear(own, call.on(), call.caller());
+  return own;
 }
 
 /// Mapped host memory that a kernel writes its result to, which saves a copy. Each word carries

@@ -76,6 +76,10 @@ inline const device_info& info_of(int device, source_location /*caller*/) {
   return machine().devices[static_cast<unsigned>(device) % max_devices];
 }
 
+inline bool has_concurrent_managed_access(int /*device*/, source_location /*caller*/) {
+  return true;
+}
+
 inline std::string versions() { return "kernels run on the host's cores, without CUDA"; }
 
 }  // namespace detail::backend

@@ -124,11 +124,15 @@ inline int blocks_per_multiprocessor(const void* /*kernel*/, int /*threads*/,
 }
 
 template <class... Parameters>
-void launch(void (*kernel)(Parameters...), const launch_shape& shape, stream_handle /*stream*/,
+void launch(void (*kernel)(Parameters...), const launch_shape& shape, stream_handle stream,
             source_location caller, const std::type_identity_t<Parameters>&... arguments) {
-  const auto thread = [kernel, &arguments...] { kernel(arguments...); };
-  const auto run = [](const void* closure) { (*static_cast<decltype(&thread)>(closure))(); };
-  run_grid({run, &thread}, shape, caller);
+  const auto thread = [kernel, arguments...] { kernel(arguments...); };
+  submit(stream, caller, [thread, shape](source_location at) {
+    const auto run = [](const void* closure) {
+      (*static_cast<const decltype(thread)*>(closure))();
+    };
+    run_grid({run, &thread}, shape, at);
+  });
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail::backend

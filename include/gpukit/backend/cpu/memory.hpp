@@ -41,21 +41,22 @@ inline void release(void* data) noexcept {
   std::free(data);
 }
 
-/// The virtual device caches nothing, so its pool is only a name.
-using pool_handle = const device_info*;
+/// The virtual device caches nothing, so it has no pools.
+struct virtual_pool;
+using pool_handle = virtual_pool*;
 
-inline pool_handle create_pool(int device, source_location caller) {
-  return &info_of(device, caller);
-}
+inline pool_handle create_pool(int /*device*/, source_location /*caller*/) { return nullptr; }
 
 inline void set_cache_limit(pool_handle /*pool*/, std::size_t /*bytes*/,
                             source_location /*caller*/) {}
 
 inline void trim(pool_handle /*pool*/, source_location /*caller*/) {}
 
-inline void* allocate(pool_handle pool, std::size_t bytes, stream_handle /*stream*/,
-                      source_location /*caller*/) {
-  return allocate_garbage(bytes, tag_on(memory_kind::device, pool->index), pool->memory_bytes);
+inline void* allocate(pool_handle /*pool*/, std::size_t bytes, stream_handle /*stream*/,
+                      source_location caller) {
+  const int device = current_device(caller);
+  return allocate_garbage(bytes, tag_on(memory_kind::device, device),
+                          info_of(device, caller).memory_bytes);
 }
 
 inline void deallocate(pool_handle /*pool*/, void* data, stream_handle /*stream*/) noexcept {
@@ -71,34 +72,46 @@ inline void* allocate_managed(std::size_t bytes, source_location /*caller*/) {
   return allocate_garbage(bytes, {memory_kind::managed}, host_bytes());
 }
 
-inline void deallocate_managed(void* data) noexcept { release(data); }
-
 inline void* allocate_pinned(std::size_t bytes, source_location /*caller*/) {
   return allocate_garbage(bytes, {memory_kind::pinned}, host_bytes());
 }
 
+inline void deallocate_pinned(void* data) noexcept { release(data); }
+
+inline bool pin(void* /*data*/, std::size_t /*bytes*/) noexcept { return true; }
+
+inline void copy_past_cache(char* to, const char* from, std::size_t bytes) noexcept {
+  std::memcpy(to, from, bytes);
+}
+
+inline void* symbol_address(const void* symbol, source_location /*caller*/) {
+  return const_cast<void*>(symbol);
+}
+
 inline void prefetch(const void* /*data*/, std::size_t /*bytes*/, int /*device*/,
-                     stream_handle /*stream*/, source_location /*caller*/) {}
+                     stream_handle /*stream*/) {}
 
 inline memory_tag classify(const void* address, source_location /*caller*/) {
   return addresses().find(address);
 }
 
-inline void copy(void* to, const void* from, std::size_t bytes, stream_handle /*stream*/,
-                 source_location /*caller*/) {
-  std::memcpy(to, from, bytes);
+inline void copy(void* to, const void* from, std::size_t bytes, stream_handle stream,
+                 source_location caller) {
+  submit(stream, caller, [=](source_location) { std::memcpy(to, from, bytes); });
 }
 
-inline void copy(const pitched_copy& runs, stream_handle /*stream*/, source_location /*caller*/) {
-  for (std::size_t run = 0; run < runs.height; ++run) {
-    std::memcpy(static_cast<char*>(runs.to) + run * runs.to_pitch,
-                static_cast<const char*>(runs.from) + run * runs.from_pitch, runs.width);
-  }
+inline void copy(const pitched_copy& runs, stream_handle stream, source_location caller) {
+  submit(stream, caller, [runs](source_location) {
+    for (std::size_t run = 0; run < runs.height; ++run) {
+      std::memcpy(static_cast<char*>(runs.to) + run * runs.to_pitch,
+                  static_cast<const char*>(runs.from) + run * runs.from_pitch, runs.width);
+    }
+  });
 }
 
-inline void set_bytes(void* to, unsigned char value, std::size_t bytes, stream_handle /*stream*/,
-                      source_location /*caller*/) {
-  std::memset(to, value, bytes);
+inline void set_bytes(void* to, unsigned char value, std::size_t bytes, stream_handle stream,
+                      source_location caller) {
+  submit(stream, caller, [=](source_location) { std::memset(to, value, bytes); });
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail::backend

@@ -3,14 +3,23 @@
 #pragma once
 
 #include <gpukit/backend/cpu/device.hpp>
+#include <gpukit/backend/types.hpp>
 #include <gpukit/core/clock.hpp>
 #include <gpukit/core/config.hpp>
 
 #include <cstdint>
+#include <functional>
+#include <vector>
 
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
-struct virtual_stream;
+using step_list = std::vector<std::function<void(source_location)>>;
+
+struct virtual_stream {
+  stream_order order = stream_order::with_default;
+  bool capturing = false;
+  step_list captured;
+};
 using stream_handle = virtual_stream*;
 
 struct virtual_event {
@@ -18,13 +27,49 @@ struct virtual_event {
 };
 using event_handle = virtual_event*;
 
+/// One grid runs at a time, whatever its stream.
+inline constexpr bool kernels_overlap = false;
+
 inline stream_handle default_stream() noexcept { return nullptr; }
 
-inline void wait(stream_handle /*stream*/, source_location /*caller*/) {}
+inline stream_handle create_stream(stream_order order, source_location /*caller*/) {
+  return new virtual_stream{order, false, {}};
+}
+
+inline void destroy_stream(stream_handle stream) noexcept { delete stream; }
+
+inline stream_order order_of(stream_handle stream, source_location /*caller*/) {
+  return stream->order;
+}
+
+inline stream_handle shareable(stream_handle stream) noexcept { return stream; }
+
+inline bool is_capturing(stream_handle stream) noexcept {
+  return stream != nullptr && stream->capturing;
+}
+
+/// Runs `step(caller)` now, or keeps it if the stream is being captured.
+template <class Step>
+void submit(stream_handle stream, source_location caller, const Step& step) {
+  if (is_capturing(stream)) {
+    stream->captured.emplace_back(step);
+  } else {
+    step(caller);
+  }
+}
+
+inline bool is_done(stream_handle /*stream*/, source_location /*caller*/) { return true; }
+
+inline void wait(stream_handle stream, source_location caller) {
+  // CUDA's cudaErrorStreamCaptureUnsupported.
+  if (is_capturing(stream)) throw cuda_error("a captured stream cannot be waited for", 900, caller);
+}
 
 inline void wait_for_device(source_location caller) { current_device(caller); }
 
-inline event_handle create_event(source_location /*caller*/) { return new virtual_event; }
+inline event_handle create_event(event_use /*use*/, source_location /*caller*/) {
+  return new virtual_event;
+}
 
 inline void destroy_event(event_handle event) noexcept { delete event; }
 
@@ -32,9 +77,23 @@ inline void record(event_handle event, stream_handle /*stream*/, source_location
   event->nanoseconds = nanoseconds_now();
 }
 
+inline bool is_done(event_handle /*event*/, source_location /*caller*/) { return true; }
+
+inline void wait(event_handle /*event*/, source_location /*caller*/) {}
+
+inline void order_after(event_handle /*event*/, stream_handle /*stream*/,
+                        source_location /*caller*/) {}
+
 inline double milliseconds_between(event_handle start, event_handle stop,
                                    source_location /*caller*/) {
   return static_cast<double>(stop->nanoseconds - start->nanoseconds) / 1e6;
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail::backend
+
+/// \cond
+// NOLINTBEGIN(readability-identifier-naming): these are CUDA's.
+using cudaStream_t = gpukit::detail::backend::stream_handle;
+using cudaEvent_t = gpukit::detail::backend::event_handle;
+// NOLINTEND(readability-identifier-naming)
+/// \endcond

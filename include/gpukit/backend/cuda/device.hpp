@@ -90,4 +90,9 @@ inline std::string versions() {
                has_driver ? "driver for CUDA " + dotted(driver) : std::string("no driver")});
 }
 
+/// Whether the host may touch managed memory while a kernel runs, and whether it can be prefetched.
+inline bool has_concurrent_managed_access(int device, source_location caller) {
+  return record_of(device, caller).has_concurrent_managed_access;
+}
+
 }  // namespace gpukit::inline GPUKIT_ABI::detail::backend

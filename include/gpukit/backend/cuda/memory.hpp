@@ -56,6 +56,7 @@ inline void* allocate(pool_handle pool, std::size_t bytes, stream_handle stream,
   return unless_exhausted(status, data, caller);
 }
 
+/// With no pool, it frees managed memory too.
 inline void deallocate(pool_handle pool, void* data, stream_handle stream) noexcept {
   succeeded(pool != nullptr ? cudaFreeAsync(data, stream) : cudaFree(data));
 }
@@ -72,8 +73,6 @@ inline void* allocate_managed(std::size_t bytes, source_location caller) {
   return unless_exhausted(status, data, caller);
 }
 
-inline void deallocate_managed(void* data) noexcept { succeeded(cudaFree(data)); }
-
 /// Page-locked host memory that every device can reach at the same address.
 inline void* allocate_pinned(std::size_t bytes, source_location caller) {
   void* data = nullptr;
@@ -82,10 +81,49 @@ inline void* allocate_pinned(std::size_t bytes, source_location caller) {
   return unless_exhausted(status, data, caller);
 }
 
+inline void deallocate_pinned(void* data) noexcept { succeeded(cudaFreeHost(data)); }
+
+/// Page-locks memory for the rest of the process. False if the system will not.
+inline bool pin(void* data, std::size_t bytes) noexcept {
+  return succeeded(cudaHostRegister(data, bytes, cudaHostRegisterPortable));
+}
+
+/// `memcpy` to memory, aligned to 16 bytes, that the copy engine reads next. It reads at 17 GB/s
+/// from a core's cache, and at the link's speed from main memory.
+inline void copy_past_cache(char* to, const char* from, std::size_t bytes) noexcept {
+  std::size_t done = 0;
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
+  for (; done + 64 <= bytes; done += 64) {
+    asm volatile(
+        "prefetcht0 2048(%1)\n"
+        "movdqu (%1), %%xmm0; movdqu 16(%1), %%xmm1; movdqu 32(%1), %%xmm2; movdqu 48(%1), %%xmm3\n"
+        "movntdq %%xmm0, (%0); movntdq %%xmm1, 16(%0); movntdq %%xmm2, 32(%0); movntdq %%xmm3, "
+        "48(%0)"
+        :
+        : "r"(to + done), "r"(from + done)
+        : "xmm0", "xmm1", "xmm2", "xmm3", "memory");
+  }
+  asm volatile("sfence" ::: "memory");
+#endif
+  __builtin_memcpy(to + done, from + done, bytes - done);
+}
+
+/// Where the current device keeps a `__constant__` or `__device__` variable.
+inline void* symbol_address(const void* symbol, source_location caller) {
+  void* address = nullptr;
+  const cudaError_t status = cudaGetSymbolAddress(&address, symbol);
+  if (status == cudaErrorInvalidSymbol) {
+    succeeded(status);
+    refuse(caller,
+           {"the variable at ", address_text(symbol),
+            " is not on the device; declare it __constant__ or __device__, and pass it whole"});
+  }
+  check(status, caller);
+  return address;
+}
+
 /// Starts moving managed memory to `device`. It is only a hint, so a failure is ignored.
-inline void prefetch(const void* data, std::size_t bytes, int device, stream_handle stream,
-                     source_location caller) {
-  if (!record_of(device, caller).has_concurrent_managed_access) return;
+inline void prefetch(const void* data, std::size_t bytes, int device, stream_handle stream) {
 #if CUDART_VERSION >= 13000
   succeeded(cudaMemPrefetchAsync(data, bytes, {cudaMemLocationTypeDevice, device}, 0, stream));
 #else

@@ -1,0 +1,35 @@
+/// \file
+/// Captures a virtual stream's work as a list of steps, and replays it.
+#pragma once
+
+#include <gpukit/backend/cpu/stream.hpp>
+#include <gpukit/core/config.hpp>
+
+#include <utility>
+
+namespace gpukit::inline GPUKIT_ABI::detail::backend {
+
+using graph_handle = step_list*;
+
+inline void begin_capture(stream_handle stream, source_location /*caller*/) {
+  stream->capturing = true;
+}
+
+inline graph_handle end_capture(stream_handle stream, source_location /*caller*/) {
+  stream->capturing = false;
+  return new step_list(std::exchange(stream->captured, {}));
+}
+
+/// Ends the capture if there still is one, and drops what it holds.
+inline void abandon_capture(stream_handle stream) noexcept {
+  stream->capturing = false;
+  stream->captured.clear();
+}
+
+inline void launch_graph(graph_handle graph, stream_handle /*stream*/, source_location caller) {
+  for (const auto& step : *graph) step(caller);
+}
+
+inline void destroy_graph(graph_handle graph) noexcept { delete graph; }
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail::backend

@@ -1,0 +1,173 @@
+/// \file
+/// Moves ordinary host memory to and from a device, through pinned slots on several threads.
+///
+/// The driver stages such memory on one core, at a fifth of what the link can carry.
+#pragma once
+
+#include <gpukit/backend/backend.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/lock.hpp>
+#include <gpukit/core/size.hpp>
+#include <gpukit/core/thread_team.hpp>
+#include <gpukit/memory/staging_lane.hpp>
+#include <gpukit/runtime/queue.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <span>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+/// 48 MiB of slots. On an H100 host, 8 lanes reach 40 GB/s, 12 reach 45 and 15 no more.
+inline constexpr unsigned max_lanes = 12;
+
+/// Below this, waking threads costs more than they save.
+inline constexpr std::size_t least_staged_bytes = std::size_t{2} << 20;
+
+/// A lane takes about 1 ms to pin, and the driver 1.3 ms to move this much. So the process gains a
+/// lane each time it has moved this much, and no copy is slower for the pinning.
+inline constexpr std::size_t bytes_that_repay_a_lane = std::size_t{12} << 20;
+
+/// Cuts transfers into pieces, which lanes take in turn.
+class staged_job : immovable {
+ public:
+  staged_job(std::span<const host_transfer> transfers, std::size_t piece_bytes, staging_lane* lanes,
+             int device, source_location caller)
+      : transfers_(transfers),
+        piece_bytes_(piece_bytes),
+        lanes_(lanes),
+        device_(device),
+        caller_(caller) {}
+
+  void operator()(unsigned member) noexcept {
+    staging_lane& lane = lanes_[member];
+    try {
+      backend::set_device(device_, caller_);
+      if (!lane.open(device_, caller_)) {
+        const lock held(guard_);
+        pinning_failed_ = true;
+        return;
+      }
+      for (;;) {
+        lane.make_room(caller_);
+        const host_transfer piece = take(piece_bytes_);
+        if (piece.bytes == 0) break;
+        lane.start(piece, caller_);
+      }
+      lane.make_room(caller_);
+    } catch (...) {
+      lane.abandon();
+      const lock held(guard_);
+      if (!failure_) failure_ = std::current_exception();
+      next_ = transfers_.size();
+    }
+  }
+
+  /// The next piece of at most `most` bytes; it has none once all are taken.
+  host_transfer take(std::size_t most) {
+    const lock held(guard_);
+    for (; next_ < transfers_.size(); ++next_, offset_ = 0) {
+      const host_transfer& whole = transfers_[next_];
+      if (offset_ == whole.bytes) continue;
+      const host_transfer piece{whole.host + offset_, whole.device + offset_,
+                                smaller(most, whole.bytes - offset_), whole.to_device};
+      offset_ += piece.bytes;
+      return piece;
+    }
+    return {};
+  }
+
+  [[nodiscard]] bool pinning_failed() const { return pinning_failed_; }
+
+  void rethrow() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  std::span<const host_transfer> transfers_;
+  std::size_t piece_bytes_;
+  staging_lane* lanes_;
+  int device_;
+  source_location caller_;
+  mutex guard_;
+  std::size_t next_ = 0;
+  std::size_t offset_ = 0;
+  bool pinning_failed_ = false;
+  std::exception_ptr failure_;
+};
+
+struct staging_area {
+  mutex one_job_at_a_time;
+  thread_team team;
+  staging_lane lanes[max_lanes];
+  std::size_t bytes_moved = 0;
+  unsigned made_at_fork_depth = 0;
+  staging_area* inherited = nullptr;  ///< Keeps a parent's reachable, for leak checkers.
+
+  /// Notes a job of `bytes`, and says how many lanes it gets. One alone is no faster than the
+  /// driver.
+  unsigned lanes_for(std::size_t bytes) {
+    bytes_moved += bytes;
+    const std::size_t repaid = bytes_moved / bytes_that_repay_a_lane;
+    std::size_t pinned = 0;
+    while (pinned < max_lanes && lanes[pinned].has_memory()) ++pinned;
+    // A job pays for no more pinning than its own size repays, but for at least one lane.
+    const std::size_t affordable = pinned + larger<std::size_t>(bytes / bytes_that_repay_a_lane, 2);
+    const std::size_t open = larger(pinned, repaid < 3 ? 0 : smaller(repaid, affordable));
+    const std::size_t useful = smaller<std::size_t>(divide_up(bytes, 512 << 10), max_lanes);
+    return smaller(static_cast<unsigned>(smaller(open, useful)), usable_cores());
+  }
+};
+
+GPUKIT_SHARED_STATE inline staging_area& this_staging_area() {
+  static staging_area* slot = nullptr;
+  return state_of_this_process(slot);
+}
+
+inline void queue_transfer(const host_transfer& t, const queue& on, source_location caller) {
+  backend::copy(t.to_device ? t.device : t.host, t.to_device ? t.host : t.device, t.bytes,
+                on.stream, caller);
+}
+
+/// Whether transfers follow the work on their queue, or are known not to depend on it.
+enum class transfer_order : std::uint8_t { after_queue, beside_queue };
+
+/// False, with nothing moved, if the driver would do as well or another thread has the lanes.
+inline bool try_staged(std::span<const host_transfer> transfers, std::size_t bytes, const queue& on,
+                       transfer_order order, source_location caller) {
+  if (order == transfer_order::after_queue) backend::wait(on.stream, caller);
+  staging_area& area = this_staging_area();
+  const lock held(area.one_job_at_a_time, lock::if_free);
+  const unsigned lanes = held.acquired() ? area.lanes_for(bytes) : 0;
+  if (lanes < 2) return false;
+
+  const std::size_t even_share = round_up(bytes / (std::size_t{2} * lanes), 4096);
+  const std::size_t piece_bytes =
+      smaller(larger<std::size_t>(even_share, 256 << 10), staging_lane::slot_bytes);
+  staged_job job(transfers, piece_bytes, area.lanes, on.device, caller);
+  area.team.run(lanes, job);
+  job.rethrow();
+  if (job.pinning_failed()) {
+    area.bytes_moved = 0;
+    for (auto rest = job.take(SIZE_MAX); rest.bytes != 0; rest = job.take(SIZE_MAX)) {
+      queue_transfer(rest, on, caller);
+    }
+    backend::wait(on.stream, caller);
+  }
+  return true;
+}
+
+/// Does all of `transfers`, none of which depends on another, before it returns. The device of `on`
+/// is current, and no graph is being recorded on it.
+inline void run_transfers(std::span<const host_transfer> transfers, const queue& on,
+                          transfer_order order, source_location caller) {
+  std::size_t bytes = 0;
+  for (const host_transfer& t : transfers) bytes += t.bytes;
+  if (bytes == 0) return;
+  if (bytes >= least_staged_bytes && try_staged(transfers, bytes, on, order, caller)) return;
+  for (const host_transfer& t : transfers) queue_transfer(t, on, caller);
+  backend::wait(on.stream, caller);
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -1,0 +1,126 @@
+/// \file
+/// Recording a loop's body once, to replay it in a single launch.
+#pragma once
+
+#include <gpukit/backend/backend.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/error.hpp>
+#include <gpukit/core/lock.hpp>
+#include <gpukit/runtime/queue.hpp>
+#include <gpukit/runtime/recording.hpp>
+
+#include <concepts>
+#include <utility>
+
+namespace gpukit::inline GPUKIT_ABI {
+namespace detail {
+
+/// Sends this thread's work to a private stream that is being captured. It is non-blocking, so that
+/// other threads can go on using the default stream.
+class capture : immovable {
+ public:
+  capture(const queue& outer, recording& into, source_location caller)
+      : turn_(outer.device, capture_gate::capturing),
+        previous_(scoped_queue),
+        stream_(backend::create_stream(stream_order::independent, caller)) {
+    into.setup = outer.stream;
+    scoped_queue = {outer.device, stream_, stream_order::independent, &into};
+  }
+
+  ~capture() {
+    scoped_queue = previous_;
+    backend::abandon_capture(stream_);
+    backend::destroy_stream(stream_);
+  }
+
+  template <class F>
+  backend::graph_handle of(F&& body, source_location caller) {
+    backend::begin_capture(stream_, caller);
+    static_cast<void>(std::forward<F>(body)());
+    return backend::end_capture(stream_, caller);
+  }
+
+ private:
+  capture_gate turn_;
+  queue previous_;
+  backend::stream_handle stream_;
+};
+
+}  // namespace detail
+
+/// A sequence of gpukit calls that can be run again and again, at the cost of one launch.
+///
+/// It replays the same kernels and copies on the same memory, with the same sizes and scalars. So
+/// the containers that it uses must outlive it, and keep their storage.
+class graph {
+ public:
+  /// An empty graph, which does nothing when run.
+  graph() = default;
+  graph(const graph&) = delete;
+  graph& operator=(const graph&) = delete;
+  /// Takes `other`'s work and leaves it empty.
+  graph(graph&& other) noexcept { swap(other); }
+  /// Takes `other`'s work and leaves it empty.
+  graph& operator=(graph&& other) noexcept {
+    graph(std::move(other)).swap(*this);
+    return *this;
+  }
+
+  /// Frees its temporaries, after any run that is still queued.
+  ~graph() {
+    if (native_ != nullptr) detail::backend::destroy_graph(native_);
+    delete recorded_;
+  }
+
+  /// Calls `body()` once, and keeps the work that it queues instead of running it.
+  ///
+  /// The graph owns the containers that `body` destroys. Host ranges are read now, not at each run.
+  /// A call that must hand data to the host, or that uses events or another stream, throws
+  /// argument_error. Your own work on `current_stream().native()` is recorded too.
+  template <std::invocable F>
+  [[nodiscard]] static graph record(F&& body, source_location caller = source_location::current()) {
+    detail::require_not_recording("record another graph", caller);
+    const detail::queue outer = detail::current_queue(caller);
+    graph made;
+    made.device_ = outer.device;
+    made.recorded_ = new detail::recording;
+    made.native_ =
+        detail::capture(outer, *made.recorded_, caller).of(std::forward<F>(body), caller);
+    // Its memory was allocated on this stream, but it may run on any.
+    detail::backend::wait(outer.stream, caller);
+    return made;
+  }
+
+  /// Queues the recorded work on the current stream of its device. It waits if any recorded call
+  /// would have.
+  void run(source_location caller = source_location::current()) const {
+    launch(detail::waiting::as_needed, caller);
+  }
+
+  /// As run(), but it does not wait, so a later call reports a fault.
+  void run_async(source_location caller = source_location::current()) const {
+    launch(detail::waiting::never, caller);
+  }
+
+ private:
+  void launch(detail::waiting mode, source_location caller) const {
+    if (native_ == nullptr) return;
+    detail::require_not_recording("run another graph", caller);
+    const detail::on_device owner(device_);
+    const detail::queue on = detail::current_queue(caller);
+    detail::backend::launch_graph(native_, on.stream, caller);
+    detail::end_call(on, recorded_->must_wait, mode, caller);
+  }
+
+  void swap(graph& other) noexcept {
+    std::swap(native_, other.native_);
+    std::swap(recorded_, other.recorded_);
+    std::swap(device_, other.device_);
+  }
+
+  detail::backend::graph_handle native_ = nullptr;
+  detail::recording* recorded_ = nullptr;
+  int device_ = 0;
+};
+
+}  // namespace gpukit::inline GPUKIT_ABI
