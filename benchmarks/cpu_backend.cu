@@ -111,7 +111,7 @@ void sum_row(bench::report& rows, const std::string& work) {
 
 int main(int argc, char** argv) {
   return bench::run(argc, argv, bench::processor_name, [](bench::report& rows) {
-    bench::keep_to_one_core();
+    const bench::one_core batch_job;
     if (const char* work = "16 x 16 tiled kernel, n = 1000"; rows.wants(work)) {
       tiled_kernel_row(rows, work);
     }

@@ -19,15 +19,22 @@ inline std::string processor_name() {
   return "unnamed processor";
 }
 
-// As in a batch job that was given one core.
-inline void keep_to_one_core() {
-  cpu_set_t cores;
-  require(sched_getaffinity(0, sizeof cores, &cores) == 0, "sched_getaffinity");
-  std::size_t first = 0;
-  while (!CPU_ISSET(first, &cores)) ++first;
-  CPU_ZERO(&cores);
-  CPU_SET(first, &cores);
-  require(sched_setaffinity(0, sizeof cores, &cores) == 0, "sched_setaffinity");
-}
+// Keeps this thread to one core, as a batch job may be, until the scope ends.
+class one_core {
+ public:
+  one_core() {
+    require(sched_getaffinity(0, sizeof before_, &before_) == 0, "sched_getaffinity");
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(static_cast<std::size_t>(sched_getcpu()), &one);
+    require(sched_setaffinity(0, sizeof one, &one) == 0, "sched_setaffinity");
+  }
+  one_core(const one_core&) = delete;
+  one_core& operator=(const one_core&) = delete;
+  ~one_core() { sched_setaffinity(0, sizeof before_, &before_); }
+
+ private:
+  cpu_set_t before_{};
+};
 
 }  // namespace bench
