@@ -77,6 +77,10 @@ class graph {
   /// The graph owns the containers that `body` destroys. Host ranges are read now, not at each run.
   /// A call that must hand data to the host, or that uses events or another stream, throws
   /// argument_error. Your own work on `current_stream().native()` is recorded too.
+  ///
+  /// Other threads work on meanwhile, but one that waits for the whole device, as synchronize() and
+  /// freeing managed or pinned memory do, stops until the recording ends. `body` must not wait for
+  /// such a thread.
   template <std::invocable F>
   [[nodiscard]] static graph record(F&& body, source_location caller = source_location::current()) {
     detail::require_not_recording("record another graph", caller);

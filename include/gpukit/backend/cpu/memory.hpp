@@ -41,11 +41,15 @@ inline void release(void* data) noexcept {
   std::free(data);
 }
 
-/// The virtual device caches nothing, so it has no pools.
-struct virtual_pool;
+/// It caches nothing. It exists so that freeing takes the path that it takes on a GPU, which never
+/// waits for the device.
+struct virtual_pool {};
 using pool_handle = virtual_pool*;
 
-inline pool_handle create_pool(int /*device*/, source_location /*caller*/) { return nullptr; }
+inline pool_handle create_pool(int /*device*/, source_location /*caller*/) {
+  static virtual_pool pool;
+  return &pool;
+}
 
 inline void set_cache_limit(pool_handle /*pool*/, std::size_t /*bytes*/,
                             source_location /*caller*/) {}
