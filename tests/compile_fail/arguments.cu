@@ -17,7 +17,9 @@ __global__ void takes(T) {}
 void use(gk::device_vector<float>& v, std::vector<float>& host, float& x) {
   const gk::launch_config one;
   gk::launch(takes<float>, one, x);
+  gk::launch(takes<int>, one, INT_MAX);  // Needs no <climits> under nvcc, so none on the CPU.
   gk::launch(reads, one, host);
+  gk::launch(reads, {4}, v);
   gk::launch_async(writes, one, v);
 #if defined(CASE_too_few)
   // error: exactly one argument for each parameter
@@ -25,6 +27,15 @@ void use(gk::device_vector<float>& v, std::vector<float>& host, float& x) {
 #elif defined(CASE_too_many_async)
   // error: exactly one argument for each parameter
   gk::launch_async(reads, one, v, v);
+#elif defined(CASE_counts_without_braces)
+  // error: launch takes one configuration after the kernel
+  gk::launch(reads, 4, dim3(16, 16), v);
+#elif defined(CASE_count_without_braces_async)
+  // error: launch takes one configuration after the kernel
+  gk::launch_async(reads, v.size(), v);
+#elif defined(CASE_floating_block_count)
+  // error: a count of blocks or threads must be an integer
+  gk::launch(reads, {.blocks = ceil(1000 / 256.0), .threads = 256}, v);
 #elif defined(CASE_array_as_value)
   // error: a kernel takes an array as a pointer
   gk::launch(takes<float>, one, v);

@@ -15,6 +15,10 @@ void use(gk::device_vector<float>& v, gk::device_matrix<float>& m) {
 #elif defined(CASE_not_trivially_copyable)
   // error: an element must be trivially copyable
   gk::device_vector<std::string> names;
+#elif defined(CASE_over_aligned)
+  // error: alignment can be at most 256 bytes
+  struct alignas(512) sector {};
+  gk::device_vector<sector> sectors;
 #elif defined(CASE_const_element)
   // error: make the container const, not its element type
   gk::device_vector<const float> fixed;
@@ -24,6 +28,12 @@ void use(gk::device_vector<float>& v, gk::device_matrix<float>& m) {
 #elif defined(CASE_host_index)
   // error: a device_vector cannot be indexed
   v[0] = 1;
+#elif defined(CASE_host_matrix_index)
+  // error: a device_matrix cannot be indexed
+  m(0, 0) = 1;
+#elif defined(CASE_host_matrix_brackets)
+  // error: a device_matrix cannot be indexed
+  m[0][0] = 1;
 #elif defined(CASE_host_loop)
   // error: begin
   for (float x : v) m.set(0, 0, x);
@@ -33,6 +43,12 @@ void use(gk::device_vector<float>& v, gk::device_matrix<float>& m) {
 #elif defined(CASE_row_of_temporary)
   // error: deleted
   auto dangling = gk::device_matrix<float>(3, 3).row(0);
+#elif defined(CASE_row_of_transposed_temporary)
+  // error: deleted
+  auto dangling = gk::transpose(gk::matmul(m, m)).row(0);
+#elif defined(CASE_block_of_reshaped_temporary)
+  // error: deleted
+  auto dangling = gk::as_matrix(std::vector<float>(4), 2, 2).block(0, 0, 1, 1) + 1;
 #elif defined(CASE_assign_to_temporary_span)
   // error: assigning to a temporary view would write nothing
   m.row(0) = m.row(1);

@@ -53,6 +53,8 @@ TEST_CASE("complex arithmetic works in a kernel") {
 
 TEST_CASE("complex division survives very large and very small divisors") {
   CHECK(single(1e30F, 1e30F) / single(1e30F, 1e30F) == single(1));
+  CHECK(single(3e38F, 3e38F) / single(3e38F, 3e38F) == single(1));
+  CHECK(single(3e38F, 3e38F) / single(1, 1) == single(3e38F));
   CHECK(single(1e-30F, 1e-30F) / single(1e-30F, 1e-30F) == single(1));
 }
 

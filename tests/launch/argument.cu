@@ -136,6 +136,12 @@ TEST_CASE("host ranges are copied in, and back if the parameter can write") {
   CHECK(z[0] == std::complex<double>(-2, 1));
 }
 
+TEST_CASE("a matrix is refused by a pointer to rows of another length") {
+  int narrow[2][2] = {};
+  CHECK_REFUSED(argument_error, gk::launch(mark_corner, one_thread, narrow), "argument 1",
+                "2 columns", "rows of 3");
+}
+
 TEST_CASE("host matrices bind to matrix views and pointers to rows") {
   int nested[2][3] = {{1, 2, 3}, {4, 5, 6}};
   std::vector<int> flat(12, 100);
@@ -252,7 +258,7 @@ TEST_CASE("values are converted to their parameters") {
 }
 
 TEST_CASE("a lambda is a value too") {
-  const int factor = 21;
+  int factor = 21;
   auto scale = [factor] GPUKIT_FN(int x) { return factor * x; };
   int result = 0;
   gk::launch(store_result<decltype(scale)>, one_thread, scale, gk::out(result));

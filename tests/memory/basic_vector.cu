@@ -165,6 +165,9 @@ TEST_CASE("arrays print in a short form") {
   CHECK(printed(gk::iota<int>(10)) == "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9]");
   CHECK(printed(gk::iota<int>(100)) == "[0, 1, 2, ..., 97, 98, 99] (100 elements)");
   CHECK(printed(gk::device_vector<test::bytes3>(2)) == "[?, ?]");
+  gk::device_vector<char> bytes(4, 'x');
+  CHECK(printed(gk::device_vector<char*>{bytes.data()}) ==
+        "[" + printed(static_cast<void*>(bytes.data())) + "]");
   const gk::device_matrix<int> m{{1, 2}, {3, 4}};
   CHECK(printed(m) == "[[1, 2], [3, 4]]");
   CHECK(printed(gk::transpose(m)) == "[[1, 3], [2, 4]]");

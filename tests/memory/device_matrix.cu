@@ -168,6 +168,9 @@ TEST_CASE("as_matrix sees any array as a matrix, and keeps a temporary alive") {
   const auto kept = gk::transpose(gk::as_matrix(gk::device_vector<int>(device), 2, 3));
   const gk::device_vector<int> successor(6, -1);
   CHECK_ELEMENTS(kept, {0, 3, 1, 4, 2, 5});
+  CHECK_ELEMENTS(kept.row(1), {1, 4});
+  CHECK_ELEMENTS(kept.col(1), {3, 4, 5});
+  CHECK_ELEMENTS(kept.block(1, 1, 2, 1), {4, 5});
 
   const matrix m(4, 3, test::counting(12));
   CHECK_ELEMENTS(gk::as_matrix(m.col(1), 1, 4), {1, 4, 7, 10});

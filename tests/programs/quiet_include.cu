@@ -1,6 +1,7 @@
 // Including gpukit, and making empty containers, starts no thread and no CUDA context.
 #include <gpukit/gpukit.hpp>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
@@ -19,10 +20,10 @@ const gk::device_vector<float> empty_global;
 
 /// A CUDA context keeps the driver's device files open.
 bool has_opened_a_gpu() {
-  for (const fs::directory_entry& open_file : fs::directory_iterator("/proc/self/fd")) {
-    if (fs::read_symlink(open_file).string().starts_with("/dev/nvidia")) return true;
-  }
-  return false;
+  return std::any_of(fs::directory_iterator("/proc/self/fd"), {},
+                     [](const fs::directory_entry& open_file) {
+                       return fs::read_symlink(open_file).string().starts_with("/dev/nvidia");
+                     });
 }
 
 }  // namespace

@@ -75,7 +75,8 @@ std::string difference(const std::vector<T>& actual, const std::vector<T>& expec
   }
   for (std::size_t i = 0; i < actual.size(); ++i) {
     const void* const found = &actual[i];
-    if (std::memcmp(found, &expected[i], sizeof(T)) == 0) continue;
+    const void* const wanted = &expected[i];
+    if (std::memcmp(found, wanted, sizeof(T)) == 0) continue;
     return "element " + std::to_string(i) + " is " + Catch::Detail::stringify(actual[i]) +
            ", not " + Catch::Detail::stringify(expected[i]);
   }

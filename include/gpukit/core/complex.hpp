@@ -94,9 +94,11 @@ class alignas(2 * sizeof(T)) complex {
   }
   /// The quotient, scaled so that large and small divisors do not overflow.
   GPUKIT_FN friend constexpr complex operator/(complex a, complex b) {
-    const T scale = (b.real_ < 0 ? -b.real_ : b.real_) + (b.imag_ < 0 ? -b.imag_ : b.imag_);
+    const T across = b.real_ < 0 ? -b.real_ : b.real_;
+    const T up = b.imag_ < 0 ? -b.imag_ : b.imag_;
+    const T scale = across < up ? up : across;
     const complex unit = b / scale;
-    return a / scale * conj(unit) / (unit.real_ * unit.real_ + unit.imag_ * unit.imag_);
+    return a / scale * (conj(unit) / (unit.real_ * unit.real_ + unit.imag_ * unit.imag_));
   }
   /// Equal in both parts.
   GPUKIT_FN friend constexpr bool operator==(complex a, complex b) {

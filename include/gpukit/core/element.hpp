@@ -22,6 +22,8 @@ constexpr bool valid_element() {
                 "gpukit::complex, which copies to and from it");
   static_assert(std::is_trivially_copyable_v<T>,
                 "gpukit: an element must be trivially copyable, since it is copied as bytes");
+  static_assert(alignof(T) <= 256,
+                "gpukit: an element's alignment can be at most 256 bytes, that of device memory");
   return true;
 }
 

@@ -5,6 +5,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/size.hpp>
 
+#include <concepts>
 #include <cstdint>
 
 namespace gpukit::inline GPUKIT_ABI {
@@ -35,6 +36,15 @@ struct extent3 {
       : x(detail::saturated(along_x)),
         y(detail::saturated(along_y)),
         z(detail::saturated(along_z)) {}
+
+  /// Explains why `ceil(n / 256.0)` is not a count.
+  template <class X, class Y = int, class Z = int>
+    requires(std::floating_point<X> || std::floating_point<Y> || std::floating_point<Z>)
+  constexpr extent3(X /*along_x*/, Y /*along_y*/ = 1, Z /*along_z*/ = 1) {
+    static_assert(detail::integer<X> && detail::integer<Y> && detail::integer<Z>,
+                  "gpukit: a count of blocks or threads must be an integer; "
+                  "launch_config::cover(n, threads) rounds the grid up");
+  }
 
   /// From a `dim3`.
   template <class Dim3>

@@ -48,7 +48,8 @@ constexpr bool fits(From value) {
   using limits = std::numeric_limits<To>;
   if constexpr (std::is_floating_point_v<From>) {
     // Both bounds are powers of two, so they convert exactly.
-    const From past_max = static_cast<From>(limits::max() / 2 + 1) * 2;
+    constexpr auto half_range = limits::max() / 2 + 1;
+    const From past_max = static_cast<From>(half_range) * 2;
     return value >= static_cast<From>(limits::min()) && value < past_max &&
            static_cast<From>(static_cast<To>(value)) == value;
   } else if (is_negative(value)) {
@@ -133,6 +134,13 @@ void check_array(const directed<T, Way, Rank>& argument, region& slot, launch_co
   static_assert(Way != direction::out || !std::is_const_v<wanted>,
                 "gpukit: out(x) is bound to a const parameter, so the kernel cannot write it");
   slot = argument.memory;
+  if constexpr (Rank == 2 && std::is_array_v<std::remove_pointer_t<Parameter>>) {
+    constexpr std::size_t cols = elements_in<std::remove_pointer_t<Parameter>>;
+    if (slot.dims.cols != cols) {
+      refuse(context.caller, {"argument ", context.position, " has ", slot.dims.cols,
+                              " columns, but its parameter points to rows of ", cols});
+    }
+  }
   admit_array(slot, traits::can_describe(slot), Way, alignof(T), context);
 }
 

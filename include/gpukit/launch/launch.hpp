@@ -5,6 +5,7 @@
 #include <gpukit/backend/backend.hpp>
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/element.hpp>
 #include <gpukit/launch/argument.hpp>
 #include <gpukit/launch/config.hpp>
 #include <gpukit/runtime/queue.hpp>
@@ -63,6 +64,13 @@ void bind_and_launch(void (*kernel)(Parameters...), const located_config& locate
 template <class A>
 concept surely_on_host = host_range<A> && !non_owning<A> && !std::is_array_v<plain<A>>;
 
+template <class Count>
+constexpr void refuse_bare_count() {
+  static_assert(never<Count>,
+                "gpukit: launch takes one configuration after the kernel; write {blocks, threads} "
+                "or launch_config::cover(n)");
+}
+
 }  // namespace detail
 
 /// Runs `kernel`, a `__global__` function, with a launch_config, and waits for it.
@@ -108,5 +116,19 @@ void launch_async(void (*kernel)(Parameters...), const detail::braced_config& co
                   Arguments&&... arguments) {
   gpukit::launch_async(kernel, config.located(), arguments...);
 }
+
+/// \cond
+template <class... Parameters, std::convertible_to<extent3> Count, class... Arguments>
+void launch(void (* /*kernel*/)(Parameters...), const Count& /*blocks*/,
+            const Arguments&... /*rest*/) {
+  detail::refuse_bare_count<Count>();
+}
+
+template <class... Parameters, std::convertible_to<extent3> Count, class... Arguments>
+void launch_async(void (* /*kernel*/)(Parameters...), const Count& /*blocks*/,
+                  const Arguments&... /*rest*/) {
+  detail::refuse_bare_count<Count>();
+}
+/// \endcond
 
 }  // namespace gpukit::inline GPUKIT_ABI

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/element.hpp>
 #include <gpukit/core/size.hpp>
 #include <gpukit/memory/array.hpp>
 #include <gpukit/memory/copy.hpp>
@@ -206,6 +207,16 @@ class device_matrix {
   }
 
   /// \cond
+  template <class Row, class Col>
+  T& operator()(Row /*i*/, Col /*j*/) const {
+    static_assert(detail::never<Row>,
+                  "gpukit: a device_matrix cannot be indexed; on the host use get(i, j), set(i, j, "
+                  "v) or to_host(), and in a lambda capture its view() and write (i, j)");
+  }
+  template <class Row>
+  T* operator[](Row i) const {
+    return &(*this)(i, 0);
+  }
   void view() const&& = delete;
   void row(any_size, source_location = {}) const&& = delete;
   void col(any_size, source_location = {}) const&& = delete;

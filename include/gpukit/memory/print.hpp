@@ -39,6 +39,8 @@ void print_region(Stream& stream, const region& r) {
     const T value = read_element<T>(r, row, col, {});
     if constexpr (std::is_integral_v<T>) {
       stream << +value;  // A byte is a number, not a character.
+    } else if constexpr (std::is_convertible_v<T, const void*> && std::is_pointer_v<T>) {
+      stream << static_cast<const void*>(value);  // The stream would follow a `char*`.
     } else if constexpr (requires { stream << value; }) {
       stream << value;
     } else {

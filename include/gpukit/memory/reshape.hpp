@@ -26,6 +26,21 @@ class owning_view : public matrix_view<T> {
   owning_view(const matrix_view<T>& view, const shared<Owner>& owner)
       : matrix_view<T>(view), owner_(owner) {}
 
+  // A part owns nothing, so a temporary gives none, as a temporary container does not.
+  [[nodiscard]] auto row(any_size i, source_location caller = source_location::current()) const& {
+    return matrix_view<T>::row(i, caller);
+  }
+  [[nodiscard]] auto col(any_size j, source_location caller = source_location::current()) const& {
+    return matrix_view<T>::col(j, caller);
+  }
+  [[nodiscard]] auto block(any_size i, any_size j, any_size rows, any_size cols,
+                           source_location caller = source_location::current()) const& {
+    return matrix_view<T>::block(i, j, rows, cols, caller);
+  }
+  void row(any_size, source_location = {}) const&& = delete;
+  void col(any_size, source_location = {}) const&& = delete;
+  void block(any_size, any_size, any_size, any_size, source_location = {}) const&& = delete;
+
  private:
   shared<Owner> owner_;
 };

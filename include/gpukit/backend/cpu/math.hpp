@@ -6,6 +6,8 @@
 #include <gpukit/core/config.hpp>
 
 // NOLINTBEGIN(modernize-deprecated-headers): only these put `abs(float)` in the global namespace.
+// nvcc gives every file the others too.
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
