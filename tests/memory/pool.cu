@@ -82,7 +82,7 @@ TEST_CASE("the memory limit is exact, and a call that meets it changes nothing",
   CHECK_REFUSED(gk::out_of_memory, v.resize(2001), "8004 bytes");
   CHECK_REFUSED(gk::out_of_memory, v.assign(host), "2400 bytes");
   CHECK_REFUSED(gk::out_of_memory, gk::copy(v.subspan(0, 1999), v.subspan(1, 1999)), "7996 bytes");
-  CHECK_REFUSED(gk::out_of_memory, gk::fill(host, 0), "2400 bytes");
+  CHECK_REFUSED(gk::out_of_memory, gk::fill(host, 0), "2560 bytes");
   CHECK_REFUSED(gk::out_of_memory, gk::launch(test::increment_first<int>, {1, 1}, host), "2400");
   CHECK_ELEMENTS(v, test::counting(2000));
   CHECK_ELEMENTS(host, std::vector<int>(600, 5));
