@@ -1,6 +1,9 @@
 # Each NN_NAME.cu here is the program NN_NAME. The target "demo" builds them and runs them in order.
 
 file(GLOB sources CONFIGURE_DEPENDS *.cu)
+if(NOT backend STREQUAL "cuda")
+  list(FILTER sources EXCLUDE REGEX "/13_adopt\\.cu$")
+endif()
 set(run_all "")
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
