@@ -3,6 +3,8 @@
 set(patterns core backend kernel runtime memory launch elementwise algorithm measure)
 list(TRANSFORM patterns APPEND /*.cu)
 file(GLOB unit_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${patterns})
+set(GPUKIT_UNIT_TESTS "." CACHE STRING "Build only the unit tests whose paths match this regex")
+list(FILTER unit_sources INCLUDE REGEX "${GPUKIT_UNIT_TESTS}")
 
 gpukit_add_executable(gpukit_tests ${unit_sources})
 target_include_directories(gpukit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
