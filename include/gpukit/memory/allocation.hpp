@@ -78,6 +78,7 @@ class allocation {
     }
     ignoring_failure([&] {
       keepsake*& place = scoped_queue.recorder->kept.emplace_back();
+      // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): ignoring_failure handles it
       auto* const kept = new kept_block;
       kept->pool = pool;
       kept->block = block;

@@ -77,7 +77,7 @@ class operands : immovable {
   struct host_stream {
     region host;
     bool is_input;
-    std::vector<char> saved{};  ///< The input, if the output would overwrite it too soon.
+    std::vector<char> saved;  ///< The input, if the output would overwrite it too soon.
     char* buffers[2] = {};
   };
 
@@ -91,7 +91,7 @@ class operands : immovable {
   }
 
   region add_stream(const region& r, bool is_input) {
-    streams_.push_back({r, is_input});
+    streams_.push_back({r, is_input, {}});
     return add_entry(r, streams_.size() - 1);
   }
 

@@ -59,7 +59,7 @@ class device_pool : immovable {
 
   memory_block allocate(std::size_t bytes, backend::stream_handle stream, source_location caller) {
     const bool pooled = source() == memory_source::pool && !simulated.no_memory_pools;
-    const backend::pool_handle from = pooled ? native_ : nullptr;
+    backend::pool_handle from = pooled ? native_ : nullptr;
     void* const data = charged(bytes, caller, [&]() -> void* {
       if (bytes > capacity(caller)) return nullptr;
       if (void* at_once = backend::allocate(from, bytes, stream, caller)) return at_once;
@@ -94,7 +94,10 @@ class device_pool : immovable {
     } else {
       // Only a pool can queue the release behind the work that may still use the memory.
       ignoring_failure([] { wait_for_device({}); });
-      if (block.tag.kind == memory_kind::pinned) return backend::deallocate_pinned(block.data);
+      if (block.tag.kind == memory_kind::pinned) {
+        backend::deallocate_pinned(block.data);
+        return;
+      }
       backend::deallocate(nullptr, block.data, backend::default_stream());
     }
     if (block.excludes_kernels) {

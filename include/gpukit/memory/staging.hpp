@@ -115,7 +115,7 @@ struct staging_area {
     // A job pays for no more pinning than its own size repays, but for at least one lane.
     const std::size_t affordable = pinned + larger<std::size_t>(bytes / bytes_that_repay_a_lane, 2);
     const std::size_t open = larger(pinned, repaid < 3 ? 0 : smaller(repaid, affordable));
-    const std::size_t useful = smaller<std::size_t>(divide_up(bytes, 512 << 10), max_lanes);
+    const auto useful = smaller<std::size_t>(divide_up(bytes, 512 << 10), max_lanes);
     return smaller(static_cast<unsigned>(smaller(open, useful)), usable_cores());
   }
 };

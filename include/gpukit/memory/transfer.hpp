@@ -60,10 +60,12 @@ inline void copy_runs(const region& from, runs source, const region& to, runs ta
                   on.stream, caller);
   } else if (from.is_pageable() && to.is(memory_kind::device)) {
     const host_transfer upload[] = {{from.data, to.data, from.bytes(), true}};
-    return run_transfers(upload, on, transfer_order::after_queue, caller);
+    run_transfers(upload, on, transfer_order::after_queue, caller);
+    return;
   } else if (from.is(memory_kind::device) && to.is_pageable()) {
     const host_transfer download[] = {{to.data, from.data, from.bytes(), false}};
-    return run_transfers(download, on, transfer_order::after_queue, caller);
+    run_transfers(download, on, transfer_order::after_queue, caller);
+    return;
   } else {
     backend::copy(to.data, from.data, from.bytes(), on.stream, caller);
   }

@@ -96,8 +96,7 @@ class stream : public stream_view {
   static detail::queue create(source_location caller) {
     const int device = detail::backend::current_device(caller);
     detail::streams_of(device).catch_default_up(caller);
-    const cudaStream_t fresh =
-        detail::backend::create_stream(detail::stream_order::with_default, caller);
+    cudaStream_t fresh = detail::backend::create_stream(detail::stream_order::with_default, caller);
     try {
       detail::streams_of(device).add(fresh, caller);
     } catch (...) {

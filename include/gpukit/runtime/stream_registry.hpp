@@ -69,7 +69,7 @@ class stream_registry : immovable {
       order(other, gather_, {});
       others_busy = true;
     };
-    for (const backend::stream_handle other : known_) gather_if_busy(other);
+    for (backend::stream_handle other : known_) gather_if_busy(other);
     if (its_order == stream_order::independent) gather_if_busy(backend::default_stream());
     if (backend::is_capturing(current)) return gather_;
     if (!others_busy) return current;

@@ -41,7 +41,7 @@ GPUKIT_SHARED_STATE inline reduce_workspace* workspace_of(int device, source_loc
       refuse<out_of_memory>(caller, {"device ", device, " has no room for a reduction's ",
                                      bytes_text(sizeof(reduce_workspace)), " of scratch"});
     }
-    const backend::stream_handle stream = backend::default_stream();
+    backend::stream_handle stream = backend::default_stream();
     backend::set_bytes(fresh, 0, offsetof(reduce_workspace, partials), stream, caller);
     backend::wait(stream, caller);
     workspaces[device] = fresh;
