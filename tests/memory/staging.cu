@@ -161,6 +161,15 @@ TEST_CASE("staging memory is bounded, and a few copies pin none", "[alone]") {
   CHECK(gk::memory_stats().peak_bytes == 8 * mebibyte);
 }
 
+TEST_CASE("downloads pin only once they have repaid it", "[alone]") {
+  const gk::device_vector<byte> device(40 * mebibyte, 3);
+  const std::vector<byte> expected(device.size(), 3);
+  CHECK((device.to_host() == expected));
+  CHECK(test::pinned_lanes() == 0);
+  for (int round = 0; round < 3; ++round) CHECK((device.to_host() == expected));
+  CHECK((test::pinned_lanes() > 0) == has_two_cores());
+}
+
 TEST_CASE("a job with one core stages nothing", "[alone]") {
   cpu_set_t original, one;
   REQUIRE(sched_getaffinity(0, sizeof original, &original) == 0);

@@ -25,9 +25,15 @@ inline constexpr unsigned max_lanes = 12;
 /// Below this, waking threads costs more than they save.
 inline constexpr std::size_t least_staged_bytes = std::size_t{2} << 20;
 
-/// A lane takes about 1 ms to pin, and the driver 1.3 ms to move this much. So the process gains a
-/// lane each time it has moved this much, and no copy is slower for the pinning.
+/// A lane takes about 1 ms to pin, and the driver 2 ms to upload this much. So the process gains a
+/// lane each time it has uploaded this much.
 inline constexpr std::size_t bytes_that_repay_a_lane = std::size_t{12} << 20;
+
+/// The driver downloads about twice as fast as it uploads, which leaves far less to gain. Counted
+/// in full, a first download of 40 MB took 7.2 ms on an H200 host, against the driver's 3.4.
+constexpr std::size_t repayment(const host_transfer& t) {
+  return t.to_device ? t.bytes : t.bytes / 4;
+}
 
 /// Cuts transfers into pieces, which lanes take in turn.
 class staged_job : immovable {
@@ -102,19 +108,24 @@ struct staging_area {
   thread_team team;
   staging_lane lanes[max_lanes];
   std::size_t bytes_moved = 0;
+  std::size_t bytes_repaid = 0;  ///< Since pinning last failed.
   unsigned made_at_fork_depth = 0;
   staging_area* inherited = nullptr;  ///< Keeps a parent's reachable, for leak checkers.
 
   /// Notes a job of `bytes`, and says how many lanes it gets. One alone is no faster than the
   /// driver.
-  unsigned lanes_for(std::size_t bytes) {
+  unsigned lanes_for(std::span<const host_transfer> transfers, std::size_t bytes) {
+    std::size_t worth = 0;
+    for (const host_transfer& t : transfers) worth += repayment(t);
     bytes_moved += bytes;
-    const std::size_t repaid = bytes_moved / bytes_that_repay_a_lane;
+    bytes_repaid += worth;
+    const std::size_t repaid = bytes_repaid / bytes_that_repay_a_lane;
     std::size_t pinned = 0;
     while (pinned < max_lanes && lanes[pinned].has_memory()) ++pinned;
-    // A job pays for no more pinning than its own size repays, but for at least one lane.
-    const std::size_t affordable = pinned + larger<std::size_t>(bytes / bytes_that_repay_a_lane, 2);
+    // A job pays for no more pinning than its own size repays, but for at least two lanes.
+    const std::size_t affordable = pinned + larger<std::size_t>(worth / bytes_that_repay_a_lane, 2);
     const std::size_t open = larger(pinned, repaid < 3 ? 0 : smaller(repaid, affordable));
+    if (open == 0) return 0;
     const auto useful = smaller<std::size_t>(divide_up(bytes, 512 << 10), max_lanes);
     return smaller(static_cast<unsigned>(smaller(open, useful)), usable_cores());
   }
@@ -139,7 +150,7 @@ inline bool try_staged(std::span<const host_transfer> transfers, std::size_t byt
   if (order == transfer_order::after_queue) backend::wait(on.stream, caller);
   staging_area& area = this_staging_area();
   const lock held(area.one_job_at_a_time, lock::if_free);
-  const unsigned lanes = held.acquired() ? area.lanes_for(bytes) : 0;
+  const unsigned lanes = held.acquired() ? area.lanes_for(transfers, bytes) : 0;
   if (lanes < 2) return false;
 
   const std::size_t even_share = round_up(bytes / (std::size_t{2} * lanes), 4096);
@@ -149,7 +160,7 @@ inline bool try_staged(std::span<const host_transfer> transfers, std::size_t byt
   area.team.run(lanes, job);
   job.rethrow();
   if (job.pinning_failed()) {
-    area.bytes_moved = 0;
+    area.bytes_repaid = 0;
     for (auto rest = job.take(SIZE_MAX); rest.bytes != 0; rest = job.take(SIZE_MAX)) {
       queue_transfer(rest, on, caller);
     }
@@ -166,6 +177,10 @@ inline void run_transfers(std::span<const host_transfer> transfers, const queue&
   for (const host_transfer& t : transfers) bytes += t.bytes;
   if (bytes == 0) return;
   if (bytes >= least_staged_bytes && try_staged(transfers, bytes, on, order, caller)) return;
+  if (const host_transfer& only = transfers.front(); transfers.size() == 1 && !only.to_device) {
+    backend::download(only.host, only.device, only.bytes, on.stream, caller);
+    return;
+  }
   for (const host_transfer& t : transfers) queue_transfer(t, on, caller);
   backend::wait(on.stream, caller);
 }

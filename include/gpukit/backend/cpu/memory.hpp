@@ -104,6 +104,12 @@ inline void copy(void* to, const void* from, std::size_t bytes, stream_handle st
   submit(stream, caller, [=](source_location) { std::memcpy(to, from, bytes); });
 }
 
+inline void download(void* to, const void* from, std::size_t bytes, stream_handle stream,
+                     source_location caller) {
+  copy(to, from, bytes, stream, caller);
+  wait(stream, caller);
+}
+
 inline void copy(const pitched_copy& runs, stream_handle stream, source_location caller) {
   submit(stream, caller, [runs](source_location) {
     for (std::size_t run = 0; run < runs.height; ++run) {

@@ -145,6 +145,20 @@ inline void copy(void* to, const void* from, std::size_t bytes, stream_handle st
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), caller);
 }
 
+/// Copies from a device to the host after the work on `stream`, and waits. `cudaMemcpy` does both
+/// in a microsecond less than two calls, but only on what this file takes for the default stream.
+inline void download(void* to, const void* from, std::size_t bytes, stream_handle stream,
+                     source_location caller) {
+#ifndef CUDA_API_PER_THREAD_DEFAULT_STREAM
+  if (stream == default_stream()) {
+    check(cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost), caller);
+    return;
+  }
+#endif
+  copy(to, from, bytes, stream, caller);
+  wait(stream, caller);
+}
+
 inline void copy(const pitched_copy& runs, stream_handle stream, source_location caller) {
   if (larger(runs.to_pitch, runs.from_pitch) <= INT32_MAX) {
     check(cudaMemcpy2DAsync(runs.to, runs.to_pitch, runs.from, runs.from_pitch, runs.width,
