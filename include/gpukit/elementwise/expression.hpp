@@ -56,6 +56,7 @@ class [[nodiscard]] expression {
   void evaluate_into(Out& out, source_location caller, detail::waiting mode) const {
     detail::assign(node_, out, caller, mode);
   }
+  // NOLINTNEXTLINE(modernize-pass-by-value): moving a node would copy it again
   explicit expression(const Node& node) : node_(node) { static_cast<void>(node_.dims({})); }
   [[nodiscard]] const Node& node() const { return node_; }
   explicit operator bool() const {
