@@ -2,20 +2,35 @@
 /// The whole library. Including it starts no CUDA context and no thread.
 #pragma once
 
+#include <gpukit/algorithm/find.hpp>
+#include <gpukit/algorithm/histogram.hpp>
 #include <gpukit/algorithm/matmul.hpp>
+#include <gpukit/algorithm/predicates.hpp>
 #include <gpukit/algorithm/reduce.hpp>
+#include <gpukit/algorithm/scan.hpp>
+#include <gpukit/algorithm/scatter_add.hpp>
+#include <gpukit/algorithm/statistics.hpp>
 #include <gpukit/core/complex.hpp>
 #include <gpukit/core/error.hpp>
+#include <gpukit/core/half.hpp>
 #include <gpukit/core/version.hpp>
 #include <gpukit/elementwise/arithmetic.hpp>
 #include <gpukit/elementwise/expression.hpp>
 #include <gpukit/elementwise/for_each.hpp>
+#include <gpukit/elementwise/functions.hpp>
+#include <gpukit/elementwise/generators.hpp>
+#include <gpukit/elementwise/logic.hpp>
+#include <gpukit/elementwise/make.hpp>
+#include <gpukit/elementwise/maths.hpp>
+#include <gpukit/elementwise/random.hpp>
+#include <gpukit/elementwise/remap.hpp>
 #include <gpukit/elementwise/strided_copy.hpp>
 #include <gpukit/elementwise/transform.hpp>
 #include <gpukit/kernel/atomic.hpp>
 #include <gpukit/kernel/collective.hpp>
 #include <gpukit/kernel/dynamic_shared.hpp>
 #include <gpukit/kernel/index.hpp>
+#include <gpukit/kernel/random.hpp>
 #include <gpukit/launch/launch.hpp>
 #include <gpukit/measure/time.hpp>
 #include <gpukit/measure/timer.hpp>

@@ -99,11 +99,7 @@ void multiply(const A& a, const B& b, C& c, const options_for<A, B, C>& options,
 
   operation call(caller);
   const bool reads_c = options.beta.given && !options.beta.is_zero;
-  region out = call.output(target, reads_c);
-  if (out.dims.rank == 1) {
-    out.col_stride = out.row_stride;
-    out.row_stride *= dims.cols;
-  }
+  const region out = call.output(target, reads_c).shaped_as(dims);
   const region left = operand_on_device(call, a);
   const region right = operand_on_device(call, b);
   enqueue_matmul(
@@ -123,8 +119,8 @@ void multiply(const A& a, const B& b, C& c, const options_for<A, B, C>& options,
 ///
 /// The operands are containers, views with any strides, expressions or host ranges, and `c` may
 /// alias them. Products are summed in their own type, `decltype(a * b)`, starting from `T{}`;
-/// integers wrap. It waits only if the host can touch an operand. Throws argument_error if the
-/// shapes do not fit.
+/// 16-bit floats are summed as `float`, and integers wrap. It waits only if the host can touch an
+/// operand. Throws argument_error if the shapes do not fit.
 template <detail::array A, detail::array B, detail::array C>
 void matmul(const A& a, const B& b, C&& c, source_location caller = source_location::current()) {
   detail::multiply(a, b, c, {}, caller);

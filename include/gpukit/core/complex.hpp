@@ -8,6 +8,7 @@
 #include <cmath>
 #include <concepts>
 #include <iosfwd>
+#include <type_traits>
 
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
@@ -98,16 +99,13 @@ class alignas(2 * sizeof(T)) complex {
     const T up = b.imag_ < 0 ? -b.imag_ : b.imag_;
     const T scale = across < up ? up : across;
     const complex unit = b / scale;
-    return a / scale * (conj(unit) / (unit.real_ * unit.real_ + unit.imag_ * unit.imag_));
+    return a / scale *
+           (complex(unit.real_, -unit.imag_) / (unit.real_ * unit.real_ + unit.imag_ * unit.imag_));
   }
   /// Equal in both parts.
   GPUKIT_FN friend constexpr bool operator==(complex a, complex b) {
     return a.real_ == b.real_ && a.imag_ == b.imag_;
   }
-  /// The conjugate.
-  GPUKIT_FN friend constexpr complex conj(complex z) { return {z.real_, -z.imag_}; }
-  /// The magnitude.
-  GPUKIT_FN friend T abs(complex z) { return std::hypot(z.real_, z.imag_); }
 
   /// Prints "(real,imag)".
   template <class Traits>
@@ -120,5 +118,100 @@ class alignas(2 * sizeof(T)) complex {
   T real_;
   T imag_;
 };
+
+/// The real part.
+template <class T>
+GPUKIT_FN constexpr T real(complex<T> z) {
+  return z.real();
+}
+
+/// The imaginary part.
+template <class T>
+GPUKIT_FN constexpr T imag(complex<T> z) {
+  return z.imag();
+}
+
+/// The conjugate.
+template <class T>
+GPUKIT_FN constexpr complex<T> conj(complex<T> z) {
+  return {z.real(), -z.imag()};
+}
+
+/// The square of the magnitude.
+template <class T>
+GPUKIT_FN constexpr T abs2(complex<T> z) {
+  return z.real() * z.real() + z.imag() * z.imag();
+}
+
+/// The magnitude.
+template <class T>
+GPUKIT_FN T abs(complex<T> z) {
+  return std::hypot(z.real(), z.imag());
+}
+
+/// The angle, from -pi to pi.
+template <class T>
+GPUKIT_FN T arg(complex<T> z) {
+  return std::atan2(z.imag(), z.real());
+}
+
+/// e to the power `z`.
+template <class T>
+GPUKIT_FN complex<T> exp(complex<T> z) {
+  return complex<T>(std::cos(z.imag()), std::sin(z.imag())) * std::exp(z.real());
+}
+
+/// The principal logarithm.
+template <class T>
+GPUKIT_FN complex<T> log(complex<T> z) {
+  return {std::log(abs(z)), arg(z)};
+}
+
+/// The square root whose real part is not negative.
+template <class T>
+GPUKIT_FN complex<T> sqrt(complex<T> z) {
+  const T large = std::sqrt(abs(z) / 2 + std::fabs(z.real()) / 2);
+  const T small = large == 0 ? 0 : std::fabs(z.imag()) / (2 * large);
+  return z.real() >= 0 ? complex<T>(large, std::copysign(small, z.imag()))
+                       : complex<T>(small, std::copysign(large, z.imag()));
+}
+
+/// The sine.
+template <class T>
+GPUKIT_FN complex<T> sin(complex<T> z) {
+  return {std::sin(z.real()) * std::cosh(z.imag()), std::cos(z.real()) * std::sinh(z.imag())};
+}
+
+/// The cosine.
+template <class T>
+GPUKIT_FN complex<T> cos(complex<T> z) {
+  return {std::cos(z.real()) * std::cosh(z.imag()), -std::sin(z.real()) * std::sinh(z.imag())};
+}
+
+/// `z` to a real or complex power.
+template <class T>
+GPUKIT_FN complex<T> pow(complex<T> z, std::type_identity_t<complex<T>> power) {
+  if (z == complex<T>{}) return power == complex<T>{} ? complex<T>(1) : z;
+  return exp(power * log(z));
+}
+
+namespace detail {
+
+template <class T>
+struct real_part_of {
+  using type = T;
+};
+template <class T>
+struct real_part_of<complex<T>> {
+  using type = T;
+};
+
+template <class T>
+using real_part = typename real_part_of<T>::type;
+
+template <class T>
+concept complex_number = !std::is_same_v<real_part<T>, T>;
+
+}  // namespace detail
 
 }  // namespace gpukit::inline GPUKIT_ABI

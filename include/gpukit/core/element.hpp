@@ -4,6 +4,7 @@
 
 #include <gpukit/core/complex.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/half.hpp>
 
 #include <concepts>
 #include <type_traits>
@@ -76,8 +77,7 @@ T zero() {
 /// Converts as assignment does, with no warning: the caller chose both types.
 template <class To, class From>
 GPUKIT_FN GPUKIT_INLINE constexpr To convert(const From& from) {
-  if constexpr (std::is_arithmetic_v<From> && std::is_constructible_v<complex<double>, To> &&
-                requires(To z) { z.imag(); }) {
+  if constexpr (plain_number<From> && complex_number<To>) {
     return To(static_cast<typename To::value_type>(from));
   } else {
     return static_cast<To>(from);

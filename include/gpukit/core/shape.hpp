@@ -4,6 +4,7 @@
 
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
+#include <gpukit/core/size.hpp>
 #include <gpukit/core/text.hpp>
 
 #include <cstddef>
@@ -22,6 +23,13 @@ struct shape {
 
 constexpr shape vector_shape(std::size_t size) { return {size, 1, 1}; }
 constexpr shape matrix_shape(std::size_t rows, std::size_t cols) { return {rows, cols, 2}; }
+
+inline shape checked_shape(any_size rows, any_size cols, source_location caller) {
+  const shape dims =
+      matrix_shape(rows.checked("row count", caller), cols.checked("column count", caller));
+  checked_product(dims.rows, dims.cols, "elements", caller);
+  return dims;
+}
 
 inline std::string shape_text(const shape& of) {
   return of.rank == 2 ? text({of.rows, " x ", of.cols}) : text({of.size(), " elements"});

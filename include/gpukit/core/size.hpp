@@ -8,6 +8,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 namespace gpukit::inline GPUKIT_ABI {
@@ -46,6 +47,23 @@ GPUKIT_FN constexpr T smaller(T a, T b) {
 template <class T>
 GPUKIT_FN constexpr T larger(T a, T b) {
   return a < b ? b : a;
+}
+
+/// Whether `value` is a whole number that a `To` can hold.
+template <std::integral To, class From>
+constexpr bool fits(From value) {
+  using limits = std::numeric_limits<To>;
+  if constexpr (std::is_floating_point_v<From>) {
+    // Both bounds are powers of two, so they convert exactly.
+    constexpr auto half_range = limits::max() / 2 + 1;
+    const From past_max = static_cast<From>(half_range) * 2;
+    return value >= static_cast<From>(limits::min()) && value < past_max &&
+           static_cast<From>(static_cast<To>(value)) == value;
+  } else if (is_negative(value)) {
+    return static_cast<std::int64_t>(value) >= static_cast<std::int64_t>(limits::min());
+  } else {
+    return static_cast<std::uint64_t>(value) <= static_cast<std::uint64_t>(limits::max());
+  }
 }
 
 /// `a * b`, where `what` completes "a x b ...".

@@ -6,6 +6,7 @@
 #include <gpukit/core/shape.hpp>
 #include <gpukit/elementwise/assign_kernel.hpp>
 #include <gpukit/elementwise/node.hpp>
+#include <gpukit/elementwise/transposing_kernel.hpp>
 #include <gpukit/elementwise/tuning.hpp>
 #include <gpukit/kernel/operators.hpp>
 #include <gpukit/memory/array.hpp>
@@ -31,12 +32,18 @@ void assign_region(const Node& node, const region& target, source_location calle
     if (Node::runs_user_code) call.require_wait();
     operands arrays(call);
     arrays.output(target);
-    using reader = decltype(node.bind(arrays));
-    using tile = assign_tile_for<larger(sizeof(T), reader::widest)>;
-    node.bind(arrays);
+    using tile = assign_tile_for<larger(sizeof(T), reader_of<Node>::widest)>;
+    node.bind(arrays, reading::in_step);
     arrays.for_each_chunk(target.size(), tile::elements, [&](std::size_t first, std::size_t end) {
       const auto out = layout<T, Strided>::of(arrays.output(target));
-      enqueue_assign<tile>(call, out, node.bind(arrays), first, end);
+      const auto in = node.bind(arrays, reading::in_step);
+      if constexpr (Node::may_transpose || Strided) {
+        if (first == 0 && end == target.size() && arrays.transposed_shape().size() == end) {
+          enqueue_transposing(call, out, in, arrays.transposed_shape());
+          return;
+        }
+      }
+      enqueue_assign<tile>(call, out, in, first, end);
     });
     call.finish();
   }

@@ -85,7 +85,9 @@ template <class T>
 struct count_from {
   T first;
   __device__ T operator()(std::size_t i) const {
-    if constexpr (std::is_integral_v<T>) {
+    if constexpr (std::is_same_v<T, bool>) {
+      return first != (i % 2 != 0);
+    } else if constexpr (std::is_integral_v<T>) {
       return static_cast<T>(static_cast<std::size_t>(first) + i);
     } else {
       return first + convert<T>(i);

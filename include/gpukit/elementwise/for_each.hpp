@@ -18,7 +18,12 @@ namespace detail {
 
 template <class F>
 __global__ void __launch_bounds__(for_each_threads) for_each_kernel(const F f, std::size_t size) {
-  for (const std::size_t i : grid_stride(size)) f(i);
+  static_assert(
+      requires { f(size); },
+      "gpukit: for_each_index(n, f) calls f(i), so f must be const and take one index");
+  if constexpr (requires { f(size); }) {
+    for (const std::size_t i : grid_stride(size)) f(i);
+  }
 }
 
 template <class F>
@@ -28,7 +33,11 @@ struct by_row_and_col {
 
   __device__ void operator()(std::size_t i) const {
     const row_and_col at = split_index(i, cols);
-    f(at.row, at.col);
+    static_assert(
+        requires { f(i, i); },
+        "gpukit: for_each_index(rows, cols, f) calls f(i, j), so f must be const and take two "
+        "indices");
+    if constexpr (requires { f(i, i); }) f(at.row, at.col);
   }
 };
 

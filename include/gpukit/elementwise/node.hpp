@@ -1,8 +1,8 @@
 /// \file
 /// The host side of an expression: a tree that holds its operands until a call consumes it.
 ///
-/// Each node has a `value_type`, a `rank`, `runs_user_code`, `dims(caller)`, which checks that its
-/// operands still match, and `bind(call)`, which gives its reader.
+/// Each node has a `value_type`, a `rank`, `runs_user_code`, `may_transpose`, `dims(caller)`, which
+/// checks that its operands still match, and `bind(call, order)`, which gives its reader.
 #pragma once
 
 #include <gpukit/core/config.hpp>
@@ -32,11 +32,12 @@ struct array_node {
   using value_type = value_of<Array>;
   static constexpr int rank = rank_of<Array>();
   static constexpr bool runs_user_code = false;
+  static constexpr bool may_transpose = strided_array<Array> && rank == 2;
   Holder holder;
 
   [[nodiscard]] shape dims(source_location /*caller*/) const { return region_of(*holder).dims; }
-  memory_reader<value_type, strided_array<Array>> bind(operands& call) const {
-    const region source = call.input(region_of(*holder), reading::in_step);
+  memory_reader<value_type, strided_array<Array>> bind(operands& call, reading order) const {
+    const region source = call.input(region_of(*holder), order);
     return {layout<value_type, strided_array<Array>>::of(source)};
   }
 };
@@ -48,11 +49,14 @@ struct generated_node {
   using value_type = T;
   static constexpr int rank = Rank;
   static constexpr bool runs_user_code = false;
+  static constexpr bool may_transpose = false;
   shape extent;
   Generate generate;
 
   [[nodiscard]] shape dims(source_location /*caller*/) const { return extent; }
-  generated_reader<T, Generate> bind(operands& /*call*/) const { return {generate}; }
+  generated_reader<T, Generate> bind(operands& /*call*/, reading /*order*/) const {
+    return {generate};
+  }
 };
 
 template <class T>
@@ -70,6 +74,7 @@ struct map_node<Result, F, std::index_sequence<I...>, Inputs...> : slot<I, Input
   using value_type = Result;
   static constexpr int rank = static_cast<int>(largest(std::size_t{Inputs::rank}...));
   static constexpr bool runs_user_code = is_users_callable<F> || (Inputs::runs_user_code || ...);
+  static constexpr bool may_transpose = (Inputs::may_transpose || ...);
   F f;
 
   [[nodiscard]] shape dims(source_location caller) const {
@@ -77,10 +82,10 @@ struct map_node<Result, F, std::index_sequence<I...>, Inputs...> : slot<I, Input
     ((common = common_shape(common, slot<I, Inputs>::held.dims(caller), caller)), ...);
     return common;
   }
-  auto bind(operands& call) const {
+  auto bind(operands& call, reading order) const {
     return map_reader<Result, F, std::index_sequence<I...>,
-                      decltype(std::declval<const Inputs&>().bind(call))...>{
-        {slot<I, Inputs>::held.bind(call)}..., f};
+                      decltype(std::declval<const Inputs&>().bind(call, order))...>{
+        {slot<I, Inputs>::held.bind(call, order)}..., f};
   }
 };
 
@@ -89,6 +94,15 @@ auto make_map(const F& f, const Inputs&... inputs) {
   return map_node<Result, device_callable<F>, std::index_sequence_for<Inputs...>, Inputs...>{
       {inputs}..., for_device(f)};
 }
+
+template <class Node>
+using reader_of =
+    decltype(std::declval<const Node&>().bind(std::declval<operands&>(), reading::in_step));
+
+/// The bytes of the largest element that `Reader` handles, which sets the length of its packs.
+template <class Reader>
+inline constexpr std::size_t widest_of =
+    Reader::widest != 0 ? Reader::widest : sizeof(typename Reader::value_type);
 
 /// The node for any operand. It refers to a named array and takes over a temporary one.
 template <class Operand>

@@ -2,14 +2,16 @@
 /// The device side of an expression: small objects that give element `i`, or a pack from `i` on.
 ///
 /// Each has a `value_type`; `widest`, the bytes of the largest element that it reads from memory;
-/// `operator[]`; `load<N>(i)` for `i` a multiple of `N`; and `can_pack<N>()`, which tells the host
+/// `operator[]`; `load<N>(i)` for `i` a multiple of `N`; and `can_pack<N>()`, which tells
 /// whether `load<N>` may be used.
 #pragma once
 
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
+#include <gpukit/kernel/divider.hpp>
 #include <gpukit/kernel/index.hpp>
+#include <gpukit/kernel/operators.hpp>
 #include <gpukit/kernel/pack.hpp>
 #include <gpukit/memory/region.hpp>
 
@@ -27,32 +29,34 @@ struct linear_layout {
   static linear_layout of(const region& r) { return {r.data_as<T>()}; }
   __device__ T* address(std::size_t i) const { return data + i; }
   template <unsigned N>
-  [[nodiscard]] bool can_pack() const {
+  [[nodiscard]] GPUKIT_FN bool can_pack() const {
     return pack<T, N>::is_aligned(data);
   }
 };
 
-/// Elements of any view. With `cols` of 1 it needs no division.
+/// Elements of any view. With a width of 1 it need not split an index.
 template <class T>
 struct strided_layout {
   T* data;
-  std::size_t cols, row_stride, col_stride;
+  divider width;
+  std::size_t row_stride, col_stride;
 
   static strided_layout of(const region& r) {
-    if (r.contiguous()) return {r.data_as<T>(), 1, 1, 0};
-    if (r.dims.rows == 1) return {r.data_as<T>(), 1, r.col_stride, 0};
-    return {r.data_as<T>(), r.dims.cols, r.row_stride, r.col_stride};
+    if (r.contiguous()) return {r.data_as<T>(), divider::by(1), 1, 0};
+    if (r.dims.rows == 1) return {r.data_as<T>(), divider::by(1), r.col_stride, 0};
+    return {r.data_as<T>(), divider::by(r.dims.cols), r.row_stride, r.col_stride};
   }
-  __device__ T* address(std::size_t i) const {
-    if (cols == 1) return data + i * row_stride;
-    const row_and_col at = split_index(i, cols);
+  __device__ GPUKIT_INLINE T* address(std::size_t i) const {
+    if (width.cols == 1) return data + i * row_stride;
+    const row_and_col at = width.split(i);
     return data + at.row * row_stride + at.col * col_stride;
   }
   template <unsigned N>
-  [[nodiscard]] bool can_pack() const {
-    const bool whole_packs_in_rows =
-        col_stride == 1 && cols % N == 0 && row_stride * sizeof(T) % pack<T, N>::alignment == 0;
-    return pack<T, N>::is_aligned(data) && (cols == 1 ? row_stride == 1 : whole_packs_in_rows);
+  [[nodiscard]] GPUKIT_FN bool can_pack() const {
+    const bool whole_packs_in_rows = col_stride == 1 && width.cols % N == 0 &&
+                                     row_stride * sizeof(T) % pack<T, N>::alignment == 0;
+    return pack<T, N>::is_aligned(data) &&
+           (width.cols == 1 ? row_stride == 1 : whole_packs_in_rows);
   }
 };
 
@@ -82,12 +86,13 @@ struct generated_reader {
   template <unsigned N>
   __device__ GPUKIT_INLINE pack<T, N> load(std::size_t i) const {
     pack<T, N> values;
+    // Rounding `i` shows the compiler that neighbours share work, such as a block of random bits.
     GPUKIT_UNROLL for (unsigned k = 0; k < N; ++k)
-      values[k] = generate(i + k);
+      values[k] = generate(i / N * N + k);
     return values;
   }
   template <unsigned N>
-  [[nodiscard]] bool can_pack() const {
+  [[nodiscard]] GPUKIT_FN bool can_pack() const {
     return true;
   }
 };
@@ -123,14 +128,22 @@ struct map_reader<Result, F, std::index_sequence<I...>, Inputs...> : slot<I, Inp
     return apply_to_packs<N>(slot<I, Inputs>::held.template load<N>(i)...);
   }
   template <unsigned N>
-  [[nodiscard]] bool can_pack() const {
+  [[nodiscard]] GPUKIT_FN bool can_pack() const {
     return (slot<I, Inputs>::held.template can_pack<N>() && ...);
   }
 
   __device__ GPUKIT_INLINE Result apply(const typename Inputs::value_type&... values) const {
-    static_assert(std::is_convertible_v<decltype(f(values...)), Result>,
-                  "gpukit: what the callable returns does not convert to the output's elements");
-    return convert<Result>(f(values...));
+    if constexpr (requires { f(values...); }) {
+      static_assert(std::is_convertible_v<decltype(f(values...)), Result>,
+                    "gpukit: what the callable returns does not convert to the output's elements");
+      return convert<Result>(f(values...));
+    } else {
+      static_assert(std::is_base_of_v<library_operator, F>,
+                    "gpukit: the callable must be const, and take one element of each input by "
+                    "value or const reference");
+      return zero_bits<Result>();  // The library's own operators were refused when they were
+                                   // applied.
+    }
   }
   template <unsigned N>
   __device__ GPUKIT_INLINE pack<Result, N> apply_to_packs(

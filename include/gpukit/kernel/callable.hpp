@@ -74,7 +74,10 @@ struct checked_result {
                 "lambda GPUKIT_FN instead");
   static_assert(is_device_only_lambda<F> || std::is_invocable_v<const F&, const Arguments&...>,
                 "gpukit: the operator or callable does not accept these element types");
-  using type = std::remove_cvref_t<std::invoke_result_t<const F&, const Arguments&...>>;
+  // After a refusal any type will do, and keeps the compiler from piling more errors on it.
+  using type = std::remove_cvref_t<typename std::conditional_t<
+      std::is_invocable_v<const F&, const Arguments&...>,
+      std::invoke_result<const F&, const Arguments&...>, std::type_identity<int>>::type>;
 };
 
 /// What `F` returns for these elements.

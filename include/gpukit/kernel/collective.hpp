@@ -43,6 +43,14 @@ struct as_words {
   }
 };
 
+/// `value` from the lane that `shuffle(word)` reads.
+template <class T, class Shuffle>
+__device__ GPUKIT_INLINE T shuffled(const T& value, Shuffle shuffle) {
+  as_words<T> parts(value);
+  for (unsigned& word : parts.words) word = shuffle(word);
+  return parts.value();
+}
+
 /// Room for `N` values in shared memory, where no constructor may run.
 template <class T, std::size_t N>
 struct shared_array {

@@ -39,12 +39,13 @@ GPUKIT_DEVICE_ONLY GPUKIT_INLINE decltype(auto) promoted(const A& a) {
 
 /// \cond
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a name and an operator.
-#define GPUKIT_BINARY_OPERATOR(name, op)                                                   \
-  struct name : library_operator {                                                         \
-    template <class A, class B>                                                            \
-    GPUKIT_DEVICE_ONLY auto operator()(const A& a, const B& b) const -> decltype(a op b) { \
-      return promoted<B>(a) op promoted<A>(b);                                             \
-    }                                                                                      \
+#define GPUKIT_BINARY_OPERATOR(name, op)                             \
+  struct name : library_operator {                                   \
+    template <class A, class B>                                      \
+    GPUKIT_DEVICE_ONLY auto operator()(const A& a, const B& b) const \
+        -> decltype(promoted<B>(a) op promoted<A>(b)) {              \
+      return promoted<B>(a) op promoted<A>(b);                       \
+    }                                                                \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 GPUKIT_BINARY_OPERATOR(plus, +);
@@ -52,6 +53,15 @@ GPUKIT_BINARY_OPERATOR(minus, -);
 GPUKIT_BINARY_OPERATOR(multiplies, *);
 GPUKIT_BINARY_OPERATOR(divides, /);
 GPUKIT_BINARY_OPERATOR(modulus, %);
+GPUKIT_BINARY_OPERATOR(equal_to, ==);
+GPUKIT_BINARY_OPERATOR(not_equal_to, !=);
+GPUKIT_BINARY_OPERATOR(below, <);
+GPUKIT_BINARY_OPERATOR(at_most, <=);
+GPUKIT_BINARY_OPERATOR(above, >);
+GPUKIT_BINARY_OPERATOR(at_least, >=);
+GPUKIT_BINARY_OPERATOR(bits_in_both, &);
+GPUKIT_BINARY_OPERATOR(bits_in_either, |);
+GPUKIT_BINARY_OPERATOR(bits_in_one, ^);
 #undef GPUKIT_BINARY_OPERATOR
 /// \endcond
 
@@ -59,6 +69,34 @@ struct negate : library_operator {
   template <class A>
   GPUKIT_DEVICE_ONLY auto operator()(const A& a) const -> decltype(-a) {
     return -a;
+  }
+};
+
+struct flip_bits : library_operator {
+  template <class A>
+  GPUKIT_DEVICE_ONLY auto operator()(const A& a) const -> decltype(~a) {
+    return ~a;
+  }
+};
+
+struct logical_not : library_operator {
+  template <class A>
+  GPUKIT_DEVICE_ONLY bool operator()(const A& a) const {
+    return !static_cast<bool>(a);
+  }
+};
+
+struct both : library_operator {
+  template <class A, class B>
+  GPUKIT_DEVICE_ONLY bool operator()(const A& a, const B& b) const {
+    return static_cast<bool>(a) && static_cast<bool>(b);
+  }
+};
+
+struct either : library_operator {
+  template <class A, class B>
+  GPUKIT_DEVICE_ONLY bool operator()(const A& a, const B& b) const {
+    return static_cast<bool>(a) || static_cast<bool>(b);
   }
 };
 
@@ -75,8 +113,10 @@ struct extreme : library_operator {
   template <class T>
   GPUKIT_DEVICE_ONLY T operator()(const T& a, const T& b) const {
     const bool b_wins = Greater ? a < b : b < a;
-    if constexpr (std::same_as<T, float> || std::same_as<T, double>) {
-      using signed_bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+    if constexpr (real_number<T> && sizeof(T) <= 8) {
+      using signed_bits =
+          std::conditional_t<sizeof(T) == 2, std::int16_t,
+                             std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>>;
       const bool b_wins_tie = a == b && (same_bits<signed_bits>(b) < 0) != Greater;
       return b_wins || b_wins_tie || b != b ? b : a;  // NOLINT(misc-redundant-expression): NaN
     } else {
@@ -89,5 +129,3 @@ using lesser = extreme<false>;
 using greater = extreme<true>;
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail
-
-#undef GPUKIT_DEVICE_ONLY

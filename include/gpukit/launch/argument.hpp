@@ -43,22 +43,6 @@ inline constexpr bool is_unchecked<unchecked_pointer<T>> = true;
 template <class A>
 concept array_argument = array<A> || directed_argument<A>;
 
-template <std::integral To, class From>
-constexpr bool fits(From value) {
-  using limits = std::numeric_limits<To>;
-  if constexpr (std::is_floating_point_v<From>) {
-    // Both bounds are powers of two, so they convert exactly.
-    constexpr auto half_range = limits::max() / 2 + 1;
-    const From past_max = static_cast<From>(half_range) * 2;
-    return value >= static_cast<From>(limits::min()) && value < past_max &&
-           static_cast<From>(static_cast<To>(value)) == value;
-  } else if (is_negative(value)) {
-    return static_cast<std::int64_t>(value) >= static_cast<std::int64_t>(limits::min());
-  } else {
-    return static_cast<std::uint64_t>(value) <= static_cast<std::uint64_t>(limits::max());
-  }
-}
-
 template <class Parameter, class Argument>
 void check_value([[maybe_unused]] const Argument& value,
                  [[maybe_unused]] const launch_context& context) {

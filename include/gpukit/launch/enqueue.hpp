@@ -17,6 +17,9 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 
 inline constexpr std::size_t max_grid_blocks = INT32_MAX;
 
+/// The library's kernels that this thread has queued, so that tests can tell that a call is fused.
+GPUKIT_SHARED_STATE inline constinit thread_local std::size_t kernels_enqueued = 0;
+
 template <class... Parameters>
 void enqueue(const operation& call, void (*kernel)(Parameters...), std::size_t blocks,
              unsigned threads, const std::type_identity_t<Parameters>&... arguments) {
@@ -27,6 +30,7 @@ void enqueue(const operation& call, void (*kernel)(Parameters...), std::size_t b
     refuse<launch_error>(call.caller(), {"this call needs ", blocks,
                                          " blocks, but a grid can have only ", max_grid_blocks});
   }
+  ++kernels_enqueued;
   backend::launch(kernel, {blocks, threads}, call.on().stream, call.caller(), arguments...);
 }
 

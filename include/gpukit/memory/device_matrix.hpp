@@ -39,25 +39,25 @@ class device_matrix {
   /// All `value`.
   device_matrix(any_size rows, any_size cols, const T& value,
                 source_location caller = source_location::current())
-      : dims_(checked_shape(rows, cols, caller)), elements_(dims_.size(), value, caller) {}
+      : dims_(detail::checked_shape(rows, cols, caller)), elements_(dims_.size(), value, caller) {}
 
   /// All garbage.
   device_matrix(any_size rows, any_size cols, no_init_t tag,
                 source_location caller = source_location::current())
-      : dims_(checked_shape(rows, cols, caller)), elements_(dims_.size(), tag, caller) {}
+      : dims_(detail::checked_shape(rows, cols, caller)), elements_(dims_.size(), tag, caller) {}
 
   /// The elements of a host range, vector or expression of that size, row after row.
   template <detail::array Source>
   device_matrix(any_size rows, any_size cols, const Source& source,
                 source_location caller = source_location::current())
-      : dims_(detail::common_shape(checked_shape(rows, cols, caller),
+      : dims_(detail::common_shape(detail::checked_shape(rows, cols, caller),
                                    detail::shape_of(source, caller), caller)),
         elements_(source, caller) {}
 
   /// The listed elements, row after row.
   device_matrix(any_size rows, any_size cols, std::initializer_list<T> values,
                 source_location caller = source_location::current())
-      : dims_(detail::common_shape(checked_shape(rows, cols, caller),
+      : dims_(detail::common_shape(detail::checked_shape(rows, cols, caller),
                                    detail::vector_shape(values.size()), caller)),
         elements_(values, caller) {}
 
@@ -225,13 +225,6 @@ class device_matrix {
   /// \endcond
 
  private:
-  static detail::shape checked_shape(any_size rows, any_size cols, source_location caller) {
-    const detail::shape dims = detail::matrix_shape(rows.checked("row count", caller),
-                                                    cols.checked("column count", caller));
-    detail::checked_product(dims.rows, dims.cols, "elements", caller);
-    return dims;
-  }
-
   template <class Element>
   [[nodiscard]] matrix_view<Element> shaped(device_span<Element> flat) const {
     return {flat.tag(), flat.data(), dims_.rows, dims_.cols, dims_.cols, 1};

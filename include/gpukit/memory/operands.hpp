@@ -25,7 +25,8 @@ inline constexpr std::size_t max_chunk_bytes = std::size_t{96} << 20;
 /// order to learn where that chunk is.
 class operands : immovable {
  public:
-  explicit operands(operation& call) : call_(&call) {}
+  /// Unless `in_chunks`, host ranges are copied whole, and naming an operand once is enough.
+  explicit operands(operation& call, bool in_chunks = true) : call_(&call), in_chunks_(in_chunks) {}
 
   [[nodiscard]] operation& call() const { return *call_; }
 
@@ -38,12 +39,24 @@ class operands : immovable {
   region input(const region& source, reading order) {
     if (replaying_) return next_entry();
     const region r = call_->admit(source, order);
-    if (order != reading::in_step || !can_stream(r)) return add_entry(call_->input(r, order));
+    if (order == reading::at_random || !can_stream(r)) return add_entry(call_->input(r, order));
     for (std::size_t i = 0; i < streams_.size(); ++i) {
       if (streams_[i].is_input && same_elements(streams_[i].host, r)) return add_entry(r, i);
     }
     return add_stream(r, true);
   }
+
+  /// Checks indices into an array of `size` elements, for the function `user`.
+  index_guard guard(const char* user, std::size_t size) {
+    return replaying_ ? guards_[next_guard_++] : guards_.emplace_back(call_->guard(user, size));
+  }
+
+  /// A matrix of this shape is read or written down its columns.
+  void note_transposed(const shape& dims) { transposed_ = dims; }
+  [[nodiscard]] const shape& transposed_shape() const { return transposed_; }
+
+  /// Makes the chunk that is being enqueued the last.
+  void stop() { stopped_ = true; }
 
   /// Calls `enqueue(first, end)` for each chunk of the `size` indices; `first` is a multiple of
   /// `granule`. If that throws after the first chunk, a host output may be partly written.
@@ -58,8 +71,9 @@ class operands : immovable {
     const std::size_t chunks = divide_up(size, chunk_size_);
     exchange(0, transfer_order::after_queue);
     for (chunk_ = 0; chunk_ < chunks; ++chunk_) {
-      cursor_ = 0;
+      cursor_ = next_guard_ = 0;
       enqueue(chunk_ * chunk_size_, smaller(size, (chunk_ + 1) * chunk_size_));
+      if (stopped_) return;
       exchange(chunk_ + 1, transfer_order::beside_queue);
       backend::wait(call_->on().stream, call_->caller());
     }
@@ -82,10 +96,12 @@ class operands : immovable {
   };
 
   [[nodiscard]] bool can_stream(const region& r) const {
-    return r.is(memory_kind::host) && r.contiguous() && call_->on().recorder == nullptr;
+    return in_chunks_ && r.is(memory_kind::host) && r.contiguous() &&
+           call_->on().recorder == nullptr;
   }
 
   region add_entry(const region& r, std::size_t stream = not_streamed) {
+    if (r.column_major()) note_transposed(r.dims);
     entries_.push_back({r, stream});
     return r;
   }
@@ -150,6 +166,11 @@ class operands : immovable {
   }
 
   operation* call_;
+  bool in_chunks_;
+  bool stopped_ = false;
+  shape transposed_ = matrix_shape(0, 0);
+  std::vector<index_guard> guards_;
+  std::size_t next_guard_ = 0;
   std::vector<entry> entries_;
   std::vector<host_stream> streams_;
   allocation buffers_;

@@ -7,6 +7,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/lock.hpp>
 #include <gpukit/memory/allocation.hpp>
+#include <gpukit/memory/index_check.hpp>
 #include <gpukit/memory/region.hpp>
 #include <gpukit/memory/transfer.hpp>
 #include <gpukit/runtime/queue.hpp>
@@ -20,6 +21,7 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 /// How a kernel reads an input, compared with how it writes the output.
 enum class reading : std::uint8_t {
   in_step,    ///< Element i is read only to make element i, so the two may be the same memory.
+  once,       ///< Each element is read once, in order, but any output may be written meanwhile.
   at_random,  ///< Any element may be read after any has been written.
 };
 
@@ -48,7 +50,7 @@ class operation : immovable {
     region r = resolved(operand, caller_);
     if (r.empty()) return r;
     if (r.page_locked || r.is(memory_kind::pinned)) {
-      r.page_locked = order != reading::in_step;
+      r.page_locked = order == reading::at_random;
       r.tag.kind = r.page_locked ? memory_kind::host : memory_kind::pinned;
     }
     require_usable(r, false, mode_, caller_);
@@ -96,11 +98,27 @@ class operation : immovable {
     return model.packed_at(room.data(), room.tag());
   }
 
+  /// Checks indices into `size` elements for the function `user`. finish() then waits, to report
+  /// them.
+  index_guard guard(const char* user, std::size_t size) {
+    recording& owner = queue_.recorder != nullptr ? *queue_.recorder : checks_;
+    owner.must_verify = true;
+    keepsake*& place = owner.kept.emplace_back();
+    auto* const check = new index_check(user, size, caller_);
+    place = check;
+    return check->guard();
+  }
+
   /// The kernel runs the user's code, so a fault must be thrown by this call.
   void require_wait() { must_wait_ = true; }
 
   void finish() {
-    end_call(queue_, must_wait_, mode_, caller_);
+    if (checks_.kept.empty()) {
+      end_call(queue_, must_wait_, mode_, caller_);
+    } else {
+      backend::wait(queue_.stream, caller_);
+      for (keepsake* check : checks_.kept) check->verify(caller_);
+    }
     if (!host_output_.empty()) copy_resolved(host_output_copy_, host_output_, caller_);
   }
 
@@ -119,6 +137,7 @@ class operation : immovable {
   region host_output_;
   region host_output_copy_;
   std::vector<allocation> temporaries_;
+  recording checks_;  ///< Owns the index checks, unless a graph does.
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -59,6 +59,18 @@ struct region {
             tag,  page_locked};
   }
 
+  /// A vector as the matrix `wanted`, of the same size, row after row. A matrix is already that.
+  [[nodiscard]] region shaped_as(const shape& wanted) const {
+    if (dims.rank == 2) return *this;
+    return {data,
+            element_bytes,
+            matrix_shape(wanted.rows, wanted.cols),
+            row_stride * wanted.cols,
+            row_stride,
+            tag,
+            page_locked};
+  }
+
   [[nodiscard]] region element(std::size_t row, std::size_t col) const {
     char* const at = data + (row * row_stride + col * col_stride) * element_bytes;
     return {at, element_bytes, vector_shape(1), 1, 1, tag};

@@ -113,7 +113,14 @@ class graph {
     const detail::on_device owner(device_);
     const detail::queue on = detail::current_queue(caller);
     detail::backend::launch_graph(native_, on.stream, caller);
-    detail::end_call(on, recorded_->must_wait, mode, caller);
+    if (!recorded_->must_verify) {
+      detail::end_call(on, recorded_->must_wait, mode, caller);
+      return;
+    }
+    detail::backend::wait(on.stream, caller);
+    for (detail::keepsake* thing : recorded_->kept) {
+      if (thing != nullptr) thing->verify(caller);
+    }
   }
 
   void swap(graph& other) noexcept {

@@ -16,6 +16,9 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 class keepsake : immovable {
  public:
   virtual ~keepsake() = default;
+
+  /// Throws if the work that has just finished left an error here.
+  virtual void verify(source_location /*caller*/) {}
 };
 
 struct recording : immovable {
@@ -23,6 +26,8 @@ struct recording : immovable {
   backend::stream_handle setup = nullptr;
   /// A recorded call would have waited, so each run must.
   bool must_wait = false;
+  /// Recorded work can leave an error in `kept`, so even an _async run must wait.
+  bool must_verify = false;
   std::vector<keepsake*> kept;
 
   ~recording() {

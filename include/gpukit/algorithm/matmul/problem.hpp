@@ -14,10 +14,11 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// The type in which `T`'s arithmetic is done: integers are unsigned, so that they wrap.
+/// The type in which `T`'s arithmetic is done: integers are unsigned, so that they wrap, and 16-bit
+/// floats are `float`.
 template <class T>
 struct wrapping {
-  using type = T;
+  using type = widened<T>;
 };
 template <std::integral T>
 struct wrapping<T> {
@@ -29,9 +30,9 @@ using product_of = result_of<multiplies, A, B>;
 
 /// The type of alpha and beta.
 template <class Product, class C>
-using scale_of =
-    typename std::conditional_t<std::is_arithmetic_v<Product> && std::is_arithmetic_v<C>,
-                                std::common_type<Product, C>, std::type_identity<C>>::type;
+using scale_of = typename std::conditional_t<plain_number<Product> && plain_number<C>,
+                                             std::common_type<widened<Product>, widened<C>>,
+                                             std::type_identity<C>>::type;
 
 template <class Scale>
 concept scalable = requires(const Scale& s) {
@@ -50,7 +51,7 @@ struct epilogue {
   template <class Sum>
   __device__ GPUKIT_INLINE C operator()(const Sum& sum, const C* old) const {
     using exact = typename wrapping<scale>::type;
-    auto result = convert<exact>(convert<scale>(convert<Product>(sum)));
+    auto result = convert<exact>(convert<scale>(convert<widened<Product>>(sum)));
     if constexpr (scalable<scale>) {
       if (has_alpha) result = convert<exact>(convert<exact>(alpha.value) * result);
       if (has_beta) {
@@ -78,10 +79,14 @@ struct matmul_problem {
   using c_type = C;
   using product = product_of<A, B>;
   using sum = typename wrapping<product>::type;
-  static constexpr bool plain_numbers = std::is_arithmetic_v<A> && std::is_arithmetic_v<B>;
+  static constexpr bool plain_numbers = plain_number<A> && plain_number<B>;
   /// Numbers are converted once, as they are loaded, rather than in every product.
   using a_value = std::conditional_t<plain_numbers, sum, A>;
   using b_value = std::conditional_t<plain_numbers, sum, B>;
+
+  __device__ GPUKIT_INLINE static sum term(const A& x, const B& y) {
+    return convert<sum>(convert<a_value>(x) * convert<b_value>(y));
+  }
 
   matmul_operand<A> a;
   matmul_operand<B> b;

@@ -1,58 +1,39 @@
 /// \file
-/// What the last thread of a reduction does with the total.
+/// What the last thread of a whole reduction does with the total.
 #pragma once
 
-#include <gpukit/algorithm/reduce/workspace.hpp>
+#include <gpukit/backend/backend.hpp>
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
 #include <gpukit/kernel/atomic.hpp>
 #include <gpukit/kernel/collective.hpp>
+#include <gpukit/memory/mailbox.hpp>
 
 #include <cstddef>
 #include <cstdint>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// For a reduction that starts from its first element.
-struct no_initial_value {
-  template <class Total, class Op>
-  __device__ Total joined(const Total& total, const Op& /*op*/) const {
-    return total;
-  }
-};
-
-template <class Total>
-struct initial_value {
-  Total value;
-
-  template <class Op>
-  __device__ Total joined(const Total& total, const Op& op) const {
-    return convert<Total>(op(value, total));
-  }
-};
-
-template <class Initial>
 struct post_to_host {
-  Initial initial;
   std::uint64_t* words;
 
-  template <class Total, class Op>
-  __device__ void operator()(const Total& total, const Op& op) const {
-    const as_words<Total> result(initial.joined(total, op));
-    volatile std::uint64_t* const box = words;
-    for (std::size_t i = 0; i < result.count; ++i) box[i] = mailbox::arrived | result.words[i];
+  template <class Result, class Fold>
+  __device__ void operator()(const Result& result, const Fold& /*fold*/) const {
+    const as_words<Result> parts(result);
+    for (std::size_t i = 0; i < parts.count; ++i) {
+      backend::publish(words + i, mailbox::arrived | parts.words[i]);
+    }
   }
 };
 
-template <class Initial, class T>
+template <class T>
 struct store_in_target {
-  Initial initial;
   T* target;
 
-  template <class Total, class Op>
-  __device__ void operator()(const Total& total, const Op& op) const {
-    *target = convert<T>(initial.joined(total, op));
+  template <class Result, class Fold>
+  __device__ void operator()(const Result& result, const Fold& /*fold*/) const {
+    *target = convert<T>(result);
   }
 };
 
@@ -63,9 +44,11 @@ struct fold_into_target {
   T* target;
   unsigned* target_lock;
 
-  template <class Total, class Op>
-  __device__ void operator()(const Total& total, const Op& op) const {
-    const auto folded = [&](const T& held) { return convert<T>(op(convert<Total>(held), total)); };
+  template <class Total, class Fold>
+  __device__ void operator()(const Total& total, const Fold& fold) const {
+    const auto folded = [&](const T& held) {
+      return convert<T>(fold.merge(convert<Total>(held), total));
+    };
     if constexpr (fits_an_atomic<T>) {
       atomic_change(target, folded);
     } else if constexpr (backend::kernels_overlap) {

@@ -19,6 +19,9 @@ struct reduce_tile {
   static constexpr unsigned length = Length;
   static constexpr unsigned step = Threads * Length;
   static constexpr unsigned elements = step * Packs;
+
+  /// Where a thread's `k`th element lies, from its first.
+  GPUKIT_FN static constexpr unsigned offset(unsigned k) { return k / Length * step + k % Length; }
 };
 
 inline constexpr std::size_t max_accumulator_bytes = 1024;
@@ -54,5 +57,16 @@ constexpr std::size_t stretch_for(std::size_t size) {
 /// How the last block's one warp folds the partial results.
 template <class Accumulator>
 using partials_tile = reduce_tile<32, count_within(64, sizeof(Accumulator), 1, 16), 1>;
+
+inline constexpr unsigned axis_threads = 256;
+
+/// Long rows and columns are cut into parts until there is work for this many threads: twice what
+/// an H100 holds.
+inline constexpr std::size_t axis_threads_wanted = std::size_t{1} << 19;
+
+/// The packs of `N` that a thread of a per-row or per-column kernel has in flight.
+template <class T, unsigned N>
+inline constexpr unsigned axis_batch =
+    count_within(128, N* larger<std::size_t>(sizeof(T), 2), 1, N == 1 ? 8 : 4);
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

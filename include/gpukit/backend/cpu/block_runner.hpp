@@ -260,4 +260,7 @@ GPUKIT_SHARED_STATE inline constinit thread_local block_runner* running_block = 
 /// The running block's dynamic shared memory.
 GPUKIT_SHARED_STATE inline constinit thread_local unsigned char* running_block_memory = nullptr;
 
+/// Set once any block of the running grid has failed.
+GPUKIT_SHARED_STATE inline constinit thread_local const bool* running_grid_failed = nullptr;
+
 }  // namespace gpukit::inline GPUKIT_ABI::detail::backend

@@ -43,9 +43,11 @@ class grid_job : immovable {
     gridDim = grid_;
     blockDim = block_;
     running_block = runners_[worker];
+    running_grid_failed = &failed_;
     running_block_memory = static_cast<unsigned char*>(shared);
     for (std::uint64_t block = take_block(); block < blocks(); block = take_block()) run(block);
     running_block = nullptr;
+    running_grid_failed = nullptr;
     running_block_memory = nullptr;
     std::free(shared);
   }
@@ -71,6 +73,7 @@ class grid_job : immovable {
     __atomic_store_n(&next_block_, blocks(), __ATOMIC_RELAXED);
     const lock held(guard_);
     if (failure_.empty()) failure_ = reason;
+    __atomic_store_n(&failed_, true, __ATOMIC_RELEASE);
   }
 
   thread_body body_;
@@ -79,6 +82,7 @@ class grid_job : immovable {
   std::size_t shared_bytes_;
   block_runner* const* runners_;
   std::uint64_t next_block_ = 0;
+  bool failed_ = false;
   mutex guard_;
   std::string failure_;
 };

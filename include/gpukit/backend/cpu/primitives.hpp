@@ -5,6 +5,10 @@
 #include <gpukit/backend/cpu/block_runner.hpp>
 #include <gpukit/core/config.hpp>
 
+#include <sched.h>
+
+#include <cstdint>
+
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
 /// Whether the calling code runs on the device.
@@ -30,6 +34,24 @@ Bits compare_exchange(Bits* cell, Bits expected, Bits desired) {
   note_atomic();
   __atomic_compare_exchange_n(cell, &expected, desired, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
   return expected;
+}
+
+/// Writes and reads a whole word that another block or the host is watching.
+// NOLINTNEXTLINE(readability-non-const-parameter): the built-in writes it
+inline void publish(std::uint64_t* word, std::uint64_t value) {
+  __atomic_store_n(word, value, __ATOMIC_RELEASE);
+}
+
+inline std::uint64_t observe(const std::uint64_t* word) {
+  note_atomic();
+  return __atomic_load_n(word, __ATOMIC_ACQUIRE);
+}
+
+/// A step of a wait for another block. If that block has failed, this one gives up.
+inline void pause() {
+  if (__atomic_load_n(running_grid_failed, __ATOMIC_ACQUIRE))
+    running_block->fail("an earlier block failed");
+  sched_yield();
 }
 
 /// Copies one aligned word of memory that may hold any type. The cast lets UBSan catch the

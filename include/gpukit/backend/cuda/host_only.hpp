@@ -23,6 +23,14 @@ void __threadfence();
 unsigned __isShared(const void* address);
 unsigned __shfl_sync(unsigned mask, unsigned value, int lane);
 unsigned __shfl_down_sync(unsigned mask, unsigned value, unsigned distance);
+unsigned __shfl_up_sync(unsigned mask, unsigned value, unsigned distance);
+unsigned __ballot_sync(unsigned mask, int predicate);
+int __all_sync(unsigned mask, int predicate);
+int __ffs(int bits);
+void __nanosleep(unsigned nanoseconds);
+unsigned long long __umul64hi(unsigned long long a, unsigned long long b);
+template <class T>
+T atomicMin(T* address, T value);
 template <class T>
 T atomicAdd(T* address, T value);
 template <class T>

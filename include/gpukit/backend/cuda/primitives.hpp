@@ -67,6 +67,18 @@ __device__ GPUKIT_INLINE Bits compare_exchange(Bits* cell, Bits expected, Bits d
   }
 }
 
+/// Writes and reads a whole word that another block or the host is watching.
+__device__ GPUKIT_INLINE void publish(std::uint64_t* word, std::uint64_t value) {
+  *static_cast<volatile std::uint64_t*>(word) = value;
+}
+
+__device__ GPUKIT_INLINE std::uint64_t observe(const std::uint64_t* word) {
+  return *static_cast<const volatile std::uint64_t*>(word);
+}
+
+/// A step of a wait for another block.
+__device__ GPUKIT_INLINE void pause() { __nanosleep(100); }
+
 /// Copies one aligned word of memory that may hold any type.
 template <class Word>
 __device__ GPUKIT_INLINE Word load_word(const void* from) {

@@ -1,0 +1,123 @@
+/// \file
+/// Products in which one of the three sizes is 1. Memory bounds them, so they run on the reduction
+/// and assignment kernels rather than on tiles that would be almost empty.
+#pragma once
+
+#include <gpukit/algorithm/matmul/problem.hpp>
+#include <gpukit/algorithm/reduce/along_axis.hpp>
+#include <gpukit/algorithm/reduce/fold.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/elementwise/assign_kernel.hpp>
+#include <gpukit/elementwise/reader.hpp>
+#include <gpukit/elementwise/remap_reader.hpp>
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+template <class T>
+strided_layout<T> layout_of(const T* data, const shape& dims, std::size_t row_stride,
+                            std::size_t col_stride) {
+  return strided_layout<T>::of(make_region(data, dims, row_stride, col_stride, {}));
+}
+
+/// An element of the matrix times one of the vector, with A's on the left.
+template <class Problem>
+struct product_term {
+  bool matrix_is_a;
+
+  template <class M, class V>
+  __device__ GPUKIT_INLINE typename Problem::sum operator()(const M& m, const V& v) const {
+    if constexpr (std::is_same_v<M, V>) {
+      return Problem::plain_numbers || matrix_is_a ? Problem::term(m, v) : Problem::term(v, m);
+    } else if constexpr (std::is_same_v<M, typename Problem::a_type>) {
+      return Problem::term(m, v);
+    } else {
+      return Problem::term(v, m);
+    }
+  }
+};
+
+template <class Problem>
+struct store_in_c {
+  typename Problem::c_type* c;
+  std::size_t stride;
+  decltype(Problem::finish) finish;
+
+  __device__ void operator()(std::size_t i, const typename Problem::sum& sum) const {
+    c[i * stride] = finish(sum, c + i * stride);
+  }
+};
+
+/// If `PerRow`, the matrix is read as outer x k, and else as k x outer.
+template <bool PerRow, class Problem, class M, class V>
+void enqueue_matrix_vector(operation& call, const Problem& problem, const matmul_operand<M>& matrix,
+                           const matmul_operand<V>& vector, bool matrix_is_a) {
+  using sum = typename Problem::sum;
+  using spread = std::conditional_t<PerRow, as_each_row, as_each_column>;
+  using matrix_reader = memory_reader<M, true>;
+  using vector_reader = remap_reader<spread, memory_reader<V, true>>;
+  const shape dims =
+      PerRow ? matrix_shape(matrix.outer, problem.k) : matrix_shape(problem.k, matrix.outer);
+  const matrix_reader m{PerRow
+                            ? layout_of(matrix.data, dims, matrix.outer_stride, matrix.k_stride)
+                            : layout_of(matrix.data, dims, matrix.k_stride, matrix.outer_stride)};
+  const vector_reader v{{layout_of(vector.data, vector_shape(problem.k), vector.k_stride, 1)},
+                        {divider::by(dims.cols)}};
+  const map_reader<sum, product_term<Problem>, std::index_sequence<0, 1>, matrix_reader,
+                   vector_reader>
+      terms{{m}, {v}, {matrix_is_a}};
+  enqueue_along_axis<PerRow>(
+      call, terms, dims, operator_fold<sum, plus, no_initial_value>{},
+      store_in_c<Problem>{problem.c, matrix_is_a ? problem.c_row_stride : problem.c_col_stride,
+                          problem.finish});
+}
+
+template <class Problem, class M, class V>
+void enqueue_matrix_vector(operation& call, const Problem& problem, const matmul_operand<M>& matrix,
+                           const matmul_operand<V>& vector, bool matrix_is_a) {
+  if (matrix.k_stride == 1 || matrix.outer == 1) {
+    enqueue_matrix_vector<true>(call, problem, matrix, vector, matrix_is_a);
+  } else {
+    enqueue_matrix_vector<false>(call, problem, matrix, vector, matrix_is_a);
+  }
+}
+
+/// Element `i` of a column times a row.
+template <class Problem>
+struct outer_product_at {
+  Problem problem;
+  divider width;
+
+  __device__ GPUKIT_INLINE typename Problem::c_type operator()(std::size_t i) const {
+    const row_and_col at = width.split(i);
+    return problem.finish(
+        Problem::term(problem.a.data[at.row * problem.a.outer_stride],
+                      problem.b.data[at.col * problem.b.outer_stride]),
+        problem.c + at.row * problem.c_row_stride + at.col * problem.c_col_stride);
+  }
+};
+
+/// False, with nothing queued, if no size is 1.
+template <class Problem>
+bool enqueue_if_vector_shaped(operation& call, const Problem& problem) {
+  using element = typename Problem::c_type;
+  if (problem.k == 1) {
+    const shape dims = matrix_shape(problem.a.outer, problem.b.outer);
+    enqueue_assign<assign_tile_for<sizeof(element)>>(
+        call, layout_of(problem.c, dims, problem.c_row_stride, problem.c_col_stride),
+        generated_reader<element, outer_product_at<Problem>>{{problem, divider::by(dims.cols)}}, 0,
+        dims.size());
+  } else if (problem.k != 0 && problem.b.outer == 1) {
+    enqueue_matrix_vector(call, problem, problem.a, problem.b, true);
+  } else if (problem.k != 0 && problem.a.outer == 1) {
+    enqueue_matrix_vector(call, problem, problem.b, problem.a, false);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail

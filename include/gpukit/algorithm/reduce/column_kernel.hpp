@@ -1,0 +1,104 @@
+/// \file
+/// The kernel that folds each column of a matrix. A thread keeps the totals of a pack of
+/// neighbouring columns, and the threads that share those columns take the rows in turn.
+#pragma once
+
+#include <gpukit/algorithm/reduce/row_kernel.hpp>
+#include <gpukit/algorithm/reduce/tuning.hpp>
+#include <gpukit/backend/language.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/shape.hpp>
+#include <gpukit/kernel/collective.hpp>
+#include <gpukit/kernel/pack.hpp>
+#include <gpukit/launch/enqueue.hpp>
+
+#include <cstddef>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+struct column_plan {
+  std::size_t rows, cols;
+  std::size_t part_rows;  ///< The last part also takes what is left over.
+  unsigned parts;
+  unsigned strips;  ///< Blocks across.
+  unsigned across;  ///< Threads across a block,
+  unsigned down;    ///< and down it: no more than a part has rows.
+
+  static column_plan over(const shape& dims, unsigned length, unsigned threads, bool may_split) {
+    const std::size_t packs = dims.cols / length;
+    // A small matrix gets narrow strips, so that it still spreads over several blocks.
+    const std::size_t narrowest = dims.size() >= axis_threads_wanted * 8 ? 32 : 8;
+    const std::size_t down = smaller(threads / smaller(packs, narrowest), divide_up(dims.rows, 16));
+    const std::size_t across = smaller(packs, threads / down);
+    const std::size_t strips = divide_up(packs, across);
+    const std::size_t parts = larger<std::size_t>(
+        may_split ? smaller(axis_threads_wanted / threads / strips, dims.rows / (down * 32)) : 1,
+        1);
+    return {dims.rows,
+            dims.cols,
+            dims.rows / parts,
+            static_cast<unsigned>(parts),
+            static_cast<unsigned>(smaller(strips, max_grid_blocks + 1)),
+            static_cast<unsigned>(across),
+            static_cast<unsigned>(down)};
+  }
+};
+
+/// With one part it calls `store(col, total)`, and otherwise fills `partials`, parts x cols.
+template <unsigned N, unsigned Threads, class Reader, class Fold, class Store>
+__global__ void __launch_bounds__(Threads)
+    column_kernel(const Reader in, const column_plan plan, const Fold fold,
+                  typename Fold::total_type* partials, const Store store) {
+  using total_type = typename Fold::total_type;
+  static __shared__ shared_array<total_type, std::size_t{Threads} * N> slots;
+  const unsigned part = blockIdx.x / plan.strips;
+  const unsigned width = plan.across * N;
+  const std::size_t left = std::size_t{blockIdx.x % plan.strips} * width;
+  const unsigned y = threadIdx.x / plan.across;
+  const std::size_t col = left + threadIdx.x % plan.across * N;
+  if (y < plan.down && col < plan.cols) {
+    const std::size_t top = part * plan.part_rows;
+    auto totals = zero_bits<pack<total_type, N>>();
+    for_each_pack<N>(in, col, plan.cols, top + y, plan.down,
+                     part + 1 == plan.parts ? plan.rows : top + plan.part_rows,
+                     [&](const auto& values, std::size_t row, bool is_first) {
+                       GPUKIT_UNROLL for (unsigned k = 0; k < N; ++k) {
+                         totals[k] = is_first ? fold.start(values[k], row)
+                                              : fold.add(totals[k], values[k], row);
+                       }
+                     });
+    GPUKIT_UNROLL for (unsigned k = 0; k < N; ++k)
+      slots[threadIdx.x * N + k] = totals[k];
+  }
+  __syncthreads();
+  for (unsigned x = threadIdx.x; x < width && left + x < plan.cols; x += Threads) {
+    total_type total = slots[x];
+    for (unsigned other = 1; other < plan.down; ++other) {
+      total = fold.merge(total, slots[other * width + x]);
+    }
+    if (plan.parts == 1) {
+      store(left + x, total);
+    } else {
+      partials[part * plan.cols + left + x] = total;
+    }
+  }
+}
+
+/// As enqueue_rows().
+template <unsigned N, class Reader, class Fold, class Store>
+shape enqueue_columns(operation& call, const Reader& in, const shape& dims, const Fold& fold,
+                      const Store& store, typename Fold::total_type** partials) {
+  using total_type = typename Fold::total_type;
+  constexpr unsigned threads =
+      count_within(std::size_t{32} * 1024, N * sizeof(total_type), 32, axis_threads);
+  const column_plan plan = column_plan::over(dims, N, threads, partials != nullptr);
+  const shape left = matrix_shape(plan.parts == 1 ? 0 : plan.parts, dims.cols);
+  auto* const room =
+      static_cast<total_type*>(call.scratch(left.size() * sizeof(total_type)).data());
+  enqueue(call, column_kernel<N, threads, Reader, Fold, Store>,
+          std::size_t{plan.strips} * plan.parts, threads, in, plan, fold, room, store);
+  if (partials != nullptr) *partials = room;
+  return left;
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail

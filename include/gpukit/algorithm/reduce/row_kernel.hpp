@@ -1,0 +1,125 @@
+/// \file
+/// The kernel that folds each row of a matrix. From 1 to 32 lanes share a row, or a part of a long
+/// one.
+#pragma once
+
+#include <gpukit/algorithm/reduce/fold.hpp>
+#include <gpukit/algorithm/reduce/tuning.hpp>
+#include <gpukit/backend/language.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/shape.hpp>
+#include <gpukit/kernel/collective.hpp>
+#include <gpukit/kernel/divider.hpp>
+#include <gpukit/kernel/index.hpp>
+#include <gpukit/kernel/pack.hpp>
+#include <gpukit/launch/enqueue.hpp>
+
+#include <cstddef>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+/// `N` elements from `i` on. One needs no alignment.
+template <unsigned N, class Reader>
+__device__ GPUKIT_INLINE pack<typename Reader::value_type, N> read_pack(const Reader& in,
+                                                                        std::size_t i) {
+  if constexpr (N == 1) {
+    pack<typename Reader::value_type, 1> one;
+    one[0] = in[i];
+    return one;
+  } else {
+    return in.template load<N>(i);
+  }
+}
+
+/// Calls `take(values, place, is_first)` for the packs at `offset + place * scale`, where `place`
+/// goes from `first` by `step` to before `end`. Several loads are in flight at once.
+template <unsigned N, class Reader, class Take>
+__device__ GPUKIT_INLINE void for_each_pack(const Reader& in, std::size_t offset, std::size_t scale,
+                                            std::size_t first, std::size_t step, std::size_t end,
+                                            Take take) {
+  constexpr unsigned batch = axis_batch<typename Reader::value_type, N>;
+  std::size_t place = first;
+  GPUKIT_NO_UNROLL for (; place + (batch - 1) * step < end; place += batch * step) {
+    pack<typename Reader::value_type, N> values[batch];
+    GPUKIT_UNROLL for (unsigned p = 0; p < batch; ++p) {
+      values[p] = read_pack<N>(in, offset + (place + p * step) * scale);
+    }
+    GPUKIT_UNROLL for (unsigned p = 0; p < batch; ++p)
+      take(values[p], place + p * step, p == 0 && place == first);
+  }
+  GPUKIT_NO_UNROLL for (; place < end; place += step)
+    take(read_pack<N>(in, offset + place * scale), place, place == first);
+}
+
+struct row_plan {
+  std::size_t rows, cols;
+  divider parts;          ///< Each row is cut into `parts.cols` parts.
+  std::size_t part_cols;  ///< The last part also takes what is left over.
+  unsigned lane_bits;     ///< 2^this lanes share a part.
+
+  static row_plan over(std::size_t rows, std::size_t cols, unsigned length) {
+    const std::size_t packs = cols / length;
+    unsigned bits = 0;
+    while (bits < 5 && std::size_t{2} << bits <= (packs >= 4 ? packs / 4 : packs)) ++bits;
+    const std::size_t parts =
+        larger<std::size_t>(smaller(axis_threads_wanted / (rows << bits), packs / (32 * 32)), 1);
+    // Whole multiples of 32 packs keep a warp's loads on whole cache lines.
+    return {rows, cols, divider::by(parts), packs / parts / 32 * 32 * length, bits};
+  }
+};
+
+/// With one part a row it calls `store(row, total)`, and otherwise fills `partials`, rows x parts.
+template <unsigned N, class Reader, class Fold, class Store>
+__global__ void __launch_bounds__(axis_threads)
+    row_kernel(const Reader in, const row_plan plan, const Fold fold,
+               typename Fold::total_type* partials, const Store store) {
+  using total_type = typename Fold::total_type;
+  const unsigned lanes = 1U << plan.lane_bits;
+  const unsigned lane = threadIdx.x & (lanes - 1);
+  const std::size_t item = global_index() >> plan.lane_bits;
+  const row_and_col at = plan.parts.cols == 1 ? row_and_col{item, 0} : plan.parts.split(item);
+  const bool active = at.row < plan.rows;
+  auto total = zero_bits<total_type>();
+  if (active) {
+    const std::size_t begin = at.col * plan.part_cols;
+    const std::size_t end = at.col + 1 == plan.parts.cols ? plan.cols : begin + plan.part_cols;
+    for_each_pack<N>(in, at.row * plan.cols, 1, begin + lane * N, lanes * N, end,
+                     [&](const auto& values, std::size_t col, bool is_first) {
+                       total =
+                           is_first ? fold.start(values[0], col) : fold.add(total, values[0], col);
+                       GPUKIT_UNROLL for (unsigned k = 1; k < N; ++k)
+                         total = fold.add(total, values[k], col + k);
+                     });
+  }
+  GPUKIT_NO_UNROLL for (unsigned distance = 1; distance < lanes; distance *= 2) {
+    const total_type other = shuffled(
+        total, [distance](unsigned word) { return __shfl_down_sync(~0U, word, distance); });
+    if (active && (lane & (2 * distance - 1)) == 0) total = fold.merge(total, other);
+  }
+  if (!active || lane != 0) return;
+  if (plan.parts.cols == 1) {
+    store(at.row, total);
+  } else {
+    partials[item] = total;
+  }
+}
+
+/// Returns the shape of the partial totals that it left in `partials`, which is empty if it has
+/// stored the results. `cols` is a multiple of `N`.
+template <unsigned N, class Reader, class Fold, class Store>
+shape enqueue_rows(operation& call, const Reader& in, const shape& dims, const Fold& fold,
+                   const Store& store, typename Fold::total_type** partials) {
+  using total_type = typename Fold::total_type;
+  row_plan plan = row_plan::over(dims.rows, dims.cols, N);
+  if (partials == nullptr) plan.parts = divider::by(1);
+  const shape left = matrix_shape(dims.rows, plan.parts.cols == 1 ? 0 : plan.parts.cols);
+  auto* const room =
+      static_cast<total_type*>(call.scratch(left.size() * sizeof(total_type)).data());
+  enqueue(call, row_kernel<N, Reader, Fold, Store>,
+          divide_up(dims.rows * plan.parts.cols, axis_threads >> plan.lane_bits), axis_threads, in,
+          plan, fold, room, store);
+  if (partials != nullptr) *partials = room;
+  return left;
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail

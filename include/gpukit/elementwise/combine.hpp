@@ -1,0 +1,80 @@
+/// \file
+/// Joins arrays and scalars under one of the library's operators.
+#pragma once
+
+#include <gpukit/core/complex.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/half.hpp>
+#include <gpukit/elementwise/assign.hpp>
+#include <gpukit/elementwise/expression.hpp>
+#include <gpukit/memory/array.hpp>
+
+#include <type_traits>
+#include <utility>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+template <class A>
+concept scalar_operand = !array<A> && std::is_trivially_copyable_v<plain<A>> &&
+                         !std::is_pointer_v<plain<A>> && !std::is_empty_v<plain<A>>;
+
+/// At least one is gpukit's, so that no other call can find these functions by accident.
+template <class... All>
+concept valid_operands = (gpukit_array<All> || ...) && ((array<All> || scalar_operand<All>) && ...);
+
+template <class Out, class B>
+concept update_operands = stored_array<Out> && valid_operands<Out, B>;
+
+/// The floating-point type of the widest floating or complex array, or `void`.
+template <class... All>
+struct precision_of {
+  using type = void;
+};
+template <class First, class... Rest>
+struct precision_of<First, Rest...> : precision_of<Rest...> {};
+template <array First, class... Rest>
+  requires real_number<real_part<value_of<First>>>
+struct precision_of<First, Rest...> {
+  using own = real_part<value_of<First>>;
+  using other = typename precision_of<Rest...>::type;
+  using rival = std::conditional_t<std::is_void_v<other>, own, other>;
+  using type = std::conditional_t<(sizeof(rival) > sizeof(own)), rival, own>;
+};
+
+/// The node for `operand`. A number takes the precision `Real`, unless that is `void`.
+template <class Real, class Operand>
+auto node_in(Operand&& operand) {
+  if constexpr (!std::is_void_v<Real> && plain_number<plain<Operand>>) {
+    return node_of(static_cast<Real>(operand));
+  } else if constexpr (!std::is_void_v<Real> && complex_number<device_element<plain<Operand>>>) {
+    return node_of(complex<widened<Real>>(device_element<plain<Operand>>(operand)));
+  } else {
+    return node_of(std::forward<Operand>(operand));
+  }
+}
+
+template <class... All>
+shape shared_shape(source_location caller, const All&... all) {
+  shape common;
+  const auto include = [&]<class A>(const A& a) {
+    if constexpr (array<A>) common = common_shape(common, shape_of(a, caller), caller);
+  };
+  (include(all), ...);
+  return common;
+}
+
+template <class Op, class... All>
+auto combine(All&&... all) {
+  // Checked first, so that a refusal does not consume an operand that was moved in.
+  shared_shape({}, all...);
+  using real = typename precision_of<All...>::type;
+  return map_expression(Op{}, node_in<real>(std::forward<All>(all))...);
+}
+
+template <class Op, class Out, class B>
+Out update(Out&& out, const B& b) {
+  assign(combine<Op>(out, b).node(), out, {});
+  return std::forward<Out>(out);
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail

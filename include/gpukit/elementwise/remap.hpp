@@ -1,0 +1,121 @@
+/// \file
+/// Expressions that rearrange or repeat another's elements.
+#pragma once
+
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/shape.hpp>
+#include <gpukit/core/size.hpp>
+#include <gpukit/elementwise/expression.hpp>
+#include <gpukit/elementwise/node.hpp>
+#include <gpukit/elementwise/remap_reader.hpp>
+#include <gpukit/memory/array.hpp>
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace gpukit::inline GPUKIT_ABI {
+namespace detail {
+
+template <class Mapping, class Input>
+struct remap_node {
+  using value_type = typename Input::value_type;
+  static constexpr int rank = Mapping::rank(Input::rank);
+  static constexpr bool runs_user_code = Input::runs_user_code;
+  static constexpr bool may_transpose =
+      Input::may_transpose || std::is_same_v<Mapping, transposing>;
+  Input input;
+  std::size_t repeats;
+
+  [[nodiscard]] shape dims(source_location caller) const {
+    return Mapping::result(input.dims(caller), repeats, caller);
+  }
+  auto bind(operands& call, reading /*order*/) const {
+    const shape from = input.dims(call.call().caller());
+    if (std::is_same_v<Mapping, transposing>) call.note_transposed(dims({}));
+    auto reader = input.bind(call, reading::at_random);
+    return remap_reader<Mapping, decltype(reader)>{reader, Mapping::of(from, repeats)};
+  }
+};
+
+template <class Mapping, class In>
+auto remap(In&& in, std::size_t repeats, source_location caller) {
+  static_cast<void>(Mapping::result(shape_of(in, caller), repeats, caller));
+  auto input = node_of(std::forward<In>(in));
+  return expression(remap_node<Mapping, decltype(input)>{input, repeats});
+}
+
+template <class Source, class Indices>
+struct gather_node {
+  using value_type = typename Source::value_type;
+  static constexpr int rank = Indices::rank;
+  static constexpr bool runs_user_code = Source::runs_user_code || Indices::runs_user_code;
+  static constexpr bool may_transpose = Indices::may_transpose;
+  Source source;
+  Indices indices;
+
+  [[nodiscard]] shape dims(source_location caller) const {
+    const shape wanted = indices.dims(caller);
+    if (source.dims(caller).size() == 0 && wanted.size() != 0) {
+      refuse(caller, {"gather cannot take ", shape_text(wanted), " from an empty array"});
+    }
+    return wanted;
+  }
+  auto bind(operands& call, reading order) const {
+    auto places = indices.bind(call, order);
+    auto values = source.bind(call, reading::at_random);
+    const index_guard guard = call.guard("gather", source.dims({}).size());
+    return gather_reader<decltype(values), decltype(places)>{values, places, guard};
+  }
+};
+
+}  // namespace detail
+
+/// The expression with the elements of `in` in reverse order. A matrix keeps its shape.
+template <detail::array In>
+auto reverse(In&& in) {
+  return detail::remap<detail::reversing>(std::forward<In>(in), 1, {});
+}
+
+/// The matrix expression of `count` rows, each of which is `row`.
+template <detail::array In>
+auto repeat_rows(In&& row, any_size count, source_location caller = source_location::current()) {
+  return detail::remap<detail::as_each_row>(std::forward<In>(row),
+                                            count.checked("row count", caller), caller);
+}
+
+/// The matrix expression of `count` columns, each of which is `column`.
+template <detail::array In>
+auto repeat_cols(In&& column, any_size count, source_location caller = source_location::current()) {
+  return detail::remap<detail::as_each_column>(std::forward<In>(column),
+                                               count.checked("column count", caller), caller);
+}
+
+/// An array of one element as a scalar operand, read on the device. It lets the result of
+/// reduce_into() be used without a trip to the host. Throws argument_error for any other size.
+template <detail::array In>
+auto scalar(In&& one_element, source_location caller = source_location::current()) {
+  return detail::remap<detail::as_every_element>(std::forward<In>(one_element), 1, caller);
+}
+
+/// The transpose of a matrix expression.
+template <detail::lazy_array Matrix>
+auto transpose(Matrix&& matrix) {
+  static_assert(detail::rank_of<Matrix>() == 2, "gpukit: transpose needs a matrix");
+  return detail::remap<detail::transposing>(std::forward<Matrix>(matrix), 1, {});
+}
+
+/// The expression `source[indices[i]]`, with the shape of `indices`. A matrix `source` is indexed
+/// row after row.
+///
+/// The call that consumes it always waits. If an index is out of range, that call follows no such
+/// index and throws kernel_fault; its output is then unspecified, but the process can go on.
+template <detail::array Source, detail::array Indices>
+auto gather(Source&& source, Indices&& indices) {
+  static_assert(detail::integer<detail::value_of<Indices>>, "gpukit: indices must be integers");
+  auto values = detail::node_of(std::forward<Source>(source));
+  auto places = detail::node_of(std::forward<Indices>(indices));
+  return expression(detail::gather_node<decltype(values), decltype(places)>{values, places});
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI

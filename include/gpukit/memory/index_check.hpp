@@ -1,0 +1,53 @@
+/// \file
+/// Lets a kernel report an index that is out of range, instead of following it.
+#pragma once
+
+#include <gpukit/backend/language.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/error.hpp>
+#include <gpukit/core/size.hpp>
+#include <gpukit/memory/mailbox.hpp>
+#include <gpukit/runtime/recording.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+/// The kernel's side.
+struct index_guard {
+  std::size_t size;
+  std::uint64_t* report;  ///< A flag, and one of the bad indices.
+
+  template <integer I>
+  __device__ GPUKIT_INLINE bool admits(I index) const {
+    if (static_cast<std::size_t>(index) < size) return true;
+    backend::publish(report + 1, static_cast<std::uint64_t>(index));
+    backend::publish(report, 1);
+    return false;
+  }
+};
+
+/// The host's side. A graph keeps it, and looks again after each run.
+class index_check : public keepsake {
+ public:
+  index_check(const char* user, std::size_t size, source_location caller)
+      : box_(2, caller), user_(user), size_(size) {}
+
+  [[nodiscard]] index_guard guard() const { return {size_, box_.words()}; }
+
+  /// Call once the kernel has finished.
+  void verify(source_location caller) override {
+    if (__atomic_exchange_n(box_.words(), 0, __ATOMIC_ACQUIRE) == 0) return;
+    throw kernel_fault(text({user_, " met index ", static_cast<std::int64_t>(box_.words()[1]),
+                             ", which is out of range: it must be from 0 and below ", size_}),
+                       false, caller);
+  }
+
+ private:
+  mailbox box_;
+  const char* user_;
+  std::size_t size_;
+};
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail
