@@ -12,6 +12,7 @@
 #include <gpukit/elementwise/expression.hpp>
 #include <gpukit/elementwise/functions.hpp>
 
+#include <concepts>
 #include <cstdint>
 #include <type_traits>
 
@@ -39,15 +40,18 @@ variance_fold<value_of<In>> variance_fold_for(variance_of kind) {
 
 /// One term of a dot product, in the type that it is summed in.
 struct dot_term : library_operator {
+  template <std::integral A, std::integral B>
+  GPUKIT_DEVICE_ONLY auto operator()(const A& a, const B& b) const ->
+      typename sum_type<decltype(A{} * B{})>::type {
+    return static_cast<typename sum_type<decltype(A{} * B{})>::type>(static_cast<std::uint64_t>(a) *
+                                                                     static_cast<std::uint64_t>(b));
+  }
+
   template <class A, class B>
-    requires requires(const A& a, const B& b) { a * b; }
-  GPUKIT_DEVICE_ONLY auto operator()(const A& a, const B& b) const {
-    if constexpr (std::is_integral_v<A> && std::is_integral_v<B>) {
-      return static_cast<typename sum_type<decltype(a * b)>::type>(static_cast<std::uint64_t>(a) *
-                                                                   static_cast<std::uint64_t>(b));
-    } else {
-      return multiplies{}(static_cast<widened<A>>(conjugate{}(a)), static_cast<widened<B>>(b));
-    }
+    requires(!std::integral<A> || !std::integral<B>)
+  GPUKIT_DEVICE_ONLY auto operator()(const A& a, const B& b) const
+      -> std::invoke_result_t<multiplies, widened<A>, widened<B>> {
+    return multiplies{}(static_cast<widened<A>>(conjugate{}(a)), static_cast<widened<B>>(b));
   }
 };
 

@@ -27,14 +27,21 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 /// The base of operators that cannot fault by themselves, so that a call need not wait for them.
 struct library_operator {};
 
-/// `a` as C++ would convert it to meet a `B`, but with no warning inside the library.
+template <class A, class B>
+struct promotion {
+  using type = const A&;
+};
+template <class A, class B>
+  requires(std::is_arithmetic_v<A> && std::is_arithmetic_v<B>)
+struct promotion<A, B> {
+  using type = decltype(A{} + B{});
+};
+
+/// `a` as C++ would convert it to meet a `B`, but with no warning inside the library. Return types
+/// here are spelled out, since nvcc hides a `__device__` function's body from the host compiler.
 template <class B, class A>
-GPUKIT_DEVICE_ONLY GPUKIT_INLINE decltype(auto) promoted(const A& a) {
-  if constexpr (std::is_arithmetic_v<A> && std::is_arithmetic_v<B>) {
-    return static_cast<decltype(A{} + B{})>(a);
-  } else {
-    return a;
-  }
+GPUKIT_DEVICE_ONLY GPUKIT_INLINE typename promotion<A, B>::type promoted(const A& a) {
+  return static_cast<typename promotion<A, B>::type>(a);
 }
 
 /// \cond
