@@ -18,10 +18,9 @@ namespace detail {
 
 template <class F>
 __global__ void __launch_bounds__(for_each_threads) for_each_kernel(const F f, std::size_t size) {
-  static_assert(
-      requires { f(size); },
-      "gpukit: for_each_index(n, f) calls f(i), so f must be const and take one index");
-  if constexpr (requires { f(size); }) {
+  static_assert(device_can_call<F, std::size_t>,
+                "gpukit: for_each_index(n, f) calls f(i), so f must be const and take one index");
+  if constexpr (device_can_call<F, std::size_t>) {
     for (const std::size_t i : grid_stride(size)) f(i);
   }
 }
@@ -34,10 +33,10 @@ struct by_row_and_col {
   __device__ void operator()(std::size_t i) const {
     const row_and_col at = split_index(i, cols);
     static_assert(
-        requires { f(i, i); },
+        device_can_call<F, std::size_t, std::size_t>,
         "gpukit: for_each_index(rows, cols, f) calls f(i, j), so f must be const and take two "
         "indices");
-    if constexpr (requires { f(i, i); }) f(at.row, at.col);
+    if constexpr (device_can_call<F, std::size_t, std::size_t>) f(at.row, at.col);
   }
 };
 

@@ -9,9 +9,9 @@
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
+#include <gpukit/kernel/callable.hpp>
 #include <gpukit/kernel/divider.hpp>
 #include <gpukit/kernel/index.hpp>
-#include <gpukit/kernel/operators.hpp>
 #include <gpukit/kernel/pack.hpp>
 #include <gpukit/memory/region.hpp>
 
@@ -133,7 +133,7 @@ struct map_reader<Result, F, std::index_sequence<I...>, Inputs...> : slot<I, Inp
   }
 
   __device__ GPUKIT_INLINE Result apply(const typename Inputs::value_type&... values) const {
-    if constexpr (requires { f(values...); }) {
+    if constexpr (device_can_call<F, typename Inputs::value_type...>) {
       static_assert(std::is_convertible_v<decltype(f(values...)), Result>,
                     "gpukit: what the callable returns does not convert to the output's elements");
       return convert<Result>(f(values...));

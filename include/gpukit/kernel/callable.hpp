@@ -43,6 +43,16 @@ template <class F>
 inline constexpr bool is_host_only_lambda = false;
 #endif
 
+/// Whether device code may call an `F` with these. Where traits cannot tell, the call itself will.
+template <class F, class... Arguments>
+inline constexpr bool device_can_call =
+#if defined(__clang__) && defined(__CUDA__)
+    true;
+#else
+    std::disjunction_v<std::bool_constant<is_device_only_lambda<F>>,
+                       std::is_invocable<const F&, const Arguments&...>>;
+#endif
+
 /// `f` in the form that goes to the device.
 template <class F>
 const F& for_device(const F& f) {

@@ -269,3 +269,23 @@ class basic_vector {
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI
+
+/// \cond
+// Gives a container basic_vector's constructors. Inheriting them would be shorter, but then
+// nvcc 13.0 crashes on some uses, and GCC deduces no element type from braces.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a class's name.
+#define GPUKIT_VECTOR_CONSTRUCTORS(name)                                                     \
+  name() = default;                                                                          \
+  explicit name(any_size size, source_location caller = source_location::current())          \
+      : base(size, caller) {}                                                                \
+  name(any_size size, const T& value, source_location caller = source_location::current())   \
+      : base(size, value, caller) {}                                                         \
+  name(any_size size, no_init_t tag, source_location caller = source_location::current())    \
+      : base(size, tag, caller) {}                                                           \
+  name(std::initializer_list<T> values, source_location caller = source_location::current()) \
+      : base(values, caller) {}                                                              \
+  template <detail::array Source>                                                            \
+  name(const Source& source, source_location caller = source_location::current())            \
+      : base(source, caller) {}
+// NOLINTEND(bugprone-macro-parentheses)
+/// \endcond

@@ -18,17 +18,11 @@ class device_vector : public basic_vector<T, detail::memory_kind::device> {
   using base = basic_vector<T, detail::memory_kind::device>;
 
  public:
-  using base::base;
   using base::operator=;
 
-  /// Empty. It needs no device.
-  device_vector() = default;
-
-  // Not left to inheritance, since GCC then deduces no element type from braces.
-  /// The listed elements.
-  device_vector(std::initializer_list<T> values,
-                source_location caller = source_location::current())
-      : base(values, caller) {}
+  /// \cond
+  GPUKIT_VECTOR_CONSTRUCTORS(device_vector)
+  /// \endcond
 
   /// \cond
   template <class Index>

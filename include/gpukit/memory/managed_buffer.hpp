@@ -34,17 +34,11 @@ class managed_buffer : public basic_vector<T, detail::memory_kind::managed> {
   using iterator = T*;              ///< For the host.
   using const_iterator = const T*;  ///< For the host.
 
-  using base::base;
   using base::operator=;
 
-  /// Empty. It needs no device.
-  managed_buffer() = default;
-
-  // Not left to inheritance, since GCC then deduces no element type from braces.
-  /// The listed elements.
-  managed_buffer(std::initializer_list<T> values,
-                 source_location caller = source_location::current())
-      : base(values, caller) {}
+  /// \cond
+  GPUKIT_VECTOR_CONSTRUCTORS(managed_buffer)
+  /// \endcond
 
   /// `size` zeros, which may exceed the device's memory.
   managed_buffer(any_size size, allow_oversubscription_t tag,

@@ -24,17 +24,11 @@ class pinned_buffer : public basic_vector<T, detail::memory_kind::pinned> {
   using iterator = T*;              ///< For the host.
   using const_iterator = const T*;  ///< For the host.
 
-  using base::base;
   using base::operator=;
 
-  /// Empty. It needs no device.
-  pinned_buffer() = default;
-
-  // Not left to inheritance, since GCC then deduces no element type from braces.
-  /// The listed elements.
-  pinned_buffer(std::initializer_list<T> values,
-                source_location caller = source_location::current())
-      : base(values, caller) {}
+  /// \cond
+  GPUKIT_VECTOR_CONSTRUCTORS(pinned_buffer)
+  /// \endcond
 };
 
 /// \cond

@@ -32,7 +32,8 @@ class scan_share {
       : rule_(rule),
         first_(blockIdx.x * Tile::elements + threadIdx.x / 32 * (Tile::packs * Tile::round) +
                lane() * length),
-        size_(size) {}
+        left_(static_cast<unsigned>(
+            size <= first_ ? 0 : smaller(size - first_, std::size_t{Tile::elements}))) {}
 
   /// Leaves each element's total from the start of the warp's stretch, and returns that of the
   /// stretch.
@@ -85,7 +86,7 @@ class scan_share {
     return first_ + (p * Tile::round + k);
   }
   [[nodiscard]] __device__ bool exists(unsigned p, unsigned k) const {
-    return Whole || index(p, k) < size_;
+    return Whole || p * Tile::round + k < left_;
   }
 
   __device__ static GPUKIT_INLINE total_type from_lane_below(const total_type& value,
@@ -140,7 +141,7 @@ class scan_share {
 
   const Rule& rule_;
   std::size_t first_;
-  std::size_t size_;
+  unsigned left_;  ///< The elements that exist from `first_` on, up to a tile.
   pack<total_type, length> totals_[Tile::packs];
 };
 
@@ -190,7 +191,7 @@ __device__ GPUKIT_INLINE void scan_one_tile(const Layout& out, const Reader& in,
 }
 
 template <class Tile, class T, class Layout, class Reader, class Rule>
-__global__ void __launch_bounds__(Tile::threads)
+__global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
     scan_kernel(const Layout out, const Reader in, std::size_t size, bool packed, const Rule rule,
                 const tile_board<typename Rule::total_type> board) {
   static __shared__ shared_array<typename Rule::total_type, Tile::warps> slots;
