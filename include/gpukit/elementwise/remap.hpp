@@ -115,7 +115,11 @@ auto gather(Source&& source, Indices&& indices) {
   static_assert(detail::integer<detail::value_of<Indices>>, "gpukit: indices must be integers");
   auto values = detail::node_of(std::forward<Source>(source));
   auto places = detail::node_of(std::forward<Indices>(indices));
-  return expression(detail::gather_node<decltype(values), decltype(places)>{values, places});
+  if constexpr (detail::integer<detail::value_of<Indices>>) {
+    return expression(detail::gather_node<decltype(values), decltype(places)>{values, places});
+  } else {
+    return expression(values);  // Keeps the assertion above the only error.
+  }
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI
