@@ -1,0 +1,114 @@
+#include "support/checks.hpp"
+#include "support/data.hpp"
+
+#include <cmath>
+#include <limits>
+
+namespace {
+
+using floats = gk::device_vector<float>;
+using doubles = gk::device_vector<double>;
+using gk::argument_error;
+
+constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
+constexpr float infinity = std::numeric_limits<float>::infinity();
+
+bool is_near(double actual, double expected, double tolerance) {
+  return std::fabs(actual - expected) <= tolerance * std::fabs(expected);
+}
+
+struct above {
+  float bound;
+  GPUKIT_FN bool operator()(float x) const { return x > bound; }
+};
+
+}  // namespace
+
+TEST_CASE("statistics and predicates of a whole array agree with loops", "[sanitize]") {
+  test::random_source random(51);
+  for (const std::size_t size : {2U, 33U, 4099U, 70001U}) {
+    const std::size_t offset = random.between(0, 1);
+    CAPTURE(size, offset);
+    const std::vector<float> all = random.values<float>(size + offset);
+    const float* const x = all.data() + offset;
+    double sum = 0, squares = 0;
+    std::size_t least = 0, most = 0, positive = 0;
+    for (std::size_t i = 0; i < size; ++i) {
+      sum += x[i];
+      squares += x[i] * x[i];
+      if (x[i] < x[least]) least = i;
+      if (x[i] > x[most]) most = i;
+      if (x[i] > 0) ++positive;
+    }
+    const auto n = static_cast<double>(size);
+    const double spread = squares - sum * sum / n;
+
+    const floats storage(all);
+    const auto in = storage.subspan(offset, size);
+    CHECK(gk::argmin(in) == least);
+    CHECK(gk::argmax(in) == most);
+    CHECK(gk::dot(in, in) == squares);
+    CHECK(is_near(gk::norm(in), std::sqrt(squares), 1e-6));
+    CHECK(is_near(gk::mean(in), sum / n, 1e-6));
+    CHECK(is_near(gk::variance(in), spread / (n - 1), 1e-6));
+    CHECK(is_near(gk::variance(in, gk::variance_of::population), spread / n, 1e-6));
+    CHECK(gk::count_if(in, above{0}) == positive);
+    CHECK(gk::all_of(in, above{x[least] - 1}));
+    CHECK_FALSE(gk::all_of(in, above{x[least]}));
+    CHECK(gk::any_of(in, above{x[most] - 1}));
+    CHECK_FALSE(gk::any_of(in, above{x[most]}));
+    floats other(in);
+    CHECK(gk::equal(in, other));
+    other.set(size - 1, 9);
+    CHECK_FALSE(gk::equal(in, other));
+  }
+}
+
+TEST_CASE("argmin and argmax give the first of equal values, and the first NaN") {
+  floats x(300001, infinity);
+  CHECK(gk::argmin(x) == 0);
+  CHECK(gk::argmax(x) == 0);
+  for (const std::size_t at : {300000U, 200001U, 4097U, 5U}) {
+    x.set(at, -infinity);
+    CHECK(gk::argmin(x) == at);
+  }
+  for (const std::size_t at : {299999U, 70000U, 6U, 0U}) {
+    x.set(at, not_a_number);
+    CHECK(gk::argmin(x) == at);
+    CHECK(gk::argmax(x) == at);
+  }
+  const gk::device_matrix<float> m(2, 3, {1, 2, 3, 4, 9, 9});
+  CHECK(gk::argmax(m) == gk::position{1, 1});
+}
+
+TEST_CASE("norm neither overflows nor vanishes") {
+  for (const float scale : {1e30F, 1e-30F}) {
+    CHECK(is_near(gk::norm(floats{3 * scale, -4 * scale}), 5 * scale, 1e-6));
+  }
+  for (const double scale : {1e300, 1e135, 1.0, 1e-136, 1e-300}) {
+    CHECK(is_near(gk::norm(doubles{3 * scale, 0, -4 * scale}), 5 * scale, 1e-14));
+  }
+  CHECK(gk::norm(floats{1, infinity}) == infinity);
+  CHECK(std::isnan(gk::norm(doubles{1e300, not_a_number})));
+}
+
+TEST_CASE("a large mean does not spoil the variance") {
+  std::vector<double> x(100000);
+  for (std::size_t i = 0; i < x.size(); ++i) x[i] = 1e12 + static_cast<double>(i % 5);
+  CHECK(is_near(gk::variance(doubles(x), gk::variance_of::population), 2, 1e-9));
+  CHECK(gk::variance(doubles(5001, 0.1)) == 0.0);
+}
+
+TEST_CASE("statistics of too few or mismatched elements") {
+  const floats none, two(2), three(3);
+  CHECK(gk::norm(none) == 0.0F);
+  CHECK(std::isnan(gk::mean(none)));
+  CHECK(std::isnan(gk::variance(none)));
+  CHECK(std::isnan(gk::variance(floats(1))));
+  CHECK(gk::count_if(none, above{0}) == 0);
+  CHECK(gk::all_of(none, above{0}));
+  CHECK_FALSE(gk::any_of(none, above{0}));
+  CHECK_REFUSED(argument_error, gk::argmin(none), "argmin", "empty");
+  CHECK_REFUSED(argument_error, gk::dot(two, three), "2 elements", "3 elements");
+  CHECK_REFUSED(argument_error, gk::equal(two, three), "2 elements", "3 elements");
+}
