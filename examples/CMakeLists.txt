@@ -4,6 +4,13 @@ file(GLOB sources CONFIGURE_DEPENDS *.cu)
 if(NOT backend STREQUAL "cuda")
   list(FILTER sources EXCLUDE REGEX "/13_adopt\\.cu$")
 endif()
+find_path(GPUKIT_STB_DIR stb_image_write.h PATH_SUFFIXES stb DOC "The folder of stb's headers")
+if(NOT GPUKIT_STB_DIR)
+  message(STATUS "gpukit: leaving out the example 21_photo, which needs stb. Install libstb-dev, "
+                 "or set GPUKIT_STB_DIR.")
+  list(FILTER sources EXCLUDE REGEX "/21_photo\\.cu$")
+endif()
+
 set(run_all "")
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
@@ -19,7 +26,11 @@ foreach(source IN LISTS sources)
 
   set(passes "${says_backend}.*\nPassed")
   gpukit_add_run_test(example.${name} COMMAND ${program} OUTPUT ${passes} LABELS example_default)
-  foreach(size IN ITEMS 1 131)
+  set(sizes 1 131)
+  if(name MATCHES "^(17_regression|18_heat)$")
+    set(sizes 1 5)  # 131 would be more work than the CPU's default
+  endif()
+  foreach(size IN LISTS sizes)
     gpukit_add_run_test(example.${name}.size_${size} COMMAND ${program} --size ${size}
                         OUTPUT ${passes} LABELS example)
   endforeach()
@@ -41,3 +52,22 @@ add_refusal(too_large "not \"2000000000\"" --size 2000000000)
 add_refusal(overflow "not \"4294967297\"" --size 4294967297)
 add_refusal(missing_value "--size needs a value" --size)
 add_refusal(unknown_option "unknown option \"--sise\"" --sise 5)
+
+if(GPUKIT_STB_DIR)
+  target_sources(21_photo PRIVATE image_file.cpp)
+  target_include_directories(21_photo SYSTEM PRIVATE ${GPUKIT_STB_DIR})
+
+  # Each is 16 x 8 pixels: 6 light columns, and then 10 dark ones.
+  set(photo $<TARGET_FILE:21_photo>)
+  set(pictures ${PROJECT_SOURCE_DIR}/tests/pictures)
+  foreach(file IN ITEMS grey.png palette.png alpha.png 16_bit.png colour.jpg)
+    gpukit_add_run_test(example.21_photo.${file} COMMAND ${photo} ${pictures}/${file}
+                        OUTPUT " 48 of 128 pixels.*\nPassed" LABELS example)
+  endforeach()
+  foreach(file IN ITEMS truncated.png missing.png)
+    gpukit_add_run_test(example.21_photo.${file} COMMAND ${photo} ${pictures}/${file}
+                        EXIT_CODE 1 OUTPUT "cannot read .*${file}" LABELS example)
+  endforeach()
+  gpukit_add_run_test(example.21_photo.two_files COMMAND ${photo} a.png b.png
+                      EXIT_CODE 2 OUTPUT "only one file" LABELS example no_gpu)
+endif()

@@ -17,6 +17,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 namespace example {
@@ -74,12 +75,18 @@ void check_each(std::string_view what, const Range& actual, Loop expected, doubl
   std::cout << "  ok  " << what << " (" << i << " checked)\n";
 }
 
-// The size that the command line asks for, or nothing for --help. Throws std::invalid_argument.
-inline std::optional<int> parse_size(std::span<char*> arguments, const about& info) {
+// The size that the command line asks for, or nothing for --help. One file name goes to `file`,
+// unless that is null. Throws std::invalid_argument.
+inline std::optional<int> parse(std::span<char*> arguments, const about& info, std::string* file) {
   int size = info.default_size();
   for (std::size_t i = 1; i < arguments.size(); ++i) {
     const std::string option = arguments[i];
     if (option == "--help") return std::nullopt;
+    if (file && !option.empty() && !option.starts_with('-')) {
+      if (!file->empty()) throw std::invalid_argument("it takes only one file");
+      *file = option;
+      continue;
+    }
     if (option != "--size") throw std::invalid_argument("unknown option \"" + option + '"');
     if (++i == arguments.size()) throw std::invalid_argument("--size needs a value");
 
@@ -94,11 +101,15 @@ inline std::optional<int> parse_size(std::span<char*> arguments, const about& in
   return size;
 }
 
-// Calls `body(size)` and returns the exit code: 0, 1 if it threw, or 2 for a bad command line.
-inline int run(int argc, char** argv, void (*body)(int), const about& info) {
+// Calls `body(size)`, or `body(size, file)` if it takes a file name, which is empty if none was
+// given. Returns the exit code: 0, 1 if it threw, or 2 for a bad command line.
+template <class Body>
+int run(int argc, char** argv, Body body, const about& info) {
+  constexpr bool takes_file = std::is_invocable_v<Body, int, std::string>;
+  std::string file;
   std::optional<int> size;
   try {
-    size = parse_size({argv, argv + argc}, info);
+    size = parse({argv, argv + argc}, info, takes_file ? &file : nullptr);
   } catch (const std::invalid_argument& error) {
     std::cerr << argv[0] << ": " << error.what() << ". Try --help.\n";
     return 2;
@@ -106,7 +117,7 @@ inline int run(int argc, char** argv, void (*body)(int), const about& info) {
 
   std::cout << info.title << '\n';
   if (!size) {
-    std::cout << "Usage: " << argv[0] << " [--size N] [--help]\n"
+    std::cout << "Usage: " << argv[0] << " [--size N] [--help]" << (takes_file ? " [FILE]\n" : "\n")
               << "  --size N  " << info.size_is << ", from 1 to " << info.max_size << " (default "
               << info.default_size() << ")\n";
     return 0;
@@ -115,13 +126,17 @@ inline int run(int argc, char** argv, void (*body)(int), const about& info) {
   try {
     const gpukit::device_info& device = gpukit::current_device();
     std::cout.precision(7);
-    std::cout << "  " << gpukit::backend_name << " back end on " << device.name << ", " << *size
-              << ' ' << info.size_is;
+    std::cout << "  " << gpukit::backend_name << " back end on " << device.name << ", "
+              << (file.empty() ? std::to_string(*size) + ' ' + std::string(info.size_is) : file);
     if (*size == info.default_size() && *size != info.size) {
       std::cout << " (reduced from " << info.size << " for the CPU)";
     }
     std::cout << '\n';
-    body(*size);
+    if constexpr (takes_file) {
+      body(*size, file);
+    } else {
+      body(*size);
+    }
   } catch (const std::exception& error) {
     std::cerr << "Failed: " << error.what() << '\n';
     return 1;
