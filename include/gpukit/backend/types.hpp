@@ -30,6 +30,9 @@ namespace detail {
 /// Devices beyond this many are not offered.
 inline constexpr int max_devices = 64;
 
+/// Stands where a device's index would.
+inline constexpr int the_host = -1;
+
 enum class memory_kind : std::uint8_t {
   adopted,  ///< The user says that the device can reach it; checked when it is used.
   host,

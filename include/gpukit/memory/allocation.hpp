@@ -58,6 +58,21 @@ class allocation {
     std::swap(pool_, other.pool_);
   }
 
+  /// Brings managed memory back to the host, after the work on the current stream. It is only a
+  /// hint.
+  void fetch_to_host() const noexcept {
+    // The driver moves a few pages as quickly when the host first touches them.
+    constexpr std::size_t least_bytes = std::size_t{256} * 1024;
+    if (block_.bytes < least_bytes || block_.excludes_kernels || scoped_queue.recorder != nullptr)
+      return;
+    const on_device owner(block_.tag.device);
+    ignoring_failure([this] {
+      const queue on = current_queue({});
+      backend::prefetch(block_.data, block_.bytes, the_host, on.stream);
+      backend::wait(on.stream, {});
+    });
+  }
+
   [[nodiscard]] void* data() const noexcept { return block_.data; }
   [[nodiscard]] std::size_t bytes() const noexcept { return block_.bytes; }
   [[nodiscard]] memory_tag tag() const noexcept { return block_.tag; }

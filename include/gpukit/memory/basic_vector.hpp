@@ -165,16 +165,19 @@ class basic_vector {
     return data()[i];
   }
 
-  /// The first element, if the host can touch this kind of memory.
+  /// The first element, if the host can touch this kind of memory. Managed memory that a call has
+  /// used is first brought back in one move, which is far quicker than page by page.
   [[nodiscard]] T* begin() noexcept
     requires(Kind != detail::memory_kind::device)
   {
+    fetch_to_host();
     return data();
   }
-  /// The first element, if the host can touch this kind of memory.
+  /// The same, read-only.
   [[nodiscard]] const T* begin() const noexcept
     requires(Kind != detail::memory_kind::device)
   {
+    fetch_to_host();
     return data();
   }
   /// One past the last element, if the host can touch this kind of memory.
@@ -191,9 +194,9 @@ class basic_vector {
   }
 
   /// A view of all the elements. A temporary container has none, since it would dangle.
-  [[nodiscard]] device_span<T> view() & { return span_of<T>(storage_); }
+  [[nodiscard]] device_span<T> view() & { return lend<T>(); }
   /// A read-only view of all the elements.
-  [[nodiscard]] device_span<const T> view() const& { return span_of<const T>(storage_); }
+  [[nodiscard]] device_span<const T> view() const& { return lend<const T>(); }
   /// As view().
   operator device_span<T>() & { return view(); }
   /// As view().
@@ -241,6 +244,20 @@ class basic_vector {
     return {storage.tag(), static_cast<Element*>(storage.data()), storage.bytes() / sizeof(T)};
   }
 
+  template <class Element>
+  device_span<Element> lend() const {
+    if constexpr (Kind == detail::memory_kind::managed)
+      __atomic_store_n(&lent_, true, __ATOMIC_RELAXED);
+    return span_of<Element>(storage_);
+  }
+
+  void fetch_to_host() const noexcept {
+    if (__atomic_load_n(&lent_, __ATOMIC_RELAXED) &&
+        __atomic_exchange_n(&lent_, false, __ATOMIC_RELAXED)) {
+      storage_.fetch_to_host();
+    }
+  }
+
   [[nodiscard]] detail::allocation allocate(std::size_t count, source_location caller) const {
     return {detail::checked_product(count, sizeof(T), "bytes", caller), Kind, caller,
             may_oversubscribe_};
@@ -265,6 +282,7 @@ class basic_vector {
   }
 
   bool may_oversubscribe_ = false;
+  mutable bool lent_ = false;  ///< Managed pages may have gone to the device. Accessed atomically.
   detail::allocation storage_;
 };
 

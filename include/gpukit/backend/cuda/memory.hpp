@@ -122,12 +122,17 @@ inline void* symbol_address(const void* symbol, source_location caller) {
   return address;
 }
 
-/// Starts moving managed memory to `device`. It is only a hint, so a failure is ignored.
+/// Starts moving managed memory to `device`, or to the host if that is `the_host`. It is only a
+/// hint, so a failure is ignored.
 inline void prefetch(const void* data, std::size_t bytes, int device, stream_handle stream) {
 #if CUDART_VERSION >= 13000
-  succeeded(cudaMemPrefetchAsync(data, bytes, {cudaMemLocationTypeDevice, device}, 0, stream));
+  const cudaMemLocation place = device == the_host
+                                    ? cudaMemLocation{cudaMemLocationTypeHost, 0}
+                                    : cudaMemLocation{cudaMemLocationTypeDevice, device};
+  succeeded(cudaMemPrefetchAsync(data, bytes, place, 0, stream));
 #else
-  succeeded(cudaMemPrefetchAsync(data, bytes, device, stream));
+  succeeded(
+      cudaMemPrefetchAsync(data, bytes, device == the_host ? cudaCpuDeviceId : device, stream));
 #endif
 }
 
