@@ -51,38 +51,64 @@ struct store_in_c {
   }
 };
 
-/// If `PerRow`, the matrix is read as outer x k, and else as k x outer.
-template <bool PerRow, class Problem, class M, class V>
+/// The products of a matrix's rows with a vector.
+template <class Problem, class M, class V>
+struct row_products {
+  using value_type = typename Problem::sum;
+  using row_reader = row_products;
+  static constexpr std::size_t widest = larger(sizeof(M), sizeof(V));
+  matmul_operand<M> matrix;
+  matmul_operand<V> vector;
+  product_term<Problem> term;
+
+  [[nodiscard]] __device__ GPUKIT_INLINE row_reader row(std::size_t i) const {
+    row_reader one = *this;
+    one.matrix.data += i * matrix.outer_stride;
+    return one;
+  }
+  __device__ GPUKIT_INLINE value_type operator[](std::size_t k) const {
+    return term(matrix.data[k * matrix.k_stride], vector.data[k * vector.k_stride]);
+  }
+  template <unsigned N>
+  __device__ GPUKIT_INLINE pack<value_type, N> load(std::size_t k) const {
+    const auto m = pack<M, N>::load(matrix.data + k);
+    const auto v = pack<V, N>::load(vector.data + k);
+    pack<value_type, N> terms;
+    GPUKIT_UNROLL for (unsigned i = 0; i < N; ++i)
+      terms[i] = term(m[i], v[i]);
+    return terms;
+  }
+  template <unsigned N>
+  [[nodiscard]] bool can_pack() const {
+    return matrix.k_stride == 1 && vector.k_stride == 1 && pack<M, N>::is_aligned(matrix.data) &&
+           pack<V, N>::is_aligned(vector.data) &&
+           matrix.outer_stride * sizeof(M) % pack<M, N>::alignment == 0;
+  }
+};
+
+/// Folds along k in whichever direction the matrix lies in memory.
+template <class Problem, class M, class V>
 void enqueue_matrix_vector(operation& call, const Problem& problem, const matmul_operand<M>& matrix,
                            const matmul_operand<V>& vector, bool matrix_is_a) {
   using sum = typename Problem::sum;
-  using spread = std::conditional_t<PerRow, as_each_row, as_each_column>;
+  const operator_fold<sum, plus, no_initial_value> fold{};
+  const store_in_c<Problem> store{
+      problem.c, matrix_is_a ? problem.c_row_stride : problem.c_col_stride, problem.finish};
+  if (matrix.k_stride == 1 || matrix.outer == 1) {
+    enqueue_along_axis<true>(call, row_products<Problem, M, V>{matrix, vector, {matrix_is_a}},
+                             matrix_shape(matrix.outer, problem.k), fold, store);
+    return;
+  }
   using matrix_reader = memory_reader<M, true>;
-  using vector_reader = remap_reader<spread, memory_reader<V, true>>;
-  const shape dims =
-      PerRow ? matrix_shape(matrix.outer, problem.k) : matrix_shape(problem.k, matrix.outer);
-  const matrix_reader m{PerRow
-                            ? layout_of(matrix.data, dims, matrix.outer_stride, matrix.k_stride)
-                            : layout_of(matrix.data, dims, matrix.k_stride, matrix.outer_stride)};
+  using vector_reader = remap_reader<as_each_column, memory_reader<V, true>>;
+  const shape dims = matrix_shape(problem.k, matrix.outer);
+  const matrix_reader m{layout_of(matrix.data, dims, matrix.k_stride, matrix.outer_stride)};
   const vector_reader v{{layout_of(vector.data, vector_shape(problem.k), vector.k_stride, 1)},
                         {divider::by(dims.cols)}};
   const map_reader<sum, product_term<Problem>, std::index_sequence<0, 1>, matrix_reader,
                    vector_reader>
       terms{{m}, {v}, {matrix_is_a}};
-  enqueue_along_axis<PerRow>(
-      call, terms, dims, operator_fold<sum, plus, no_initial_value>{},
-      store_in_c<Problem>{problem.c, matrix_is_a ? problem.c_row_stride : problem.c_col_stride,
-                          problem.finish});
-}
-
-template <class Problem, class M, class V>
-void enqueue_matrix_vector(operation& call, const Problem& problem, const matmul_operand<M>& matrix,
-                           const matmul_operand<V>& vector, bool matrix_is_a) {
-  if (matrix.k_stride == 1 || matrix.outer == 1) {
-    enqueue_matrix_vector<true>(call, problem, matrix, vector, matrix_is_a);
-  } else {
-    enqueue_matrix_vector<false>(call, problem, matrix, vector, matrix_is_a);
-  }
+  enqueue_along_axis<false>(call, terms, dims, fold, store);
 }
 
 /// Element `i` of a column times a row.

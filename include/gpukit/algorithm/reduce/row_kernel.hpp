@@ -33,13 +33,13 @@ __device__ GPUKIT_INLINE pack<typename Reader::value_type, N> read_pack(const Re
 
 /// Calls `take(values, place, is_first)` for the packs at `offset + place * scale`, where `place`
 /// goes from `first` by `step` to before `end`. Several loads are in flight at once.
-template <unsigned N, class Reader, class Take>
+template <unsigned N, bool Batched = true, class Reader, class Take>
 __device__ GPUKIT_INLINE void for_each_pack(const Reader& in, std::size_t offset, std::size_t scale,
                                             std::size_t first, std::size_t step, std::size_t end,
                                             Take take) {
-  constexpr unsigned batch = axis_batch<typename Reader::value_type, N>;
+  constexpr unsigned batch = Batched ? axis_batch<typename Reader::value_type, N> : 1;
   std::size_t place = first;
-  GPUKIT_NO_UNROLL for (; place + (batch - 1) * step < end; place += batch * step) {
+  GPUKIT_NO_UNROLL for (; Batched && place + (batch - 1) * step < end; place += batch * step) {
     pack<typename Reader::value_type, N> values[batch];
     GPUKIT_UNROLL for (unsigned p = 0; p < batch; ++p) {
       values[p] = read_pack<N>(in, offset + (place + p * step) * scale);
@@ -51,9 +51,14 @@ __device__ GPUKIT_INLINE void for_each_pack(const Reader& in, std::size_t offset
     take(read_pack<N>(in, offset + place * scale), place, place == first);
 }
 
+/// Such a reader gives one for a single row, indexed by column, which spares it splitting indices.
+template <class Reader>
+concept reads_by_row = requires { typename Reader::row_reader; };
+
 struct row_plan {
   std::size_t rows, cols;
-  divider parts;          ///< Each row is cut into `parts.cols` parts.
+  std::size_t parts;  ///< Each row is cut into this many.
+  divider by_rows;
   std::size_t part_cols;  ///< The last part also takes what is left over.
   unsigned lane_bits;     ///< 2^this lanes share a part.
 
@@ -64,12 +69,14 @@ struct row_plan {
     const std::size_t parts =
         larger<std::size_t>(smaller(axis_threads_wanted / (rows << bits), packs / (32 * 32)), 1);
     // Whole multiples of 32 packs keep a warp's loads on whole cache lines.
-    return {rows, cols, divider::by(parts), packs / parts / 32 * 32 * length, bits};
+    return {rows, cols, parts, divider::by(rows), packs / parts / 32 * 32 * length, bits};
   }
 };
 
 /// With one part a row it calls `store(row, total)`, and otherwise fills `partials`, rows x parts.
-template <unsigned N, class Reader, class Fold, class Store>
+/// Neighbouring warps take the same part of different rows, so a vector that all rows use stays in
+/// cache.
+template <unsigned N, bool Batched, class Reader, class Fold, class Store>
 __global__ void __launch_bounds__(axis_threads)
     row_kernel(const Reader in, const row_plan plan, const Fold fold,
                typename Fold::total_type* partials, const Store store) {
@@ -77,19 +84,24 @@ __global__ void __launch_bounds__(axis_threads)
   const unsigned lanes = 1U << plan.lane_bits;
   const unsigned lane = threadIdx.x & (lanes - 1);
   const std::size_t item = global_index() >> plan.lane_bits;
-  const row_and_col at = plan.parts.cols == 1 ? row_and_col{item, 0} : plan.parts.split(item);
-  const bool active = at.row < plan.rows;
+  const row_and_col at = plan.parts == 1 ? row_and_col{0, item} : plan.by_rows.split(item);
+  const std::size_t part = at.row;
+  const std::size_t row = at.col;
+  const bool active = part < plan.parts && row < plan.rows;
   auto total = zero_bits<total_type>();
   if (active) {
-    const std::size_t begin = at.col * plan.part_cols;
-    const std::size_t end = at.col + 1 == plan.parts.cols ? plan.cols : begin + plan.part_cols;
-    for_each_pack<N>(in, at.row * plan.cols, 1, begin + lane * N, lanes * N, end,
-                     [&](const auto& values, std::size_t col, bool is_first) {
-                       total =
-                           is_first ? fold.start(values[0], col) : fold.add(total, values[0], col);
-                       GPUKIT_UNROLL for (unsigned k = 1; k < N; ++k)
-                         total = fold.add(total, values[k], col + k);
-                     });
+    const std::size_t begin = part * plan.part_cols;
+    const std::size_t end = part + 1 == plan.parts ? plan.cols : begin + plan.part_cols;
+    const auto take = [&](const auto& values, std::size_t col, bool is_first) {
+      total = is_first ? fold.start(values[0], col) : fold.add(total, values[0], col);
+      GPUKIT_UNROLL for (unsigned k = 1; k < N; ++k)
+        total = fold.add(total, values[k], col + k);
+    };
+    if constexpr (reads_by_row<Reader>) {
+      for_each_pack<N, Batched>(in.row(row), 0, 1, begin + lane * N, lanes * N, end, take);
+    } else {
+      for_each_pack<N, Batched>(in, row * plan.cols, 1, begin + lane * N, lanes * N, end, take);
+    }
   }
   GPUKIT_NO_UNROLL for (unsigned distance = 1; distance < lanes; distance *= 2) {
     const total_type other = shuffled(
@@ -97,10 +109,10 @@ __global__ void __launch_bounds__(axis_threads)
     if (active && (lane & (2 * distance - 1)) == 0) total = fold.merge(total, other);
   }
   if (!active || lane != 0) return;
-  if (plan.parts.cols == 1) {
-    store(at.row, total);
+  if (plan.parts == 1) {
+    store(row, total);
   } else {
-    partials[item] = total;
+    partials[row * plan.parts + part] = total;
   }
 }
 
@@ -111,13 +123,17 @@ shape enqueue_rows(operation& call, const Reader& in, const shape& dims, const F
                    const Store& store, typename Fold::total_type** partials) {
   using total_type = typename Fold::total_type;
   row_plan plan = row_plan::over(dims.rows, dims.cols, N);
-  if (partials == nullptr) plan.parts = divider::by(1);
-  const shape left = matrix_shape(dims.rows, plan.parts.cols == 1 ? 0 : plan.parts.cols);
+  if (partials == nullptr) plan.parts = 1;
+  const shape left = matrix_shape(dims.rows, plan.parts == 1 ? 0 : plan.parts);
   auto* const room =
       static_cast<total_type*>(call.scratch(left.size() * sizeof(total_type)).data());
-  enqueue(call, row_kernel<N, Reader, Fold, Store>,
-          divide_up(dims.rows * plan.parts.cols, axis_threads >> plan.lane_bits), axis_threads, in,
-          plan, fold, room, store);
+  // Rows too short for a batch need many threads instead, which a product's registers would
+  // prevent.
+  constexpr bool batch_short_rows = !reads_by_row<Reader> || N == 1;
+  const auto kernel = dims.cols < 4 * N ? row_kernel<N, batch_short_rows, Reader, Fold, Store>
+                                        : row_kernel<N, true, Reader, Fold, Store>;
+  enqueue(call, kernel, divide_up(dims.rows * plan.parts, axis_threads >> plan.lane_bits),
+          axis_threads, in, plan, fold, room, store);
   if (partials != nullptr) *partials = room;
   return left;
 }

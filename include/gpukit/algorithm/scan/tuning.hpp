@@ -26,12 +26,21 @@ template <std::size_t Widest, class Total>
 inline constexpr unsigned scan_pack_length =
     pack_length(Widest) * sizeof(Total) <= 128 ? pack_length(Widest) : 1;
 
-/// A thread holds 128 bytes of totals: the larger the tile, the fewer of them wait on one another.
+template <unsigned Length, class Total>
+constexpr auto choose_scan_tile() {
+  if constexpr (Length == 4 && sizeof(Total) == 4) {
+    // On an H100, 2^28 floats scan at 2,510 GB/s with this, 2,420 with 256 threads of 8 packs, and
+    // 2,030 if the compiler is left to take more registers.
+    return scan_tile<128, 16, 4, 5>{};
+  } else {
+    constexpr std::size_t pack_bytes = Length * larger<std::size_t>(sizeof(Total), 4);
+    return scan_tile<256, count_within(128, pack_bytes, 1, 8), Length,
+                     (sizeof(Total) <= 8 ? 4 : 1)>{};
+  }
+}
+
 template <std::size_t Widest, class Total>
-using scan_tile_for = scan_tile<
-    256,
-    count_within(128, scan_pack_length<Widest, Total>* larger<std::size_t>(sizeof(Total), 4), 1, 8),
-    scan_pack_length<Widest, Total>, (sizeof(Total) <= 8 ? 4 : 1)>;
+using scan_tile_for = decltype(choose_scan_tile<scan_pack_length<Widest, Total>, Total>());
 
 /// From this many columns on, a thread each fills the device.
 inline constexpr std::size_t least_columns_for_a_thread_each = 8192;
