@@ -48,7 +48,7 @@ ints made_on_a_stream_that_is_gone(int value) {
 
 }  // namespace
 
-TEST_CASE("scopes nest, and belong to their thread") {
+TEST_CASE("stream scopes nest, and belong to their thread") {
   const cudaStream_t original = gk::current_stream().native();
 #if GPUKIT_CUDA
   CHECK(original == cudaStreamLegacy);

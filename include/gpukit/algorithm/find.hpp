@@ -22,6 +22,32 @@ namespace detail {
 inline constexpr unsigned find_threads = 256;
 inline constexpr unsigned find_batch = 4;
 
+/// The first match among a thread's packs, which start at `first`, or else SIZE_MAX.
+template <unsigned N, class Reader>
+__device__ GPUKIT_INLINE std::size_t match_in_packs(const Reader& in, std::size_t first) {
+  std::size_t match = SIZE_MAX;
+  GPUKIT_UNROLL for (unsigned p = find_batch; p > 0; --p) {
+    const std::size_t at = first + (p - 1) * find_threads * N;
+    const auto answers = in.template load<N>(at);
+    GPUKIT_UNROLL for (unsigned k = N; k > 0; --k) {
+      if (answers[k - 1]) match = at + k - 1;
+    }
+  }
+  return match;
+}
+
+/// The same at any alignment, among those before `end`.
+template <unsigned N, class Reader>
+__device__ GPUKIT_INLINE std::size_t match_singly(const Reader& in, std::size_t first,
+                                                  std::size_t end) {
+  std::size_t match = SIZE_MAX;
+  for (unsigned k = 0; k < find_batch * N; ++k) {
+    const std::size_t at = first + k / N * find_threads * N + k % N;
+    if (at < end && in[at]) match = smaller(match, at);
+  }
+  return match;
+}
+
 /// The grid sweeps the input a tile a block at a time, and a thread stops once a match lies behind
 /// it.
 template <unsigned N, class Reader>
@@ -32,20 +58,9 @@ __global__ void __launch_bounds__(find_threads)
   for (std::size_t i = begin + blockIdx.x * step * find_batch + threadIdx.x * N; i < end;
        i += gridDim.x * step * find_batch) {
     const std::uint64_t known = backend::observe(first_match);
-    std::size_t match = SIZE_MAX;
-    if (packed && i + (find_batch - 1) * step + N <= end) {
-      GPUKIT_UNROLL for (unsigned p = find_batch; p > 0; --p) {
-        const auto answers = in.template load<N>(i + (p - 1) * step);
-        GPUKIT_UNROLL for (unsigned k = N; k > 0; --k) {
-          if (answers[k - 1]) match = i + (p - 1) * step + k - 1;
-        }
-      }
-    } else {
-      for (unsigned k = 0; k < find_batch * N; ++k) {
-        const std::size_t at = i + k / N * step + k % N;
-        if (at < end && in[at]) match = smaller(match, at);
-      }
-    }
+    const std::size_t match = packed && i + (find_batch - 1) * step + N <= end
+                                  ? match_in_packs<N>(in, i)
+                                  : match_singly<N>(in, i, end);
     if (match < known) atomic_min(first_match, match);
     if (match != SIZE_MAX || known < i) return;
   }

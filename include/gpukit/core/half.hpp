@@ -179,6 +179,7 @@ using widened = std::conditional_t<float16<T>, float, T>;
 
 /// \cond
 template <int ExponentBits>
+// NOLINTNEXTLINE(bugprone-std-namespace-modification): the standard invites this specialisation
 class std::numeric_limits<gpukit::basic_float16<ExponentBits>> : public std::numeric_limits<float> {
   using number = gpukit::basic_float16<ExponentBits>;
   static constexpr int fraction = 15 - ExponentBits;

@@ -31,7 +31,7 @@ struct column_plan {
     const std::size_t down = smaller(threads / smaller(packs, narrowest), divide_up(dims.rows, 16));
     const std::size_t across = smaller(packs, threads / down);
     const std::size_t strips = divide_up(packs, across);
-    const std::size_t parts = larger<std::size_t>(
+    const auto parts = larger<std::size_t>(
         may_split ? smaller(axis_threads_wanted / threads / strips, dims.rows / (down * 32)) : 1,
         1);
     return {dims.rows,

@@ -66,7 +66,7 @@ struct row_plan {
     const std::size_t packs = cols / length;
     unsigned bits = 0;
     while (bits < 5 && std::size_t{2} << bits <= (packs >= 4 ? packs / 4 : packs)) ++bits;
-    const std::size_t parts =
+    const auto parts =
         larger<std::size_t>(smaller(axis_threads_wanted / (rows << bits), packs / (32 * 32)), 1);
     // Whole multiples of 32 packs keep a warp's loads on whole cache lines.
     return {rows, cols, parts, divider::by(rows), packs / parts / 32 * 32 * length, bits};
