@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -81,7 +82,8 @@ inline void product_rows(report& rows, std::size_t n, const std::string& size, t
   }
 }
 
-inline void managed_row(report& rows, const std::string& work) {
+// Iterating lets gpukit bring the buffer back in one move. Indexing leaves that to page faults.
+inline void managed_row(report& rows, const std::string& work, bool iterate, target aim) {
   constexpr std::size_t n = 10'000'000;
   gk::managed_buffer<int> x(n, gk::no_init);
   const auto sample = [&](const auto& kernel) {
@@ -89,7 +91,7 @@ inline void managed_row(report& rows, const std::string& work) {
     const double seconds = wall_seconds([&] {
       for (std::size_t i = 0; i < n; ++i) x[i] = static_cast<int>(i);
       kernel();
-      for (const int value : x) total += value;
+      for (const int value : std::span(iterate ? x.begin() : x.data(), n)) total += value;
     });
     require(total == long{n} * (long{n} - 1), work);
     return seconds;
@@ -99,14 +101,17 @@ inline void managed_row(report& rows, const std::string& work) {
     gk::check(cudaDeviceSynchronize());
   };
   const auto ours = [&] { gk::launch(double_each<int>, gk::launch_config::cover(n), n, x); };
-  rows.add(work, "no prefetch", in_turn(15, sample, peer, ours), {1.3, 1.5});
+  rows.add(work, "no prefetch", in_turn(15, sample, peer, ours), aim);
 }
 
 inline void whole_job_rows(report& rows) {
   product_rows(rows, 100'000'000, "1e8", {3.5, 6}, {4, 8});
   product_rows(rows, 10'000'000, "1e7", {3, 6}, {3, 8});
   if (const char* work = "40 MB managed: write, kernel, read"; rows.wants(work)) {
-    managed_row(rows, work);
+    managed_row(rows, work, true, {1.3, 1.5});
+  }
+  if (const char* work = "40 MB managed, read by index"; rows.wants(work)) {
+    managed_row(rows, work, false, {});
   }
 }
 
