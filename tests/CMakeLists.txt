@@ -1,5 +1,9 @@
 include(${PROJECT_SOURCE_DIR}/cmake/catch2.cmake)
 
+# The tests take far longer to compile than to run. nvcc optimises device code fully at any level.
+string(REPLACE -O3 -O1 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+string(REPLACE -O3 -O1 CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
+
 # Command lines for the tests that run a compiler themselves.
 set(cxx ${CMAKE_CXX_COMPILER} -std=c++20 -pthread -I${PROJECT_SOURCE_DIR}/include)
 if(CUDAToolkit_FOUND)
