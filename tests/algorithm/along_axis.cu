@@ -105,3 +105,11 @@ TEST_CASE("empty rows reduce to the initial value, or are refused") {
   CHECK(gk::argmax(m.view(), gk::per_col).empty());
   CHECK_REFUSED(argument_error, gk::argmax(m.view(), gk::per_row), "argmax", "empty");
 }
+
+TEST_CASE("dot, max and the quantifiers work along an axis", "[sanitize]") {
+  const matrix m(2, 3, {3, 0, 6, 4, 1, 1});
+  CHECK_ELEMENTS(gk::dot(m, m, gk::per_row), {45.0F, 18.0F});
+  CHECK_ELEMENTS(gk::max(m, gk::per_col), {4.0F, 1.0F, 6.0F});
+  CHECK((gk::all_of(m, gk::per_row).to_host() == std::vector{false, true}));
+  CHECK((gk::any_of(m > 3, gk::per_col).to_host() == std::vector{true, false, true}));
+}

@@ -22,6 +22,10 @@ struct length {
   GPUKIT_FN friend area operator*(length, length) { return {}; }
 };
 
+struct count_large {
+  GPUKIT_FN int operator()(int n, float x) const { return n + (x > 1 ? 1 : 0); }
+};
+
 float halve(float x) { return x / 2; }
 
 void use(gk::device_vector<float>& v, gk::device_matrix<int>& m, gk::device_vector<area>& areas) {
@@ -65,6 +69,9 @@ void use(gk::device_vector<float>& v, gk::device_matrix<int>& m, gk::device_vect
 #elif defined(CASE_reduce_as_fold)
   // error: a reduction combines partial results
   auto count = gk::reduce(areas, 0, [] GPUKIT_FN(int n, area) { return n + 1; });
+#elif defined(CASE_reduce_with_unlike_parameters)
+  // error: a reduction combines partial results
+  auto count = gk::reduce(v, 0, count_large{});
 #elif defined(CASE_matmul_vector_first)
   // error: first operand must be a matrix
   gk::matmul(v, m, v);

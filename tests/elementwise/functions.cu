@@ -160,3 +160,9 @@ TEST_CASE("eval, similar, hcat and vcat make containers", "[sanitize]") {
   CHECK_REFUSED_WITHOUT_LINE(argument_error, gk::vcat(m, wide), "2 x 2", "2 x 5");
   CHECK_REFUSED_WITHOUT_LINE(argument_error, gk::where(v, joined, 0), "2 elements", "4 elements");
 }
+
+TEST_CASE("infinities and signs are told apart") {
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  const floats x{1, -0.0F, infinity, -infinity, std::numeric_limits<float>::quiet_NaN()};
+  CHECK_ELEMENTS(gk::isinf(x) + 2 * gk::isfinite(x) + 4 * gk::signbit(x), {2, 6, 1, 5, 0});
+}

@@ -174,3 +174,10 @@ TEST_CASE("arrays print in a short form") {
   CHECK(printed(m.col(1)) == "[2, 4]");
   CHECK(printed(gk::device_matrix<int>(1, 11)) == "[[0, 0, 0, ..., 0, 0, 0]] (1 x 11)");
 }
+
+TEST_CASE("a vector can be a member's default") {
+  struct holder {
+    gk::device_vector<char> bytes = gk::device_vector<char>(5, gk::no_init);
+  };
+  CHECK(holder{}.bytes.size() == 5);
+}

@@ -171,11 +171,16 @@ TEST_CASE("a call prefetches managed memory, if the device can") {
     const test::simulation conditions({.no_concurrent_managed_access = !concurrent});
     const gk::managed_buffer<int> managed(1 << 20, 1);
     CHECK(gk::sum(managed) == 1 << 20);
-    int location = cudaInvalidDeviceId;
-    gk::check(cudaMemRangeGetAttribute(&location, sizeof location,
-                                       cudaMemRangeAttributeLastPrefetchLocation, managed.data(),
-                                       managed.size() * sizeof(int)));
-    CHECK(location == (concurrent ? device : cudaInvalidDeviceId));
+    const auto last_prefetched_to = [&managed] {
+      int location = cudaInvalidDeviceId;
+      gk::check(cudaMemRangeGetAttribute(&location, sizeof location,
+                                         cudaMemRangeAttributeLastPrefetchLocation, managed.data(),
+                                         managed.size() * sizeof(int)));
+      return location;
+    };
+    CHECK(last_prefetched_to() == (concurrent ? device : cudaInvalidDeviceId));
+    CHECK(*managed.begin() == 1);
+    CHECK(last_prefetched_to() == (concurrent ? cudaCpuDeviceId : cudaInvalidDeviceId));
   }
 }
 #endif
