@@ -31,7 +31,7 @@ void check_histogram(const std::vector<T>& values, std::size_t bins, double low,
     std::vector<std::uint64_t> expected(bins);
     for (std::size_t i = offset; i < values.size(); ++i) {
       const double x = values[i];
-      const auto bin = std::upper_bound(edges.begin(), edges.end(), x) - edges.begin();
+      const auto bin = std::ranges::upper_bound(edges, x) - edges.begin();
       if (x >= low && x < high) ++expected[static_cast<std::size_t>(bin)];
     }
     CHECK_ELEMENTS(gk::histogram(all.subspan(offset, all.size() - offset), bins, low, high),

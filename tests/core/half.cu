@@ -19,6 +19,7 @@ T with_bits(unsigned bits) {
 template <class T>
 std::vector<T> every_value() {
   std::vector<T> all;
+  all.reserve(0x10000);
   for (unsigned bits = 0; bits < 0x10000; ++bits) all.push_back(with_bits<T>(bits));
   return all;
 }

@@ -48,6 +48,7 @@ auto pairs(const T& x, const T& y) {
 
 template <class T>
 auto others(const T& x, const T& y) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing reads the sign that lgamma sets
   return (tgamma(x) + lgamma(x) + acosh(x + 1) + fabs(y) + trunc(y) + rint(y)) +
          (nearbyint(y) + logb(x) + remainder(y, x) + fdim(x, y) + nextafter(x, y));
 }

@@ -128,11 +128,11 @@ TEST_CASE("bounded integers reach both bounds and nothing beyond") {
   const std::vector<int> narrow = gk::random::integers(1000, seed, -2, 1).to_host();
   CHECK(std::set<int>(narrow.begin(), narrow.end()) == std::set<int>{-2, -1, 0, 1});
   const auto top = gk::random::integers<std::int64_t>(99, seed, INT64_MAX - 1, INT64_MAX).to_host();
-  CHECK(*std::min_element(top.begin(), top.end()) == INT64_MAX - 1);
-  CHECK(*std::max_element(top.begin(), top.end()) == INT64_MAX);
+  CHECK(std::ranges::min(top) == INT64_MAX - 1);
+  CHECK(std::ranges::max(top) == INT64_MAX);
   const auto all = gk::random::integers<std::int64_t>(99, seed, INT64_MIN, INT64_MAX).to_host();
-  CHECK(*std::min_element(all.begin(), all.end()) < INT64_MIN / 2);
-  CHECK(*std::max_element(all.begin(), all.end()) > INT64_MAX / 2);
+  CHECK(std::ranges::min(all) < INT64_MIN / 2);
+  CHECK(std::ranges::max(all) > INT64_MAX / 2);
   CHECK_REFUSED(gk::argument_error, gk::random::integers(1, 0, 5, 4), "5 and 4");
   CHECK_REFUSED(gk::argument_error, gk::random::integers<std::uint8_t>(1, 0, 0, 256), "256");
 }

@@ -16,6 +16,7 @@ constexpr std::size_t packed_size = gk::detail::least_elements_to_share_threads;
 void check_overlapping_windows(test::random_source& random, std::size_t rows, std::size_t cols) {
   const test::window out = test::random_window(random, rows, cols);
   const test::window a = random.between(0, 2) == 0 ? out : test::random_window(random, rows, cols);
+  // NOLINTNEXTLINE(readability-suspicious-call-argument): this one is to be transposed
   test::window b = test::random_window(random, cols, rows);
   if (random.between(0, 1) == 0) b.offset += out.room();
   CAPTURE(rows, cols, out.offset, out.pitch, out.transposed, a.offset, a.pitch, a.transposed,

@@ -52,6 +52,7 @@ template <class In, class Init, class Op>
 auto fold_from(const Init& init, const Op& op) {
   using total = total_of<Op, Init, In>;
   static_assert(valid_accumulation<total, Op, In>());
+  // NOLINTNEXTLINE(modernize-use-transparent-functors): this is the type that the user gave
   return operator_fold<total, device_callable<Op>>{for_device(op), convert<total>(init)};
 }
 

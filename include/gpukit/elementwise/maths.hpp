@@ -104,7 +104,7 @@ GPUKIT_MATHS(atanh, 1)
 GPUKIT_MATHS(erf, 1)
 GPUKIT_MATHS(erfc, 1)
 GPUKIT_MATHS(tgamma, 1)
-GPUKIT_MATHS(lgamma, 1)
+GPUKIT_MATHS(lgamma, 1)  // NOLINT(concurrency-mt-unsafe): nothing reads the sign that it sets
 GPUKIT_MATHS(ceil, 1)
 GPUKIT_MATHS(floor, 1)
 GPUKIT_MATHS(trunc, 1)

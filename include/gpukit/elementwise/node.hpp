@@ -91,6 +91,7 @@ struct map_node<Result, F, std::index_sequence<I...>, Inputs...> : slot<I, Input
 
 template <class Result, class F, class... Inputs>
 auto make_map(const F& f, const Inputs&... inputs) {
+  // NOLINTNEXTLINE(modernize-use-transparent-functors): this is the type that the user gave
   return map_node<Result, device_callable<F>, std::index_sequence_for<Inputs...>, Inputs...>{
       {inputs}..., for_device(f)};
 }

@@ -35,9 +35,8 @@ using scale_of = typename std::conditional_t<plain_number<Product> && plain_numb
                                              std::type_identity<C>>::type;
 
 template <class Scale>
-concept scalable = requires(const Scale& s) {
-  { s * s + s * s } -> std::convertible_to<Scale>;
-};
+concept scalable =
+    requires(const Scale& s) { requires std::is_convertible_v<decltype(s* s + s* s), Scale>; };
 
 /// Turns a sum of products into an element of C.
 template <class Product, class C>
