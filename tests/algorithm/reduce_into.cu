@@ -13,7 +13,9 @@ TEMPLATE_TEST_CASE("reduce_into replaces its target, and atomic_reduce folds int
                    std::uint8_t, std::uint16_t, test::bytes3, float, std::uint64_t, test::bytes12) {
   using element = TestType;
   test::random_source random(20);
-  for (const std::size_t size : {0U, 1U, 777U, 70'001U}) {
+  // 16-bit elements add as `int`, which holds the sum of 32,767 of them.
+  const unsigned several_blocks = sizeof(element) == 2 ? 32'001 : 70'001;
+  for (const std::size_t size : {0U, 1U, 777U, several_blocks}) {
     CAPTURE(size);
     const std::vector<element> values = random.values<element>(size);
     const gk::device_vector<element> in(values);

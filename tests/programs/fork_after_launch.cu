@@ -9,12 +9,20 @@
 
 namespace gk = gpukit;
 
+namespace {
+bool is_child = false;
+}  // namespace
+
+// LeakSanitizer cannot scan a child, which lacks the threads that it knows of.
+extern "C" int __lsan_is_turned_off() { return is_child ? 1 : 0; }
+
 int main() {
   const gk::device_vector<int> ones(1'000'000, 1);
   if (gk::sum(ones) != 1'000'000) return EXIT_FAILURE;
 
   const pid_t child = fork();
-  if (child == 0) {
+  is_child = child == 0;
+  if (is_child) {
 #if GPUKIT_CUDA
     _exit(EXIT_SUCCESS);
 #else
