@@ -49,12 +49,12 @@ inline times first_copy_in_child(std::size_t bytes, bool up) {
 
 inline void first_copy_rows(report& rows) {
   for (const bool up : {true, false}) {
-    for (const std::size_t bytes : {4'000'000U, 40'000'000U, 400'000'000U}) {
+    for (const std::size_t bytes : {4'000'000U, 40'000'000U, 160'000'000U, 400'000'000U}) {
       const std::string work = direction_name(up) + size_name(bytes) + ", first copy";
       if (!rows.wants(work)) continue;
       std::vector<double> peers;
       std::vector<double> owns;
-      for (int sample = 0; sample < 3; ++sample) {
+      for (int sample = 0; sample < (bytes < 40'000'000 ? 7 : 3); ++sample) {
         const times seconds = first_copy_in_child(bytes, up);
         peers.push_back(seconds.peer);
         owns.push_back(seconds.gpukit);

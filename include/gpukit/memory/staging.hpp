@@ -19,8 +19,8 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// 48 MiB of slots. On an H100 host, 8 lanes reach 40 GB/s, 12 reach 45 and 15 no more.
-inline constexpr unsigned max_lanes = 12;
+/// 64 MiB of slots. On an H100 host, 40 MB come down in 1.7 ms on 12 lanes and 1.25 ms on 16.
+inline constexpr unsigned max_lanes = 16;
 
 /// Below this, waking threads costs more than they save.
 inline constexpr std::size_t least_staged_bytes = std::size_t{2} << 20;
@@ -31,9 +31,14 @@ inline constexpr std::size_t bytes_that_repay_a_lane = std::size_t{12} << 20;
 
 /// The driver downloads about twice as fast as it uploads, which leaves far less to gain. Counted
 /// in full, a first download of 40 MB took 7.2 ms on an H200 host, against the driver's 3.4.
-constexpr std::size_t repayment(const host_transfer& t) {
-  return t.to_device ? t.bytes : t.bytes / 4;
+constexpr std::size_t repayment(std::span<const host_transfer> transfers) {
+  std::size_t worth = 0;
+  for (const host_transfer& t : transfers) worth += t.to_device ? t.bytes : t.bytes / 4;
+  return worth;
 }
+
+/// Fewer would not make up for starting threads.
+inline constexpr std::size_t least_lanes_repaid = 3;
 
 /// Cuts transfers into pieces, which lanes take in turn.
 class staged_job : immovable {
@@ -79,6 +84,7 @@ class staged_job : immovable {
       const host_transfer piece{whole.host + offset_, whole.device + offset_,
                                 smaller(most, whole.bytes - offset_), whole.to_device};
       offset_ += piece.bytes;
+
       return piece;
     }
     return {};
@@ -103,38 +109,37 @@ class staged_job : immovable {
   std::exception_ptr failure_;
 };
 
+/// What the process's large copies have been worth since it began, or since pinning last failed.
+GPUKIT_SHARED_STATE inline constinit std::size_t bytes_repaid = 0;
+
 struct staging_area {
   mutex one_job_at_a_time;
   thread_team team;
   staging_lane lanes[max_lanes];
   std::size_t bytes_moved = 0;
-  std::size_t bytes_repaid = 0;  ///< Since pinning last failed.
   unsigned made_at_fork_depth = 0;
   staging_area* inherited = nullptr;  ///< Keeps a parent's reachable, for leak checkers.
 
   /// Notes a job of `bytes`, and says how many lanes it gets. One alone is no faster than the
   /// driver.
-  unsigned lanes_for(std::span<const host_transfer> transfers, std::size_t bytes) {
-    std::size_t worth = 0;
-    for (const host_transfer& t : transfers) worth += repayment(t);
+  unsigned lanes_for(std::size_t bytes, std::size_t worth, std::size_t repaid) {
     bytes_moved += bytes;
-    bytes_repaid += worth;
-    const std::size_t repaid = bytes_repaid / bytes_that_repay_a_lane;
     std::size_t pinned = 0;
     while (pinned < max_lanes && lanes[pinned].has_memory()) ++pinned;
     // A job pays for no more pinning than its own size repays, but for at least two lanes.
     const std::size_t affordable = pinned + larger<std::size_t>(worth / bytes_that_repay_a_lane, 2);
-    const std::size_t open = larger(pinned, repaid < 3 ? 0 : smaller(repaid, affordable));
+    const std::size_t open =
+        larger(pinned, repaid < least_lanes_repaid ? 0 : smaller(repaid, affordable));
     if (open == 0) return 0;
     const auto useful = smaller<std::size_t>(divide_up(bytes, 512 << 10), max_lanes);
     return smaller(static_cast<unsigned>(smaller(open, useful)), usable_cores());
   }
 };
 
-GPUKIT_SHARED_STATE inline staging_area& this_staging_area() {
-  static staging_area* slot = nullptr;
-  return state_of_this_process(slot);
-}
+/// Null until a copy is worth staging: building the area adds a fifth to a copy of 4 MB.
+GPUKIT_SHARED_STATE inline constinit staging_area* staging_area_slot = nullptr;
+
+inline staging_area& this_staging_area() { return state_of_this_process(staging_area_slot); }
 
 inline void queue_transfer(const host_transfer& t, const queue& on, source_location caller) {
   backend::copy(t.to_device ? t.device : t.host, t.to_device ? t.host : t.device, t.bytes,
@@ -147,20 +152,27 @@ enum class transfer_order : std::uint8_t { after_queue, beside_queue };
 /// False, with nothing moved, if the driver would do as well or another thread has the lanes.
 inline bool try_staged(std::span<const host_transfer> transfers, std::size_t bytes, const queue& on,
                        transfer_order order, source_location caller) {
+  const std::size_t worth = repayment(transfers);
+  const std::size_t repaid =
+      __atomic_add_fetch(&bytes_repaid, worth, __ATOMIC_RELAXED) / bytes_that_repay_a_lane;
+  if (repaid < least_lanes_repaid &&
+      __atomic_load_n(&staging_area_slot, __ATOMIC_RELAXED) == nullptr)
+    return false;
   if (order == transfer_order::after_queue) backend::wait(on.stream, caller);
   staging_area& area = this_staging_area();
   const lock held(area.one_job_at_a_time, lock::if_free);
-  const unsigned lanes = held.acquired() ? area.lanes_for(transfers, bytes) : 0;
+  const unsigned lanes = held.acquired() ? area.lanes_for(bytes, worth, repaid) : 0;
   if (lanes < 2) return false;
 
-  const std::size_t even_share = round_up(bytes / (std::size_t{2} * lanes), 4096);
+  // With four pieces a lane, little time is lost while the first and the last are under way.
+  const std::size_t even_share = round_up(bytes / (std::size_t{4} * lanes), 4096);
   const std::size_t piece_bytes =
       smaller(larger<std::size_t>(even_share, 256 << 10), staging_lane::slot_bytes);
   staged_job job(transfers, piece_bytes, area.lanes, on.device, caller);
   area.team.run(lanes, job);
   job.rethrow();
   if (job.pinning_failed()) {
-    area.bytes_repaid = 0;
+    __atomic_store_n(&bytes_repaid, 0, __ATOMIC_RELAXED);
     for (auto rest = job.take(SIZE_MAX); rest.bytes != 0; rest = job.take(SIZE_MAX)) {
       queue_transfer(rest, on, caller);
     }
