@@ -7,7 +7,7 @@
 #include <string>
 
 #include "../support/device.hpp"
-#include "../support/sampling.hpp"
+#include "beside_copy.hpp"
 
 namespace bench {
 
@@ -80,22 +80,13 @@ class matrix_rows {
         });
   }
 
-  // `moved` floats must be read or written. The copy reads half as many, and writes them.
+  // `moved` floats must be read or written.
   template <class Sample>
   void add(const std::string& name, std::size_t moved, const Sample& sample) {
     const std::string work =
         name + ", " + std::to_string(m_.rows()) + " x " + std::to_string(m_.cols());
     if (!rows_->wants(work)) return;
-    const auto copy = [&] {
-      return device_seconds([&] {
-        gk::check(cudaMemcpyAsync(spare_.data(), m_.data(), moved / 2 * sizeof(float),
-                                  cudaMemcpyDeviceToDevice));
-      });
-    };
-    rows_->add(work, "a device copy",
-               in_turn(
-                   11, [](const auto& side) { return side(); }, copy, [&] { return sample(work); }),
-               {0.8, 0.95}, bytes_moved(4.0 * static_cast<double>(moved)));
+    add_beside_copy(*rows_, work, moved * sizeof(float), [&] { return sample(work); });
   }
 
   report* rows_;

@@ -44,6 +44,33 @@ void check_overlapping_windows(test::random_source& random, std::size_t rows, st
   }
 }
 
+/// Sums and reversals of windows that start anywhere, into a window with guards around it.
+template <class T>
+void check_unaligned(test::random_source& random, std::size_t rows, std::size_t cols) {
+  const auto window = [&] {
+    const std::size_t gap = rows == 1 ? 0 : random.between(0, 3);
+    return test::window{rows, cols, random.between(0, 17), cols + gap, false};
+  };
+  const test::window a = window(), b = window(), out = window();
+  CAPTURE(sizeof(T), rows, cols, a.offset, a.pitch, b.offset, b.pitch, out.offset, out.pitch);
+  // A vector ends with its array, so that a sanitizer sees any read past it.
+  const std::vector<T> left = random.values<T>(a.offset + rows * a.pitch);
+  const std::vector<T> right = random.values<T>(b.offset + rows * b.pitch);
+  std::vector<T> expected = random.values<T>(out.room());
+  gk::device_vector<T> x(left), y(right), z(expected);
+  const std::size_t n = out.size();
+  for (std::size_t i = 0; i < n; ++i) {
+    expected[out.at(i)] = static_cast<T>(left[a.at(i)] + right[b.at(n - 1 - i)]);
+  }
+  if (rows == 1) {
+    gk::copy(x.subspan(a.offset, n) + gk::reverse(y.subspan(b.offset, n)),
+             z.subspan(out.offset, n));
+  } else {
+    gk::copy(a.of(x) + gk::reverse(b.of(y)), out.of(z));
+  }
+  CHECK_ELEMENTS(z, expected);
+}
+
 auto from_temporaries() {
   return gk::gather(gk::reverse(ints{1, 2, 3}), ints{2, 2, 0}) * gk::scalar(ints(1, 10));
 }
@@ -168,4 +195,37 @@ TEST_CASE("rearranging refuses shapes that do not fit") {
   CHECK_REFUSED(argument_error, gk::repeat_rows(v, -1), "-1");
   CHECK_REFUSED(argument_error, gk::scalar(v), "3");
   CHECK_THROWS_AS(gk::gather(none, v).to_host(), argument_error);
+}
+
+TEST_CASE("small elements are right at any offset, in vectors and in blocks", "[sanitize]") {
+  test::random_source random(7);
+  for (int round = 0; round < 12; ++round) {
+    const std::size_t rows = round % 2 == 0 ? 1 : random.between(2, 4000);
+    const std::size_t cols = packed_size / rows + random.between(1, 40);
+    check_unaligned<std::uint8_t>(random, rows, cols);
+    check_unaligned<std::uint16_t>(random, rows, cols);
+    check_unaligned<test::bytes3>(random, rows, cols);
+    check_unaligned<int>(random, rows, cols);
+  }
+}
+
+TEST_CASE("reductions, searches and histograms read unaligned bytes", "[sanitize]") {
+  test::random_source random(8);
+  std::vector<std::uint8_t> host = random.values<std::uint8_t>(100'000);
+  std::ranges::replace(host, std::uint8_t{200}, std::uint8_t{0});
+  host[70'001] = 200;
+  const gk::device_vector<std::uint8_t> device(host);
+  for (std::size_t offset = 1; offset <= 4; ++offset) {
+    CAPTURE(offset);
+    const auto part = device.subspan(offset, host.size() - offset);
+    std::uint64_t total = 0;
+    std::vector<std::uint64_t> counts(256);
+    for (const std::uint8_t value : std::span(host).subspan(offset)) {
+      total += value;
+      ++counts[value];
+    }
+    CHECK(gk::sum(part) == total);
+    CHECK(gk::find(part, 200) == 70'001 - offset);
+    CHECK_ELEMENTS(gk::histogram(part, 256, 0, 256), counts);
+  }
 }

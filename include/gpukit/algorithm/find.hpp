@@ -89,10 +89,12 @@ auto find_first(const Node& answers, source_location caller) {
       arrays.stop();
       return;
     }
-    const reader in = answers.bind(arrays, reading::in_step);
-    enqueue(call, find_kernel<length, reader>, smaller(divide_up(end - first, tile), resident),
-            find_threads, in, first, end, in.template can_pack<length>(),
-            cell.data_as<std::uint64_t>());
+    with_best_loads<length>(
+        answers.bind(arrays, reading::in_step), [&]<class Reader>(const Reader& in) {
+          enqueue(call, find_kernel<length, Reader>,
+                  smaller(divide_up(end - first, tile), resident), find_threads, in, first, end,
+                  in.template can_pack<length>(), cell.data_as<std::uint64_t>());
+        });
   });
   call.finish();
   if (const std::uint64_t index = match(); index != UINT64_MAX) {

@@ -6,6 +6,7 @@
 #include <gpukit/core/shape.hpp>
 #include <gpukit/elementwise/assign_kernel.hpp>
 #include <gpukit/elementwise/node.hpp>
+#include <gpukit/elementwise/realigning_kernel.hpp>
 #include <gpukit/elementwise/transposing_kernel.hpp>
 #include <gpukit/elementwise/tuning.hpp>
 #include <gpukit/kernel/operators.hpp>
@@ -32,14 +33,24 @@ void assign_region(const Node& node, const region& target, source_location calle
     if (Node::runs_user_code) call.require_wait();
     operands arrays(call);
     arrays.output(target);
-    using tile = assign_tile_for<larger(sizeof(T), reader_of<Node>::widest)>;
+    constexpr std::size_t widest = larger(sizeof(T), reader_of<Node>::widest);
+    constexpr bool has_strides = Node::may_transpose || Strided;
+    using tile = assign_tile_for<widest>;
     node.bind(arrays, reading::in_step);
     arrays.for_each_chunk(target.size(), tile::elements, [&](std::size_t first, std::size_t end) {
       const auto out = layout<T, Strided>::of(arrays.output(target));
       const auto in = node.bind(arrays, reading::in_step);
-      if constexpr (Node::may_transpose || Strided) {
+      if constexpr (has_strides) {
         if (first == 0 && end == target.size() && arrays.transposed_shape().size() == end) {
           enqueue_transposing(call, out, in, arrays.transposed_shape());
+          return;
+        }
+      }
+      if constexpr (worth_realigning(widest, has_strides)) {
+        const bool by_rows = has_strides && target.dims.rank == 2 && end - first == target.size();
+        const std::size_t cols = by_rows ? target.dims.cols : end - first;
+        if (end - first >= least_elements_to_share_threads && !packs_line_up<tile>(out, in) &&
+            enqueue_realigning<tile::length>(call, out, in, {first, (end - first) / cols, cols})) {
           return;
         }
       }

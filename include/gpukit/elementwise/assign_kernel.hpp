@@ -44,14 +44,18 @@ __global__ void __launch_bounds__(Tile::threads)
   }
 }
 
+template <class Tile, class Layout, class Reader>
+bool packs_line_up(const Layout& out, const Reader& in) {
+  return out.template can_pack<Tile::length>() && in.template can_pack<Tile::length>();
+}
+
 /// Assigns the indices from `begin`, a multiple of the tile, up to `end`.
 template <class Tile, class Layout, class Reader>
 void enqueue_assign(const operation& call, const Layout& out, const Reader& in, std::size_t begin,
                     std::size_t end) {
   const std::size_t size = end - begin;
   const bool large = size >= least_elements_to_share_threads;
-  const bool packed =
-      large && out.template can_pack<Tile::length>() && in.template can_pack<Tile::length>();
+  const bool packed = large && packs_line_up<Tile>(out, in);
   const std::size_t tiles = packed ? size / Tile::elements : 0;
   const std::size_t each = large && !packed ? unpacked_batch : 1;
   const std::size_t others = divide_up(size - tiles * Tile::elements, each * Tile::threads);

@@ -3,17 +3,16 @@
 ///
 /// Each has a `value_type`; `widest`, the bytes of the largest element that it reads from memory;
 /// `operator[]`; `load<N>(i)` for `i` a multiple of `N`; and `can_pack<N>()`, which tells
-/// whether `load<N>` may be used.
+/// whether `load<N>` may be used. load_anywhere() has neither condition.
 #pragma once
 
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
+#include <gpukit/elementwise/layout.hpp>
 #include <gpukit/kernel/callable.hpp>
-#include <gpukit/kernel/divider.hpp>
-#include <gpukit/kernel/index.hpp>
 #include <gpukit/kernel/pack.hpp>
-#include <gpukit/memory/region.hpp>
+#include <gpukit/kernel/unaligned.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -21,47 +20,25 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// Elements side by side.
-template <class T>
-struct linear_layout {
-  T* data;
+template <unsigned N, class Reader>
+__device__ GPUKIT_INLINE pack<typename Reader::value_type, N> load_singly(const Reader& in,
+                                                                          std::size_t i) {
+  pack<typename Reader::value_type, N> values;
+  GPUKIT_UNROLL for (unsigned k = 0; k < N; ++k)
+    values[k] = in[i + k];
+  return values;
+}
 
-  static linear_layout of(const region& r) { return {r.data_as<T>()}; }
-  __device__ T* address(std::size_t i) const { return data + i; }
-  template <unsigned N>
-  [[nodiscard]] GPUKIT_FN bool can_pack() const {
-    return pack<T, N>::is_aligned(data);
+/// `N` elements from any `i` on. A reader that can do better than one at a time has `load_from`.
+template <unsigned N, class Reader>
+__device__ GPUKIT_INLINE pack<typename Reader::value_type, N> load_anywhere(const Reader& in,
+                                                                            std::size_t i) {
+  if constexpr (requires { in.template load_from<N>(i); }) {
+    return in.template load_from<N>(i);
+  } else {
+    return load_singly<N>(in, i);
   }
-};
-
-/// Elements of any view. With a width of 1 it need not split an index.
-template <class T>
-struct strided_layout {
-  T* data;
-  divider width;
-  std::size_t row_stride, col_stride;
-
-  static strided_layout of(const region& r) {
-    if (r.contiguous()) return {r.data_as<T>(), divider::by(1), 1, 0};
-    if (r.dims.rows == 1) return {r.data_as<T>(), divider::by(1), r.col_stride, 0};
-    return {r.data_as<T>(), divider::by(r.dims.cols), r.row_stride, r.col_stride};
-  }
-  __device__ GPUKIT_INLINE T* address(std::size_t i) const {
-    if (width.cols == 1) return data + i * row_stride;
-    const row_and_col at = width.split(i);
-    return data + at.row * row_stride + at.col * col_stride;
-  }
-  template <unsigned N>
-  [[nodiscard]] GPUKIT_FN bool can_pack() const {
-    const bool whole_packs_in_rows = col_stride == 1 && width.cols % N == 0 &&
-                                     row_stride * sizeof(T) % pack<T, N>::alignment == 0;
-    return pack<T, N>::is_aligned(data) &&
-           (width.cols == 1 ? row_stride == 1 : whole_packs_in_rows);
-  }
-};
-
-template <class T, bool Strided>
-using layout = std::conditional_t<Strided, strided_layout<T>, linear_layout<T>>;
+}
 
 template <class T, bool Strided>
 struct memory_reader : layout<T, Strided> {
@@ -73,7 +50,37 @@ struct memory_reader : layout<T, Strided> {
   __device__ GPUKIT_INLINE pack<T, N> load(std::size_t i) const {
     return pack<T, N>::load(this->address(i));
   }
+  template <unsigned N>
+  __device__ GPUKIT_INLINE pack<T, N> load_from(std::size_t i) const {
+    const place_in_run<T> at = this->locate(i);
+    if constexpr (Strided) {
+      if (at.onward < N) return load_singly<N>(*this, i);
+    }
+    return load_unaligned<N>(at.address);
+  }
 };
+
+/// `Reader` with packs at any alignment.
+template <class Reader>
+struct shifting_reader : Reader {
+  template <unsigned N>
+  __device__ GPUKIT_INLINE pack<typename Reader::value_type, N> load(std::size_t i) const {
+    return load_anywhere<N>(static_cast<const Reader&>(*this), i);
+  }
+  template <unsigned N>
+  [[nodiscard]] GPUKIT_FN bool can_pack() const {
+    return true;
+  }
+};
+
+/// Calls `use` with `in`, or with a shifting_reader if that gives narrow elements their packs.
+template <unsigned N, class Reader, class Use>
+void with_best_loads(const Reader& in, const Use& use) {
+  if constexpr (Reader::widest != 0 && is_narrow(Reader::widest)) {
+    if (!in.template can_pack<N>()) return use(shifting_reader<Reader>{in});
+  }
+  use(in);
+}
 
 /// Elements that `Generate` works out from their index.
 template <class T, class Generate>
@@ -126,6 +133,10 @@ struct map_reader<Result, F, std::index_sequence<I...>, Inputs...> : slot<I, Inp
   template <unsigned N>
   __device__ GPUKIT_INLINE pack<Result, N> load(std::size_t i) const {
     return apply_to_packs<N>(slot<I, Inputs>::held.template load<N>(i)...);
+  }
+  template <unsigned N>
+  __device__ GPUKIT_INLINE pack<Result, N> load_from(std::size_t i) const {
+    return apply_to_packs<N>(load_anywhere<N>(slot<I, Inputs>::held, i)...);
   }
   template <unsigned N>
   [[nodiscard]] GPUKIT_FN bool can_pack() const {

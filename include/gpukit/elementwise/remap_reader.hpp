@@ -9,6 +9,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/shape.hpp>
 #include <gpukit/core/size.hpp>
+#include <gpukit/elementwise/reader.hpp>
 #include <gpukit/kernel/divider.hpp>
 #include <gpukit/kernel/pack.hpp>
 #include <gpukit/memory/index_check.hpp>
@@ -115,9 +116,20 @@ struct remap_reader {
         return values;
       }
     }
-    GPUKIT_UNROLL for (unsigned k = 0; k < N; ++k)
-      values[k] = (*this)[i + k];
-    return values;
+    return load_from<N>(i);
+  }
+
+  template <unsigned N>
+  __device__ GPUKIT_INLINE pack<value_type, N> load_from(std::size_t i) const {
+    if constexpr (std::is_same_v<Mapping, reversing>) {
+      const auto whole = load_anywhere<N>(input, place(i + N - 1));
+      pack<value_type, N> values;
+      GPUKIT_UNROLL for (unsigned k = 0; k < N; ++k)
+        values[k] = whole[N - 1 - k];
+      return values;
+    } else {
+      return load_singly<N>(*this, i);
+    }
   }
 
   template <unsigned N>

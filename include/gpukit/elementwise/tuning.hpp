@@ -4,6 +4,7 @@
 
 #include <gpukit/core/config.hpp>
 #include <gpukit/kernel/pack.hpp>
+#include <gpukit/kernel/unaligned.hpp>
 
 #include <cstddef>
 
@@ -30,6 +31,18 @@ inline constexpr std::size_t least_elements_to_share_threads = std::size_t{1} <<
 
 /// The elements that a thread loads before it stores any, where packs cannot be used.
 inline constexpr unsigned unpacked_batch = 4;
+
+/// Whether unaligned operands get a kernel of their own. On an H100, floats that move one at a time
+/// reach full bandwidth in a vector, but 0.63 of it in a block of a matrix.
+constexpr bool worth_realigning(std::size_t widest, bool has_strides) {
+  return is_narrow(widest) || (has_strides && widest <= 4);
+}
+
+inline constexpr unsigned realigning_threads = 256;
+
+/// The ends of an unaligned row move an element at a time, so a shorter row gains nothing from
+/// packs.
+inline constexpr std::size_t least_packs_in_a_row = 4;
 
 inline constexpr unsigned for_each_threads = 256;
 

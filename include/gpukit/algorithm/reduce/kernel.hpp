@@ -147,18 +147,21 @@ void enqueue_reduce(operation& call, const Node& node, std::size_t size, const F
   reduce_plan plan{size, stretch, static_cast<unsigned>(divide_up(size, stretch)),
                    0,    false,   nullptr};
   operands arrays(call);
-  using reader = reader_of<Node>;
+
   node.bind(arrays, reading::in_step);
   try {
     arrays.for_each_chunk(size, stretch, [&](std::size_t first, std::size_t end) {
       if (first == 0 && plan.blocks > 1) {
         plan.workspace = workspace_for(call, plan.blocks * sizeof(total_type), end == size);
       }
-      const reader in = node.bind(arrays, reading::in_step);
+
       plan.first_block = static_cast<unsigned>(first / stretch);
-      plan.packed = in.template can_pack<Tile::length>();
-      enqueue(call, reduce_kernel<Tile, reader, Fold, Finish>, divide_up(end - first, stretch),
-              Tile::threads, in, plan, fold, finish);
+      with_best_loads<Tile::length>(
+          node.bind(arrays, reading::in_step), [&]<class Reader>(const Reader& in) {
+            plan.packed = in.template can_pack<Tile::length>();
+            enqueue(call, reduce_kernel<Tile, Reader, Fold, Finish>,
+                    divide_up(end - first, stretch), Tile::threads, in, plan, fold, finish);
+          });
     });
   } catch (const kernel_fault& fault) {
     if (!fault.must_restart() && plan.workspace != nullptr) {

@@ -141,15 +141,16 @@ void enqueue_scatter(operation& call, const Node& node, std::size_t size, const 
   operands arrays(call);
   node.bind(arrays, reading::once);
   arrays.for_each_chunk(size, 256 * length, [&](std::size_t first, std::size_t end) {
-    const reader in = node.bind(arrays, reading::once);
     const std::size_t count = end - first;
     // A block takes fewer than 2^32 elements, so that a 32-bit count cannot wrap.
     const std::size_t blocks =
         larger(smaller(divide_up(count, std::size_t{scatter_threads} * length * 4), resident),
                (count >> 31) + 1);
-    const std::size_t packed = in.template can_pack<length>() ? count / length * length : 0;
-    enqueue(call, scatter_kernel<length, reader, Sink>, blocks, scatter_threads, in, first,
-            first + packed, end, copies, sink);
+    with_best_loads<length>(node.bind(arrays, reading::once), [&]<class Reader>(const Reader& in) {
+      const std::size_t packed = in.template can_pack<length>() ? count / length * length : 0;
+      enqueue(call, scatter_kernel<length, Reader, Sink>, blocks, scatter_threads, in, first,
+              first + packed, end, copies, sink);
+    });
   });
 }
 
