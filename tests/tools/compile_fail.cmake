@@ -10,6 +10,16 @@ set(checker ${CMAKE_CURRENT_LIST_DIR}/check_compile.cmake)
 set(objects ${CMAKE_CURRENT_BINARY_DIR}/compile_fail)
 file(MAKE_DIRECTORY ${objects})
 
+# Parsing gpukit.hpp is most of a case's time. GCC reads NAME.gch in place of an included NAME.
+set(precompiled "")
+if(backend STREQUAL "cpu" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set(precompiled ${objects}/precompiled.hpp)
+  file(CONFIGURE OUTPUT ${precompiled} CONTENT "#include <gpukit/gpukit.hpp>\n")
+  add_test(NAME compile_fail.precompile COMMAND ${cxx} ${precompiled} -o ${precompiled}.gch)
+  set_tests_properties(compile_fail.precompile PROPERTIES
+    FIXTURES_SETUP precompiled LABELS "compile_fail;no_gpu")
+endif()
+
 file(GLOB case_files CONFIGURE_DEPENDS compile_fail/*.cu compile_fail/*.cpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${case_files})
 
@@ -38,6 +48,9 @@ foreach(source IN LISTS case_files)
 
     if(backend STREQUAL "cpu")
       set(compiler ${cxx} -fsyntax-only -x c++)
+      if(precompiled)
+        list(APPEND compiler -include ${precompiled})
+      endif()
     elseif(source MATCHES "\\.cpp$")
       set(compiler ${cxx_for_cuda} -fsyntax-only)
     else()
@@ -46,7 +59,8 @@ foreach(source IN LISTS case_files)
     add_test(NAME compile_fail.${name}
              COMMAND ${CMAKE_COMMAND} "-DCOMPILER=${compiler}" -DSOURCE=${source} -DCASE=${case}
                      -P ${checker})
-    set_tests_properties(compile_fail.${name} PROPERTIES LABELS "compile_fail;no_gpu")
+    set_tests_properties(compile_fail.${name} PROPERTIES
+      FIXTURES_REQUIRED precompiled LABELS "compile_fail;no_gpu")
   endforeach()
 endforeach()
 

@@ -6,9 +6,22 @@ file(GLOB unit_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${
 set(GPUKIT_UNIT_TESTS "." CACHE STRING "Build only the unit tests whose paths match this regex")
 list(FILTER unit_sources INCLUDE REGEX "${GPUKIT_UNIT_TESTS}")
 
-gpukit_add_executable(gpukit_tests ${unit_sources})
-target_include_directories(gpukit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(gpukit_tests PRIVATE Catch2::Catch2WithMain)
+add_library(unit_test_settings INTERFACE)
+target_include_directories(unit_test_settings INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(unit_test_settings INTERFACE Catch2::Catch2WithMain)
+
+set(GPUKIT_TEST_BATCHES 0 CACHE STRING "Compile the unit tests in this many batches; 0 for none")
+set(compiled_sources ${unit_sources})
+if(GPUKIT_TEST_BATCHES)
+  include(${CMAKE_CURRENT_LIST_DIR}/batches.cmake)
+  gpukit_batch_sources(compiled_sources ${GPUKIT_TEST_BATCHES})
+  # Never built. It keeps each file in compile_commands.json, for clang-tidy and editors.
+  gpukit_add_library(unbatched_tests OBJECT EXCLUDE_FROM_ALL ${unit_sources})
+  target_link_libraries(unbatched_tests PRIVATE unit_test_settings)
+endif()
+
+gpukit_add_executable(gpukit_tests ${compiled_sources})
+target_link_libraries(gpukit_tests PRIVATE unit_test_settings)
 
 set(compute_sanitizer "")
 if(backend STREQUAL "cuda")
