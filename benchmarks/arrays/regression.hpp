@@ -51,13 +51,20 @@ inline void regression_row(report& rows, const std::string& work) {
     }
     return b;
   };
+  const auto one_step = [&] {
+    r = gk::matmul(x, w) + gk::scalar(bias) - y;
+    gk::matmul(gk::transpose(x), r, w, {.alpha = -rate, .beta = 1});
+    gk::atomic_reduce(-rate * r, bias, std::plus<>{});
+  };
   const auto ours = [&] {
     gk::fill(bias, 0);
-    for (int step = 0; step < steps; ++step) {
-      r = gk::matmul(x, w) + gk::scalar(bias) - y;
-      gk::matmul(gk::transpose(x), r, w, {.alpha = -rate, .beta = 1});
-      gk::atomic_reduce(-rate * r, bias, std::plus<>{});
-    }
+    for (int step = 0; step < steps; ++step) one_step();
+    return bias.get(0);
+  };
+  const auto recorded = [&] {
+    gk::fill(bias, 0);
+    auto body = gk::graph::record(one_step);
+    for (int step = 0; step < steps; ++step) body.run();
     return bias.get(0);
   };
 
@@ -75,6 +82,7 @@ inline void regression_row(report& rows, const std::string& work) {
     return seconds;
   };
   rows.add(work, "Thrust and cuBLAS", in_turn(21, sample, peer, ours), {2, 5});
+  rows.add(work + ", as a graph", "Thrust and cuBLAS", in_turn(21, sample, peer, recorded), {2, 5});
 }
 
 }  // namespace bench

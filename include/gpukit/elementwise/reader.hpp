@@ -54,7 +54,16 @@ struct memory_reader : layout<T, Strided> {
   __device__ GPUKIT_INLINE pack<T, N> load_from(std::size_t i) const {
     const place_in_run<T> at = this->locate(i);
     if constexpr (Strided) {
-      if (at.onward < N) return load_singly<N>(*this, i);
+      if (at.onward < N) {
+        // Unrolled, the addresses of 16 bytes would take 80 more registers from the usual case.
+        auto values = zero_bits<pack<T, N>>();
+        GPUKIT_NO_UNROLL for (unsigned k = 0; k < N; ++k) {
+          GPUKIT_UNROLL for (unsigned j = 1; j < N; ++j)
+            values[j - 1] = values[j];
+          values[N - 1] = (*this)[i + k];
+        }
+        return values;
+      }
     }
     return load_unaligned<N>(at.address);
   }

@@ -26,9 +26,11 @@ struct column_plan {
 
   static column_plan over(const shape& dims, unsigned length, unsigned threads, bool may_split) {
     const std::size_t packs = dims.cols / length;
-    // A small matrix gets narrow strips, so that it still spreads over several blocks.
-    const std::size_t narrowest = dims.size() >= axis_threads_wanted * 8 ? 32 : 8;
-    const std::size_t down = smaller(threads / smaller(packs, narrowest), divide_up(dims.rows, 16));
+    // A small matrix gets narrow strips and few rows a thread: it waits on latency, not bandwidth.
+    const bool large = dims.size() >= axis_threads_wanted * 8;
+    const std::size_t narrowest = large ? 32 : dims.size() >= axis_threads_wanted ? 8 : 2;
+    const std::size_t down =
+        smaller(threads / smaller(packs, narrowest), divide_up(dims.rows, large ? 16 : 8));
     const std::size_t across = smaller(packs, threads / down);
     const std::size_t strips = divide_up(packs, across);
     const auto parts = larger<std::size_t>(
@@ -43,6 +45,15 @@ struct column_plan {
             static_cast<unsigned>(down)};
   }
 };
+
+template <class Slots, class Fold>
+__device__ GPUKIT_INLINE typename Fold::total_type merge_down(Slots& slots, unsigned first,
+                                                              unsigned step, unsigned end,
+                                                              const Fold& fold) {
+  typename Fold::total_type total = slots[first];
+  for (unsigned i = first + step; i < end; i += step) total = fold.merge(total, slots[i]);
+  return total;
+}
 
 /// With one part it calls `store(col, total)`, and otherwise fills `partials`, parts x cols.
 template <unsigned N, unsigned Threads, class Reader, class Fold, class Store>
@@ -71,11 +82,17 @@ __global__ void __launch_bounds__(Threads)
       slots[threadIdx.x * N + k] = totals[k];
   }
   __syncthreads();
-  for (unsigned x = threadIdx.x; x < width && left + x < plan.cols; x += Threads) {
-    total_type total = slots[x];
-    for (unsigned other = 1; other < plan.down; ++other) {
-      total = fold.merge(total, slots[other * width + x]);
+  const unsigned last_rows = smaller(plan.down, unsigned{column_merge_rows});
+  if (plan.down > last_rows) {
+    if (y < last_rows && col < plan.cols) {
+      for (unsigned x = threadIdx.x * N; x < (threadIdx.x + 1) * N; ++x) {
+        slots[x] = merge_down(slots, x, last_rows * width, plan.down * width, fold);
+      }
     }
+    __syncthreads();
+  }
+  for (unsigned x = threadIdx.x; x < width && left + x < plan.cols; x += Threads) {
+    const total_type total = merge_down(slots, x, width, last_rows * width, fold);
     if (plan.parts == 1) {
       store(left + x, total);
     } else {

@@ -64,6 +64,9 @@ inline constexpr unsigned axis_threads = 256;
 /// an H100 holds.
 inline constexpr std::size_t axis_threads_wanted = std::size_t{1} << 19;
 
+/// A block merges its threads' column totals into this many rows at once, and then those in turn.
+inline constexpr unsigned column_merge_rows = 16;
+
 /// The packs of `N` that a thread of a per-row or per-column kernel has in flight.
 template <class T, unsigned N>
 inline constexpr unsigned axis_batch =
