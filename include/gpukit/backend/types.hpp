@@ -74,6 +74,7 @@ struct launch_shape {
   extent3 blocks;
   extent3 threads;
   std::size_t shared_bytes = 0;
+  unsigned cluster_blocks = 1;  ///< More than 1 needs sm_90, and is for the library's kernels only.
 };
 
 /// A copy of `height` runs of `width` bytes, each a pitch after the last.

@@ -20,9 +20,19 @@ inline constexpr std::size_t max_grid_blocks = INT32_MAX;
 /// The library's kernels that this thread has queued, so that tests can tell that a call is fused.
 GPUKIT_SHARED_STATE inline constinit thread_local std::size_t kernels_enqueued = 0;
 
+/// What one block needs. It converts from a number of threads.
+struct block_shape {
+  block_shape(unsigned thread_count, std::size_t dynamic_bytes = 0, unsigned in_cluster = 1)
+      : threads(thread_count), shared_bytes(dynamic_bytes), cluster_blocks(in_cluster) {}
+
+  unsigned threads;
+  std::size_t shared_bytes;
+  unsigned cluster_blocks;
+};
+
 template <class... Parameters>
 void enqueue(const operation& call, void (*kernel)(Parameters...), std::size_t blocks,
-             unsigned threads, const std::type_identity_t<Parameters>&... arguments) {
+             const block_shape& block, const std::type_identity_t<Parameters>&... arguments) {
   static_assert(GPUKIT_HAS_KERNELS != 0 || never<Parameters...>,
                 "gpukit: this call runs a kernel, which only nvcc can compile; move it to a .cu "
                 "file");
@@ -31,7 +41,8 @@ void enqueue(const operation& call, void (*kernel)(Parameters...), std::size_t b
                                          " blocks, but a grid can have only ", max_grid_blocks});
   }
   ++kernels_enqueued;
-  backend::launch(kernel, {blocks, threads}, call.on().stream, call.caller(), arguments...);
+  backend::launch(kernel, {blocks, block.threads, block.shared_bytes, block.cluster_blocks},
+                  call.on().stream, call.caller(), arguments...);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

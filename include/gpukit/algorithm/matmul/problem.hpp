@@ -2,64 +2,17 @@
 /// A product in device memory, as every matmul kernel receives it.
 #pragma once
 
+#include <gpukit/algorithm/matmul/output.hpp>
+#include <gpukit/algorithm/matmul/semiring.hpp>
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
-#include <gpukit/kernel/callable.hpp>
-#include <gpukit/kernel/operators.hpp>
+#include <gpukit/core/size.hpp>
 
-#include <concepts>
 #include <cstddef>
-#include <type_traits>
+#include <utility>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
-
-/// The type in which `T`'s arithmetic is done: integers are unsigned, so that they wrap, and 16-bit
-/// floats are `float`.
-template <class T>
-struct wrapping {
-  using type = widened<T>;
-};
-template <std::integral T>
-struct wrapping<T> {
-  using type = std::make_unsigned_t<decltype(+T{})>;
-};
-
-template <class A, class B>
-using product_of = result_of<multiplies, A, B>;
-
-/// The type of alpha and beta.
-template <class Product, class C>
-using scale_of = typename std::conditional_t<plain_number<Product> && plain_number<C>,
-                                             std::common_type<widened<Product>, widened<C>>,
-                                             std::type_identity<C>>::type;
-
-template <class Scale>
-concept scalable =
-    requires(const Scale& s) { requires std::is_convertible_v<decltype(s* s + s* s), Scale>; };
-
-/// Turns a sum of products into an element of C.
-template <class Product, class C>
-struct epilogue {
-  using scale = scale_of<Product, C>;
-  bool has_alpha = false;
-  bool has_beta = false;  ///< If not, C is never read.
-  uninitialized<scale> alpha{};
-  uninitialized<scale> beta{};
-
-  template <class Sum>
-  __device__ GPUKIT_INLINE C operator()(const Sum& sum, const C* old) const {
-    using exact = typename wrapping<scale>::type;
-    auto result = convert<exact>(convert<scale>(convert<widened<Product>>(sum)));
-    if constexpr (scalable<scale>) {
-      if (has_alpha) result = convert<exact>(convert<exact>(alpha.value) * result);
-      if (has_beta) {
-        result = convert<exact>(result + convert<exact>(beta.value) * convert<exact>(*old));
-      }
-    }
-    return convert<C>(convert<scale>(result));
-  }
-};
 
 /// A as rows by k, or B as columns by k. Strides count elements.
 template <class T>
@@ -68,32 +21,53 @@ struct matmul_operand {
   std::size_t outer;
   std::size_t outer_stride;
   std::size_t k_stride;
+
+  /// At most `count` of its rows or columns, from `first` on.
+  [[nodiscard]] matmul_operand slice(std::size_t first, std::size_t count) const {
+    return {data + first * outer_stride, smaller(count, outer - first), outer_stride, k_stride};
+  }
 };
 
 /// C is `a.outer` x `b.outer`, is not empty, and overlaps neither operand. `k` may be 0.
-template <class A, class B, class C>
+template <class A, class B, class C, class Ring = ordinary_ring<A, B>>
 struct matmul_problem {
   using a_type = A;
   using b_type = B;
   using c_type = C;
-  using product = product_of<A, B>;
-  using sum = typename wrapping<product>::type;
-  static constexpr bool plain_numbers = plain_number<A> && plain_number<B>;
-  /// Numbers are converted once, as they are loaded, rather than in every product.
-  using a_value = std::conditional_t<plain_numbers, sum, A>;
-  using b_value = std::conditional_t<plain_numbers, sum, B>;
-
-  __device__ GPUKIT_INLINE static sum term(const A& x, const B& y) {
-    return convert<sum>(convert<a_value>(x) * convert<b_value>(y));
-  }
+  using ring_type = Ring;
+  using sum = typename Ring::sum;
+  using a_value = typename Ring::a_value;
+  using b_value = typename Ring::b_value;
+  using output = matmul_output<typename Ring::product, sum, C>;
 
   matmul_operand<A> a;
   matmul_operand<B> b;
   std::size_t k;
-  C* c;
-  std::size_t c_row_stride;
-  std::size_t c_col_stride;
-  epilogue<product, C> finish;
+  output out;
+  Ring ring;
+
+  /// The part that makes at most `rows` x `cols` of C from (`top`, `left`) on.
+  [[nodiscard]] matmul_problem panel(std::size_t top, std::size_t left, std::size_t rows,
+                                     std::size_t cols) const {
+    matmul_problem part{a.slice(top, rows), b.slice(left, cols), k, out, ring};
+    part.out.c = out.cell(top, left);
+    part.out.rows = part.a.outer;
+    part.out.cols = part.b.outer;
+    return part;
+  }
+
+  /// C' = B'A', if that is the same product and makes C's rows contiguous, which stores favour.
+  [[nodiscard]] matmul_problem with_row_major_output() const {
+    matmul_problem other = *this;
+    if constexpr (Ring::plain_numbers && std::is_same_v<A, B>) {
+      if (out.rows > 1 && out.cols > 1 && out.row_stride < out.col_stride) {
+        std::swap(other.a, other.b);
+        std::swap(other.out.rows, other.out.cols);
+        std::swap(other.out.row_stride, other.out.col_stride);
+      }
+    }
+    return other;
+  }
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

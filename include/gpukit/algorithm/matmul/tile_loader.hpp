@@ -45,8 +45,9 @@ class tile_loader {
   using tiles = shared_tiles<Tile, Value, Outer>;
 
  public:
-  /// The tile starts at row or column `origin`. The operand is not empty.
-  __device__ GPUKIT_INLINE tile_loader(const matmul_operand<T>& from, std::size_t origin)
+  /// The tile starts at row or column `origin`, and at step `k_first`. The operand is not empty.
+  __device__ GPUKIT_INLINE tile_loader(const matmul_operand<T>& from, std::size_t origin,
+                                       std::size_t k_first)
       : jump_(step * from.outer_stride), k_stride_(from.k_stride) {
     const bool along_k = from.k_stride == 1;
     k_ = along_k ? threadIdx.x % Tile::depth : threadIdx.x / step;
@@ -54,7 +55,7 @@ class tile_loader {
     const auto present = static_cast<unsigned>(smaller<std::size_t>(from.outer - origin, Outer));
     inside_ = outer < present ? (present - outer + step - 1) / step : 0;
     place_ = k_ * tiles::pitch + outer;
-    next_ = from.data + (origin + outer) * from.outer_stride + k_ * from.k_stride;
+    next_ = from.data + (origin + outer) * from.outer_stride + (k_first + k_) * from.k_stride;
     GPUKIT_UNROLL for (unsigned i = 0; i < count; ++i)
       held_[i] = *from.data;
   }

@@ -1,8 +1,10 @@
 /// \file
-/// The tile sizes of the generic matmul kernel.
+/// The tiles of the generic matmul kernel, and the costs by which a kernel is chosen. Times are an
+/// H100's: on another device only their ratios matter.
 #pragma once
 
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/size.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -24,10 +26,17 @@ struct matmul_tile {
   static constexpr unsigned threads_down = Rows / ThreadRows;
   static constexpr unsigned threads_across = Cols / ThreadCols;
   static constexpr unsigned threads = threads_down * threads_across;
+  /// Fewer sums a thread mean more reads of shared memory for each product.
+  static constexpr double speed = ThreadRows >= 8 ? 1 : 0.7;
   static_assert(threads_down % 4 == 0 && threads_across % 8 == 0, "a warp covers 4 x 8 threads");
 };
 
 inline constexpr std::size_t max_matmul_element_bytes = 256;
+
+template <class Problem>
+inline constexpr std::size_t matmul_element_bytes =
+    larger(larger(sizeof(typename Problem::a_value), sizeof(typename Problem::b_value)),
+           sizeof(typename Problem::sum));
 
 /// `Bytes` is the size of the largest of the operands' elements and the sum. Larger ones get
 /// smaller tiles, to stay within the registers and 48 KiB of shared memory. For `float` at 4096 on
@@ -47,8 +56,39 @@ constexpr auto choose_matmul_tile() {
   }
 }
 
-/// Blocks go down this many tiles before they go across, so that those that run together share rows
+template <class Problem>
+using large_matmul_tile = decltype(choose_matmul_tile<matmul_element_bytes<Problem>>());
+
+/// For results that large tiles would mostly overhang, or leave much of the device idle.
+template <class Problem, std::size_t Bytes = matmul_element_bytes<Problem>>
+using small_matmul_tile =
+    std::conditional_t<(Bytes <= 8), matmul_tile<64, 64, 16, 4, 4, (Bytes <= 4 ? 4 : 2), 2>,
+                       large_matmul_tile<Problem>>;
+
+/// Blocks go down this many rows before they go across, so that those that run together share rows
 /// of A and columns of B in the L2 cache.
-inline constexpr unsigned matmul_band_tiles = 16;
+inline constexpr unsigned matmul_band_rows = 2048;
+
+/// The most scratch for repacked operands. Larger ones are repacked a panel at a time.
+inline constexpr std::size_t max_packed_bytes = std::size_t{1} << 30;
+
+/// The most scratch for the sums of the parts of k.
+inline constexpr std::size_t max_partial_bytes = std::size_t{64} << 20;
+
+/// What one more kernel adds to a call.
+inline constexpr double launch_nanoseconds = 3000;
+inline constexpr double merge_part_nanoseconds = 80;
+inline constexpr double generic_step_nanoseconds = 600;
+inline constexpr double generic_tile_nanoseconds = 3000;
+
+constexpr double streaming_nanoseconds(std::size_t bytes) {
+  return static_cast<double>(bytes) / 2500;
+}
+
+/// A multiprocessor's multiply-adds in a nanosecond, with the generic kernel's large tile.
+template <class Sum>
+constexpr double generic_rate() {
+  return std::is_same_v<Sum, float> ? 182 : sizeof(Sum) <= 4 ? 114 : 736.0 / sizeof(Sum);
+}
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

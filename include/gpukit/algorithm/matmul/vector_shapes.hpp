@@ -26,16 +26,23 @@ strided_layout<T> layout_of(const T* data, const shape& dims, std::size_t row_st
 /// An element of the matrix times one of the vector, with A's on the left.
 template <class Problem>
 struct product_term {
+  typename Problem::ring_type ring;
   bool matrix_is_a;
+
+  [[nodiscard]] __device__ GPUKIT_INLINE typename Problem::sum of(
+      const typename Problem::a_type& a, const typename Problem::b_type& b) const {
+    return ring.multiply(convert<typename Problem::a_value>(a),
+                         convert<typename Problem::b_value>(b));
+  }
 
   template <class M, class V>
   __device__ GPUKIT_INLINE typename Problem::sum operator()(const M& m, const V& v) const {
     if constexpr (std::is_same_v<M, V>) {
-      return Problem::plain_numbers || matrix_is_a ? Problem::term(m, v) : Problem::term(v, m);
+      return Problem::ring_type::plain_numbers || matrix_is_a ? of(m, v) : of(v, m);
     } else if constexpr (std::is_same_v<M, typename Problem::a_type>) {
-      return Problem::term(m, v);
+      return of(m, v);
     } else {
-      return Problem::term(v, m);
+      return of(v, m);
     }
   }
 };
@@ -44,7 +51,7 @@ template <class Problem>
 struct store_in_c {
   typename Problem::c_type* c;
   std::size_t stride;
-  decltype(Problem::finish) finish;
+  decltype(Problem::output::finish) finish;
 
   __device__ void operator()(std::size_t i, const typename Problem::sum& sum) const {
     c[i * stride] = finish(sum, c + i * stride);
@@ -91,12 +98,14 @@ template <class Problem, class M, class V>
 void enqueue_matrix_vector(operation& call, const Problem& problem, const matmul_operand<M>& matrix,
                            const matmul_operand<V>& vector, bool matrix_is_a) {
   using sum = typename Problem::sum;
-  const operator_fold<sum, plus, no_initial_value> fold{};
-  const store_in_c<Problem> store{
-      problem.c, matrix_is_a ? problem.c_row_stride : problem.c_col_stride, problem.finish};
+  const operator_fold<sum, typename Problem::ring_type, no_initial_value> fold{problem.ring, {}};
+  const store_in_c<Problem> store{problem.out.c,
+                                  matrix_is_a ? problem.out.row_stride : problem.out.col_stride,
+                                  problem.out.finish};
   if (matrix.k_stride == 1 || matrix.outer == 1) {
-    enqueue_along_axis<true>(call, row_products<Problem, M, V>{matrix, vector, {matrix_is_a}},
-                             matrix_shape(matrix.outer, problem.k), fold, store);
+    enqueue_along_axis<true>(
+        call, row_products<Problem, M, V>{matrix, vector, {problem.ring, matrix_is_a}},
+        matrix_shape(matrix.outer, problem.k), fold, store);
     return;
   }
   using matrix_reader = memory_reader<M, true>;
@@ -107,7 +116,7 @@ void enqueue_matrix_vector(operation& call, const Problem& problem, const matmul
                         {divider::by(dims.cols)}};
   const map_reader<sum, product_term<Problem>, std::index_sequence<0, 1>, matrix_reader,
                    vector_reader>
-      terms{{m}, {v}, {matrix_is_a}};
+      terms{{m}, {v}, {problem.ring, matrix_is_a}};
   enqueue_along_axis<false>(call, terms, dims, fold, store);
 }
 
@@ -119,31 +128,32 @@ struct outer_product_at {
 
   __device__ GPUKIT_INLINE typename Problem::c_type operator()(std::size_t i) const {
     const row_and_col at = width.split(i);
-    return problem.finish(
-        Problem::term(problem.a.data[at.row * problem.a.outer_stride],
-                      problem.b.data[at.col * problem.b.outer_stride]),
-        problem.c + at.row * problem.c_row_stride + at.col * problem.c_col_stride);
+    return problem.out.finish(product_term<Problem>{problem.ring, true}.of(
+                                  problem.a.data[at.row * problem.a.outer_stride],
+                                  problem.b.data[at.col * problem.b.outer_stride]),
+                              problem.out.cell(at.row, at.col));
   }
 };
 
-/// False, with nothing queued, if no size is 1.
 template <class Problem>
-bool enqueue_if_vector_shaped(operation& call, const Problem& problem) {
+bool is_vector_shaped(const Problem& problem) {
+  return problem.k == 1 || (problem.k != 0 && (problem.a.outer == 1 || problem.b.outer == 1));
+}
+
+template <class Problem>
+void enqueue_vector_shaped(operation& call, const Problem& problem) {
   using element = typename Problem::c_type;
   if (problem.k == 1) {
     const shape dims = matrix_shape(problem.a.outer, problem.b.outer);
     enqueue_assign<assign_tile_for<sizeof(element)>>(
-        call, layout_of(problem.c, dims, problem.c_row_stride, problem.c_col_stride),
+        call, layout_of(problem.out.c, dims, problem.out.row_stride, problem.out.col_stride),
         generated_reader<element, outer_product_at<Problem>>{{problem, divider::by(dims.cols)}}, 0,
         dims.size());
-  } else if (problem.k != 0 && problem.b.outer == 1) {
+  } else if (problem.b.outer == 1) {
     enqueue_matrix_vector(call, problem, problem.a, problem.b, true);
-  } else if (problem.k != 0 && problem.a.outer == 1) {
-    enqueue_matrix_vector(call, problem, problem.b, problem.a, false);
   } else {
-    return false;
+    enqueue_matrix_vector(call, problem, problem.b, problem.a, false);
   }
-  return true;
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

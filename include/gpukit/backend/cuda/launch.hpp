@@ -72,11 +72,29 @@ inline dim3 to_dim3(const extent3& size) {
           static_cast<unsigned>(size.z)};
 }
 
+inline void launch_clusters(const void* kernel, const launch_shape& shape, void** arguments,
+                            stream_handle stream, source_location caller) {
+  cudaLaunchAttribute cluster{};
+  cluster.id = cudaLaunchAttributeClusterDimension;
+  cluster.val.clusterDim = {shape.cluster_blocks, 1, 1};
+  const cudaLaunchConfig_t config{to_dim3(shape.blocks),
+                                  to_dim3(shape.threads),
+                                  padded(shape.shared_bytes),
+                                  stream,
+                                  &cluster,
+                                  1};
+  check(cudaLaunchKernelExC(&config, kernel, arguments), caller);
+}
+
 template <class... Parameters>
 void launch(void (*kernel)(Parameters...), const launch_shape& shape, stream_handle stream,
             source_location caller, const std::type_identity_t<Parameters>&... arguments) {
   // The null keeps the array legal when there are no arguments.
   const void* addresses[] = {__builtin_addressof(arguments)..., nullptr};
+  if (shape.cluster_blocks > 1) {
+    return launch_clusters(reinterpret_cast<const void*>(kernel), shape,
+                           const_cast<void**>(addresses), stream, caller);
+  }
   check(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), to_dim3(shape.blocks),
                          to_dim3(shape.threads), const_cast<void**>(addresses),
                          padded(shape.shared_bytes), stream),

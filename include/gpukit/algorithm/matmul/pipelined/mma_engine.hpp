@@ -1,0 +1,141 @@
+/// \file
+/// A warp's share of a tile, multiplied by `mma.sync`.
+///
+/// An engine holds `Rows` x `Cols` sums, and two sets of operands: one is read from shared memory
+/// while the other is multiplied. A stage takes it `rounds` rounds of `steps` steps.
+#pragma once
+
+#include <gpukit/algorithm/matmul/pipelined/patch_store.hpp>
+#include <gpukit/algorithm/matmul/pipelined/schemes.hpp>
+#include <gpukit/algorithm/matmul/pipelined/tile_layout.hpp>
+#include <gpukit/backend/special_hardware.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/kernel/collective.hpp>
+#include <gpukit/kernel/pack.hpp>
+
+#include <cstdint>
+
+#ifdef __CUDACC__
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+/// Reads a warp's fragments from one operand's tiles.
+template <class Scheme, bool OuterMajor>
+class fragment_reader {
+  using stored = typename Scheme::stored;
+  static constexpr unsigned step_depth = tile_depth<stored> / 4;
+  static constexpr bool doubles = sizeof(stored) == 8;
+
+ public:
+  /// The warp's rows or columns start at `first`.
+  __device__ GPUKIT_INLINE explicit fragment_reader(unsigned first) {
+    const unsigned lane = threadIdx.x % warp_lanes;
+    if constexpr (doubles) {
+      // Any order of k will do. In this one, a half-warp meets every bank in both directions.
+      own_ = offset(first + lane / 4, lane % 2 * 0b0011 + lane / 2 % 2 * 0b1100);
+    } else {
+      own_ = offset(first + lane / 8 % 2 * 8 + (OuterMajor ? 0 : lane % 8),
+                    lane / 16 * (step_depth / 2) + (OuterMajor ? lane % 8 : 0));
+    }
+  }
+
+  /// The 16 rows or columns from `outer` on, for `step`.
+  __device__ GPUKIT_INLINE backend::fragment read(const char* tile, unsigned outer,
+                                                  unsigned step) const {
+    if constexpr (doubles) {
+      const double both[] = {*reinterpret_cast<const double*>(place(tile, outer, 2 * step)),
+                             *reinterpret_cast<const double*>(place(tile, outer + 8, 2 * step))};
+      return same_bits<backend::fragment>(both);
+    } else {
+      backend::fragment f = backend::load_fragment<OuterMajor>(
+          backend::shared_address(place(tile, outer, step * step_depth)));
+      if constexpr (Scheme::format == backend::mma_format::tf32) {
+        GPUKIT_UNROLL for (std::uint32_t& word : f.words)
+          backend::round_to_tf32(word);
+      }
+      return f;
+    }
+  }
+
+ private:
+  __device__ GPUKIT_INLINE static unsigned offset(unsigned outer, unsigned k) {
+    return tile_offset<stored, OuterMajor>(outer, k);
+  }
+
+  /// Offsets combine by exclusive or. Their high bits never meet, and are added, which is free.
+  __device__ GPUKIT_INLINE const char* place(const char* tile, unsigned outer, unsigned k) const {
+    constexpr unsigned low = OuterMajor ? 2047 : 127;
+    return tile + (own_ ^ (offset(outer, k) & low)) + (offset(outer, k) & ~low);
+  }
+
+  unsigned own_;
+};
+
+template <class Scheme, unsigned Rows, unsigned Cols>
+class mma_engine {
+  using sum = typename Scheme::sum;
+
+ public:
+  static constexpr unsigned rows = Rows;
+  static constexpr unsigned cols = Cols;
+  static constexpr unsigned rounds = 1;
+  static constexpr unsigned steps = 4;
+  static constexpr bool swizzles = true;
+
+  template <bool OuterMajor>
+  using a_reader = fragment_reader<Scheme, OuterMajor>;
+  template <bool OuterMajor>
+  using b_reader = fragment_reader<Scheme, OuterMajor>;
+
+  /// Each plane of the stage lies `PlaneBytes` after the last.
+  template <unsigned PlaneBytes, class A, class B>
+  __device__ GPUKIT_INLINE void read(const A& a, const char* a_tile, const B& b, const char* b_tile,
+                                     unsigned step) {
+    GPUKIT_UNROLL for (unsigned p = 0; p < Scheme::stage_planes; ++p) {
+      GPUKIT_UNROLL for (unsigned i = 0; i < Rows / 16; ++i)
+        a_[step % 2][i][p] = a.read(a_tile + p * PlaneBytes, 16 * i, step);
+      GPUKIT_UNROLL for (unsigned j = 0; j < Cols / 16; ++j)
+        b_[step % 2][j][p] = b.read(b_tile + p * PlaneBytes, 16 * j, step);
+    }
+  }
+
+  __device__ GPUKIT_INLINE void multiply(unsigned step) {
+    GPUKIT_UNROLL for (unsigned i = 0; i < Rows / 16; ++i) {
+      GPUKIT_UNROLL for (unsigned along = 0; along < Cols / 8; ++along) {
+        const unsigned j = i % 2 == 0 ? along : Cols / 8 - 1 - along;
+        add_products(sums_ + (i * Cols / 8 + j) * 4, a_[step % 2][i], b_[step % 2][j / 2], j % 2);
+      }
+    }
+  }
+
+  __device__ GPUKIT_INLINE void shift_sums() {
+    GPUKIT_UNROLL for (sum& each : sums_)
+      each *= 256;
+  }
+
+  __device__ GPUKIT_INLINE void put(sum* patch, unsigned which) const {
+    put_fragments(patch, sums_ + 16 * which);
+  }
+
+ private:
+  __device__ GPUKIT_INLINE static void add_products(sum* sums, const backend::fragment* a,
+                                                    const backend::fragment* b, unsigned half) {
+    if constexpr (Scheme::stage_products == 1) {
+      backend::warp_multiply<Scheme::format>(sums, *a, *b, half);
+    } else {
+      sum stretch[4] = {};
+      GPUKIT_UNROLL for (unsigned p = 0; p < Scheme::stage_products; ++p) {
+        const plane_pair planes = Scheme::stage_product(p);
+        backend::warp_multiply<Scheme::format>(stretch, a[planes.a], b[planes.b], half);
+      }
+      GPUKIT_UNROLL for (unsigned i = 0; i < 4; ++i)
+        sums[i] += stretch[i];
+    }
+  }
+
+  sum sums_[Rows * Cols / warp_lanes] = {};
+  backend::fragment a_[2][Rows / 16][Scheme::stage_planes];
+  backend::fragment b_[2][Cols / 16][Scheme::stage_planes];
+};
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail
+#endif

@@ -1,0 +1,144 @@
+/// \file
+/// Copies an operand of any strides into aligned planes of a scheme's pieces.
+#pragma once
+
+#include <gpukit/algorithm/matmul/pipelined/schemes.hpp>
+#include <gpukit/algorithm/matmul/pipelined/tile_layout.hpp>
+#include <gpukit/algorithm/matmul/problem.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/size.hpp>
+#include <gpukit/kernel/collective.hpp>
+#include <gpukit/kernel/pack.hpp>
+#include <gpukit/launch/enqueue.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#ifdef __CUDACC__
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+/// A block moves a square of this side.
+inline constexpr unsigned repack_side = 64;
+inline constexpr unsigned repack_threads = 256;
+
+/// The elements that a thread writes at once.
+inline constexpr unsigned repack_length = 4;
+
+/// Whether a pipeline can copy from `from` itself. A pitch has 40 bits in a bulk copy.
+template <class Scheme, class T>
+bool usable_in_place(const matmul_operand<T>& from) {
+  const bool k_major = from.k_stride == 1 && Scheme::takes_k_major;
+  const bool outer_major = from.outer_stride == 1 && Scheme::takes_outer_major;
+  const std::size_t pitch = (k_major ? from.outer_stride : from.k_stride) * sizeof(T);
+  return !Scheme::cuts_values && (k_major || outer_major) && pitch != 0 && pitch % 16 == 0 &&
+         pitch >> 40 == 0 && reinterpret_cast<std::uintptr_t>(from.data) % 16 == 0;
+}
+
+/// `from` as a pipeline will see it: in place, or else repacked at `scratch`.
+template <class Scheme, class T>
+aligned_operand aligned_form(const matmul_operand<T>& from, std::size_t k, const char* scratch) {
+  if (usable_in_place<Scheme>(from)) {
+    const bool k_major = from.k_stride == 1 && Scheme::takes_k_major;
+    const std::size_t pitch = (k_major ? from.outer_stride : from.k_stride) * sizeof(T);
+    return {reinterpret_cast<const char*>(from.data), from.outer, k, pitch, 0, !k_major};
+  }
+  const bool outer_major =
+      Scheme::takes_outer_major && (!Scheme::takes_k_major || from.outer_stride < from.k_stride);
+  aligned_operand packed{scratch, from.outer, k, 0, 0, outer_major};
+  const std::size_t bytes = packed.length() * sizeof(typename Scheme::stored);
+  packed.pitch = round_up(bytes, bytes >= 4 * line_bytes ? line_bytes : 32);
+  packed.plane_pitch = round_up(packed.lines() * packed.pitch, 256);
+  return packed;
+}
+
+/// The scratch that aligned_form() needs.
+template <class Scheme, class T>
+std::size_t packed_bytes(const matmul_operand<T>& from, std::size_t k) {
+  return Scheme::planes * aligned_form<Scheme>(from, k, nullptr).plane_pitch;
+}
+
+/// A whole warp calls it.
+__device__ GPUKIT_INLINE void raise_to(unsigned* most, unsigned own) {
+  GPUKIT_UNROLL for (unsigned lanes = 16; lanes > 0; lanes /= 2)
+    own = larger(own, __shfl_xor_sync(~0U, own, static_cast<int>(lanes)));
+  if (threadIdx.x % warp_lanes == 0 && own > *static_cast<volatile unsigned*>(most))
+    atomicMax(most, own);
+}
+
+/// Reads the square along whichever direction is contiguous, and writes it along the target's
+/// lines.
+template <class Scheme, class T>
+__global__ void __launch_bounds__(repack_threads)
+    repack_kernel(const T* from, std::size_t line_stride, std::size_t step_stride,
+                  const aligned_operand to, unsigned squares_across, operand_survey* survey) {
+  using stored = typename Scheme::stored;
+  constexpr unsigned pitch = repack_side + larger<unsigned>(4 / sizeof(T), 1);
+  constexpr unsigned each = repack_side * repack_side / repack_threads;
+  constexpr unsigned apart = repack_threads / repack_side;
+  static __shared__ shared_array<T, std::size_t{repack_side} * pitch> square;
+  const std::size_t top = std::size_t{blockIdx.x / squares_across} * repack_side;
+  const std::size_t left = std::size_t{blockIdx.x % squares_across} * repack_side;
+  const auto height = static_cast<unsigned>(smaller<std::size_t>(to.lines() - top, repack_side));
+  const auto width = static_cast<unsigned>(smaller<std::size_t>(to.length() - left, repack_side));
+
+  const bool along = step_stride <= line_stride;
+  const unsigned near = threadIdx.x % repack_side;
+  const unsigned far = threadIdx.x / repack_side;
+  const unsigned far_end = near >= (along ? width : height) ? 0 : along ? height : width;
+  const T* const first = from + (top + (along ? far : near)) * line_stride +
+                         (left + (along ? near : far)) * step_stride;
+  const std::size_t jump = apart * (along ? line_stride : step_stride);
+  pack<T, each> values;
+  GPUKIT_UNROLL for (unsigned i = 0; i < each; ++i)
+    values[i] = far + i * apart < far_end ? first[i * jump] : T{};
+  const unsigned place = along ? far * pitch + near : near * pitch + far;
+  GPUKIT_UNROLL for (unsigned i = 0; i < each; ++i)
+    square[place + i * apart * (along ? pitch : 1)] = values[i];
+
+  if constexpr (Scheme::cuts_values) {
+    operand_survey own{};
+    GPUKIT_UNROLL for (unsigned i = 0; i < each; ++i) {
+      own.largest = larger(own.largest, Scheme::magnitude(values[i]));
+      own.negated_smallest = larger(own.negated_smallest, 0 - Scheme::magnitude(values[i]));
+    }
+    raise_to(&survey->largest, own.largest);
+    if constexpr (std::is_floating_point_v<T>)
+      raise_to(&survey->negated_smallest, own.negated_smallest);
+  }
+  __syncthreads();
+
+  constexpr unsigned across = repack_side / repack_length;
+  const unsigned col = threadIdx.x % across * repack_length;
+  GPUKIT_UNROLL for (unsigned i = 0; i < each / repack_length; ++i) {
+    const unsigned line = threadIdx.x / across + i * (repack_threads / across);
+    if (line >= height || col >= width) return;
+    pack<stored, repack_length> planes[Scheme::planes];
+    GPUKIT_UNROLL for (unsigned j = 0; j < repack_length; ++j) {
+      const auto pieces = Scheme::pieces(square[line * pitch + col + j]);
+      GPUKIT_UNROLL for (unsigned p = 0; p < Scheme::planes; ++p)
+        planes[p][j] = pieces[p];
+    }
+    char* const start = const_cast<char*>(to.data) + (top + line) * to.pitch;
+    GPUKIT_UNROLL for (unsigned p = 0; p < Scheme::planes; ++p) {
+      planes[p].store(reinterpret_cast<stored*>(start + p * to.plane_pitch) + left + col);
+    }
+  }
+}
+
+/// Repacks `from` into `scratch` if it must be, and surveys it if the scheme cuts its values.
+template <class Scheme, class T>
+aligned_operand enqueue_alignment(const operation& call, const matmul_operand<T>& from,
+                                  std::size_t k, const char* scratch, operand_survey* survey) {
+  const aligned_operand to = aligned_form<Scheme>(from, k, scratch);
+  if (usable_in_place<Scheme>(from)) return to;
+  const std::size_t across = divide_up(to.length(), repack_side);
+  enqueue(call, repack_kernel<Scheme, T>, divide_up(to.lines(), repack_side) * across,
+          repack_threads, from.data, to.outer_major ? from.k_stride : from.outer_stride,
+          to.outer_major ? from.outer_stride : from.k_stride, to, static_cast<unsigned>(across),
+          survey);
+  return to;
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail
+#endif

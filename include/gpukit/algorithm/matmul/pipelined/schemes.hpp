@@ -1,0 +1,187 @@
+/// \file
+/// How each type of product maps to the hardware's multiplies.
+///
+/// A scheme cuts a value into pieces of type `stored`, one for each plane of a repacked operand. It
+/// goes through k in one or more passes, each multiplying some planes of A by some of B.
+#pragma once
+
+#include <gpukit/algorithm/matmul/options.hpp>
+#include <gpukit/algorithm/matmul/pipelined/tile_layout.hpp>
+#include <gpukit/backend/special_hardware.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/element.hpp>
+#include <gpukit/core/size.hpp>
+#include <gpukit/kernel/pack.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+#ifdef __CUDACC__
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+/// What repacking has found out about an operand's magnitudes. It starts as zeros.
+struct operand_survey {
+  unsigned largest;
+  unsigned negated_smallest;  ///< Of those that are not zero.
+};
+
+struct product_survey {
+  operand_survey a, b;
+  unsigned can_split;
+};
+
+struct plane_pass {
+  unsigned a_plane = 0, b_plane = 0;
+  bool shifts_sums = false;  ///< The sums so far count 256 times as much as this pass's.
+};
+
+struct plane_pair {
+  unsigned a, b;
+};
+
+/// Values are multiplied as they are. `Cost` is the time of a product, with a 16-bit one as 1.
+template <class Stored, class Sum, backend::mma_format Format, unsigned Cost>
+struct direct_scheme {
+  using stored = Stored;
+  using sum = Sum;
+  static constexpr backend::mma_format format = Format;
+  static constexpr double cost = Cost;
+  static constexpr precision mode =
+      Format == backend::mma_format::tf32 ? precision::tf32 : precision::ieee;
+  static constexpr bool takes_k_major = true;
+  /// Tensor cores can transpose only 16-bit operands. Doubles are read one at a time anyway.
+  static constexpr bool takes_outer_major = sizeof(Stored) == 2 || sizeof(Stored) == 8;
+  static constexpr bool cuts_values = false;
+  static constexpr unsigned planes = 1;
+  static constexpr unsigned stage_planes = 1;  ///< The planes that one pass uses.
+  static constexpr unsigned stage_products = 1;
+
+  GPUKIT_FN static constexpr plane_pair stage_product(unsigned /*which*/) { return {0, 0}; }
+
+  __device__ GPUKIT_INLINE static pack<Stored, 1> pieces(Stored value) {
+    pack<Stored, 1> whole;
+    whole[0] = value;
+    return whole;
+  }
+
+  template <class Work>
+  __device__ GPUKIT_INLINE static void for_each_pass(const product_survey* /*survey*/, Work work) {
+    work(plane_pass{});
+  }
+};
+
+using half_scheme = direct_scheme<half, float, backend::mma_format::f16, 1>;
+using bfloat16_scheme = direct_scheme<bfloat16, float, backend::mma_format::bf16, 1>;
+using tf32_scheme = direct_scheme<float, float, backend::mma_format::tf32, 2>;
+using double_scheme = direct_scheme<double, double, backend::mma_format::f64, 7>;
+
+/// IEEE `float`, without tensor cores. A thread reads its rows and columns for one k as whole
+/// words.
+struct ieee_scheme : tf32_scheme {
+  static constexpr double cost = 1;
+  static constexpr precision mode = precision::ieee;
+  static constexpr bool takes_k_major = false;
+  static constexpr bool takes_outer_major = true;
+};
+
+/// An integer is `Digits` signed digits in base 256. Modulo 2^32, only the products of digits i and
+/// j with i + j < 4 count: ten at most, and fewer if the high digits of an operand are all zero.
+template <unsigned Digits>
+struct digit_scheme : direct_scheme<std::int8_t, unsigned, backend::mma_format::s8, 1> {
+  static constexpr double cost = (Digits == 1 ? 1 : Digits == 2 ? 4 : Digits == 3 ? 8 : 10) / 2.0;
+  static constexpr bool cuts_values = true;
+  static constexpr unsigned planes = Digits;
+
+  /// The digits, as the bytes of a word.
+  template <class T>
+  __device__ GPUKIT_INLINE static unsigned magnitude(T value) {
+    return (static_cast<unsigned>(value) + 0x80808080U) ^ 0x80808080U;
+  }
+
+  template <class T>
+  __device__ GPUKIT_INLINE static pack<std::int8_t, Digits> pieces(T value) {
+    pack<std::int8_t, Digits> digits;
+    GPUKIT_UNROLL for (unsigned i = 0; i < Digits; ++i)
+      digits[i] = static_cast<std::int8_t>(magnitude(value) >> 8 * i);
+    return digits;
+  }
+
+  /// Horner's rule, from the heaviest products down, so that one set of sums is enough.
+  template <class Work>
+  __device__ GPUKIT_INLINE static void for_each_pass(const product_survey* survey, Work work) {
+    const auto top_digit = [](unsigned largest) {
+      return (31 - __clz(static_cast<int>(largest | 1))) / 8;
+    };
+    const int a_top = top_digit(survey->a.largest);
+    const int b_top = top_digit(survey->b.largest);
+    GPUKIT_NO_UNROLL for (int weight = smaller(a_top + b_top, 3); weight >= 0; --weight) {
+      const int first = larger(weight - b_top, 0);
+      GPUKIT_NO_UNROLL for (int i = first; i <= smaller(weight, a_top); ++i) {
+        work(plane_pass{static_cast<unsigned>(i), static_cast<unsigned>(weight - i), i == first});
+      }
+    }
+  }
+};
+
+/// The digits that any `T` fits in. The largest of a narrow type can carry into one more.
+template <class T>
+inline constexpr unsigned digits_of =
+    sizeof(T) == 1 && std::is_signed_v<T> ? 1 : smaller<unsigned>(sizeof(T) + 1, 4);
+
+/// A `float` is exactly three `bfloat16` pieces. The three smallest of the nine products are below
+/// its precision, and are left out.
+///
+/// Tensor cores truncate as they add. So each short stretch of k is summed from zero, lightest
+/// products first, and then joins the total by an ordinary addition.
+struct split_scheme : direct_scheme<bfloat16, float, backend::mma_format::bf16, 6> {
+  static constexpr precision mode = precision::split;
+  static constexpr bool takes_outer_major = false;
+  static constexpr bool cuts_values = true;
+  static constexpr unsigned planes = 3;
+  static constexpr unsigned stage_planes = 3;
+  static constexpr unsigned stage_products = 6;
+
+  GPUKIT_FN static constexpr plane_pair stage_product(unsigned which) {
+    constexpr plane_pair order[] = {{2, 0}, {1, 1}, {0, 2}, {1, 0}, {0, 1}, {0, 0}};
+    return order[which];
+  }
+
+  __device__ GPUKIT_INLINE static unsigned magnitude(float value) {
+    return __float_as_uint(value) & 0x7fffffffU;
+  }
+
+  __device__ GPUKIT_INLINE static pack<bfloat16, 3> pieces(float value) {
+    pack<bfloat16, 3> parts;
+    GPUKIT_UNROLL for (unsigned i = 0; i < 3; ++i) {
+      parts[i] = value;
+      value -= static_cast<float>(parts[i]);
+    }
+    return parts;
+  }
+
+  /// Whether all values are finite, no sum can overflow, and no piece or product of pieces that
+  /// matters is subnormal.
+  __device__ static bool can_split(const product_survey& survey, std::size_t k) {
+    const auto most = [](const operand_survey& s) { return double{__uint_as_float(s.largest)}; };
+    const auto least = [](const operand_survey& s) {
+      return s.largest == 0 ? 1.0 : double{__uint_as_float(0 - s.negated_smallest)};
+    };
+    const auto in_range = [&](const operand_survey& s) {
+      return least(s) >= 0x1p-100 && most(s) < 0x1p127;
+    };
+    return in_range(survey.a) && in_range(survey.b) &&
+           least(survey.a) * least(survey.b) >= 0x1p-100 &&
+           most(survey.a) * most(survey.b) * static_cast<double>(k) < 0x1p126;
+  }
+};
+
+template <class Scheme>
+inline constexpr bool suits_warpgroups =
+    !std::is_same_v<Scheme, double_scheme> && !std::is_same_v<Scheme, ieee_scheme>;
+
+/// The launch bound of a kernel that is compiled empty, for want of its instructions. A device's
+/// capability does not tell what was compiled for it, but the host can read this bound.
+inline constexpr unsigned absent_kernel_threads = 32;
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail
+#endif

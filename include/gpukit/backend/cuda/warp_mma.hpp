@@ -1,0 +1,91 @@
+/// \file
+/// The tensor-core instructions of one warp: sm_80 and newer.
+#pragma once
+
+#include <gpukit/core/config.hpp>
+
+#include <cstdint>
+
+#ifdef __CUDACC__
+namespace gpukit::inline GPUKIT_ABI::detail::backend {
+
+/// The types that tensor cores multiply.
+enum class mma_format : std::uint8_t { f16, bf16, tf32, s8, f64 };
+
+/// A warp's 16 rows of A, or columns of B, by 32 bytes of k. Lane 4g + t has word t of line g, of
+/// line g + 8, and then the same of the second 16 bytes. Of `double`, it has one from each line.
+struct fragment {
+  std::uint32_t words[4];
+};
+
+/// Lanes 8i to 8i + 7 give the addresses of the 16-byte lines of the `i`th word's 8 x 8 matrix.
+template <bool Transpose>
+__device__ GPUKIT_INLINE fragment load_fragment(unsigned line) {
+  fragment f;
+  if constexpr (Transpose) {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(f.words[0]), "=r"(f.words[1]), "=r"(f.words[2]), "=r"(f.words[3])
+                 : "r"(line)
+                 : "memory");
+  } else {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(f.words[0]), "=r"(f.words[1]), "=r"(f.words[2]), "=r"(f.words[3])
+                 : "r"(line)
+                 : "memory");
+  }
+  return f;
+}
+
+/// Tensor cores would drop the low bits of a `float` instead.
+__device__ GPUKIT_INLINE void round_to_tf32(std::uint32_t& bits) {
+  asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(__uint_as_float(bits)));
+}
+
+__device__ GPUKIT_INLINE double double_in(const fragment& f, unsigned which) {
+  return __hiloint2double(static_cast<int>(f.words[2 * which + 1]),
+                          static_cast<int>(f.words[2 * which]));
+}
+
+/// \cond
+#define GPUKIT_MMA(shape_and_types, kind)                                                       \
+  asm("mma.sync.aligned." shape_and_types                                                       \
+      " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"                        \
+      : kind(sums[0]), kind(sums[1]), kind(sums[2]), kind(sums[3])                              \
+      : "r"(a.words[0]), "r"(a.words[1]), "r"(a.words[2]), "r"(a.words[3]), "r"(b.words[half]), \
+        "r"(b.words[half + 2]))
+/// \endcond
+
+/// Adds `a` times the first or second 8 columns of `b` to 16 x 8 sums. Lane 4g + t has columns 2t
+/// and 2t + 1 of row g, and then of row g + 8. Integers wrap.
+template <mma_format Format, class Sum>
+__device__ GPUKIT_INLINE void warp_multiply(Sum* sums, const fragment& a, const fragment& b,
+                                            unsigned half) {
+  if constexpr (Format == mma_format::f16) {
+    GPUKIT_MMA("m16n8k16.row.col.f32.f16.f16.f32", "+f");
+  } else if constexpr (Format == mma_format::bf16) {
+    GPUKIT_MMA("m16n8k16.row.col.f32.bf16.bf16.f32", "+f");
+  } else if constexpr (Format == mma_format::tf32) {
+    GPUKIT_MMA("m16n8k8.row.col.f32.tf32.tf32.f32", "+f");
+  } else if constexpr (Format == mma_format::s8) {
+    GPUKIT_MMA("m16n8k32.row.col.s32.s8.s8.s32", "+r");
+  } else {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    // Hopper runs the older shape at half the rate.
+    asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, "
+        "%1, %2, %3};"
+        : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+        : "d"(double_in(a, 0)), "d"(double_in(a, 1)), "d"(double_in(b, half)));
+#else
+    GPUKIT_UNROLL for (unsigned i = 0; i < 2; ++i) {
+      asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+          : "+d"(sums[2 * i]), "+d"(sums[2 * i + 1])
+          : "d"(double_in(a, i)), "d"(double_in(b, half)));
+    }
+#endif
+  }
+}
+
+#undef GPUKIT_MMA
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail::backend
+#endif

@@ -1,0 +1,14 @@
+/// \file
+/// Selects the instructions that only a GPU has: asynchronous and bulk copies, and tensor cores.
+/// Elsewhere it offers nothing.
+#pragma once
+
+#include <gpukit/core/config.hpp>
+
+#ifdef __CUDACC__
+#include <gpukit/backend/cuda/async_copy.hpp>
+#include <gpukit/backend/cuda/bulk_copy.hpp>
+#include <gpukit/backend/cuda/tensor_map.hpp>
+#include <gpukit/backend/cuda/warp_mma.hpp>
+#include <gpukit/backend/cuda/warpgroup_mma.hpp>
+#endif
