@@ -28,6 +28,13 @@ struct rate {
   const char* unit = "";
 };
 
+// What only some rows have. Errors are relative, and zero if they were not measured.
+struct remarks {
+  double peer_error = 0;
+  double gpukit_error = 0;
+  std::string note;
+};
+
 inline rate bytes_moved(double bytes) { return {bytes / 1e9, "GB/s"}; }
 
 inline void require(bool right, const std::string& what) {
@@ -43,17 +50,20 @@ class report {
   }
 
   void add(const std::string& work, const std::string& peer, times seconds, target aim,
-           rate speed = {}) {
+           rate speed = {}, const remarks& extra = {}) {
     if (rows_.empty()) {
       std::printf("%-44s %-22s %14s %14s %6s %5s %5s\n", "work", "peer", "peer's", "gpukit's",
                   "ratio", "must", "goal");
     }
-    rows_.push_back({work, peer, seconds, aim});
+    rows_.push_back({work, peer, seconds, aim, speed, extra});
     const double ratio = seconds.peer / seconds.gpukit;
-    std::printf("%-44s %-22s %14s %14s %6.3f %5s %5s%s\n", work.c_str(), peer.c_str(),
+    std::printf("%-44s %-22s %14s %14s %6.3f %5s %5s%s", work.c_str(), peer.c_str(),
                 figure(seconds.peer, speed).c_str(), figure(seconds.gpukit, speed).c_str(), ratio,
                 bound(aim.must).c_str(), bound(aim.goal).c_str(),
                 ratio < aim.must ? " MISSED" : "");
+    if (extra.peer_error != 0)
+      std::printf("  errors %.1e, %.1e", extra.peer_error, extra.gpukit_error);
+    std::printf("%s%s\n", extra.note.empty() ? "" : "  ", extra.note.c_str());
     std::fflush(stdout);
   }
 
@@ -61,11 +71,14 @@ class report {
     std::fprintf(file, R"({"machine": "%s", "rows": [)", machine.c_str());
     const char* separator = "\n";
     for (const row& r : rows_) {
-      std::fprintf(file,
-                   "%s  {\"work\": \"%s\", \"peer\": \"%s\", \"peer_seconds\": %.6g, "
-                   "\"gpukit_seconds\": %.6g, \"ratio\": %.4f, \"must\": %g, \"goal\": %g}",
-                   separator, r.work.c_str(), r.peer.c_str(), r.seconds.peer, r.seconds.gpukit,
-                   r.seconds.peer / r.seconds.gpukit, r.aim.must, r.aim.goal);
+      std::fprintf(
+          file,
+          "%s  {\"work\": \"%s\", \"peer\": \"%s\", \"peer_seconds\": %.6g, "
+          "\"gpukit_seconds\": %.6g, \"ratio\": %.4f, \"must\": %g, \"goal\": %g, \"amount\": "
+          "%.6g, \"unit\": \"%s\", \"peer_error\": %.3g, \"gpukit_error\": %.3g, \"note\": \"%s\"}",
+          separator, r.work.c_str(), r.peer.c_str(), r.seconds.peer, r.seconds.gpukit,
+          r.seconds.peer / r.seconds.gpukit, r.aim.must, r.aim.goal, r.speed.work, r.speed.unit,
+          r.extra.peer_error, r.extra.gpukit_error, r.extra.note.c_str());
       separator = ",\n";
     }
     std::fprintf(file, "\n]}\n");
@@ -77,6 +90,8 @@ class report {
     std::string peer;
     times seconds;
     target aim;
+    rate speed;
+    remarks extra;
   };
 
   static std::string figure(double seconds, rate speed) {

@@ -55,8 +55,8 @@ struct phase_barrier {
 #ifdef GPUKIT_DEV_BOUND
         "{ .reg .pred ended; .reg .b32 n; mov.b32 n, 0; again: "
         "mbarrier.try_wait.parity.shared::cta.b64 ended, [%0], %1;"
-        " @ended bra done; add.u32 n, n, 1; setp.lt.u32 ended, n, 1000000; @ended bra again; "
-        "st.global.u32 [0], n; done: }"
+        " @ended bra done; add.u32 n, n, 1; setp.lt.u32 ended, n, 200000; @ended bra again; "
+        "trap; done: }"
 #else
         "{ .reg .pred ended; again: mbarrier.try_wait.parity.shared::cta.b64 ended, [%0], %1;"
         " @!ended bra again; }"

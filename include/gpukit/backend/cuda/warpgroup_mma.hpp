@@ -32,14 +32,15 @@ __device__ GPUKIT_INLINE std::uint64_t advance_operand(std::uint64_t operand, un
   return operand + bytes / 16;
 }
 
-/// Keeps the compiler from moving a use of `sums` across this point.
+/// Keeps the compiler from moving a use of `sums` across this point. With a range-based loop here,
+/// nvcc moves them to local memory.
 template <class Sum, unsigned Count>
 __device__ GPUKIT_INLINE void pin_registers(Sum (&sums)[Count]) {
-  GPUKIT_UNROLL for (Sum& sum : sums) {
+  GPUKIT_UNROLL for (unsigned i = 0; i < Count; ++i) {
     if constexpr (std::is_same_v<Sum, float>) {
-      asm volatile("" : "+f"(sum)::"memory");
+      asm volatile("" : "+f"(sums[i])::"memory");
     } else {
-      asm volatile("" : "+r"(sum)::"memory");
+      asm volatile("" : "+r"(sums[i])::"memory");
     }
   }
 }

@@ -49,8 +49,8 @@ class fragment_reader {
       backend::fragment f = backend::load_fragment<OuterMajor>(
           backend::shared_address(place(tile, outer, step * step_depth)));
       if constexpr (Scheme::format == backend::mma_format::tf32) {
-        GPUKIT_UNROLL for (std::uint32_t& word : f.words)
-          backend::round_to_tf32(word);
+        GPUKIT_UNROLL for (unsigned i = 0; i < 4; ++i)
+          backend::round_to_tf32(f.words[i]);
       }
       return f;
     }
@@ -108,8 +108,8 @@ class mma_engine {
   }
 
   __device__ GPUKIT_INLINE void shift_sums() {
-    GPUKIT_UNROLL for (sum& each : sums_)
-      each *= 256;
+    GPUKIT_UNROLL for (unsigned i = 0; i < Rows * Cols / warp_lanes; ++i)
+      sums_[i] *= 256;
   }
 
   __device__ GPUKIT_INLINE void put(sum* patch, unsigned which) const {

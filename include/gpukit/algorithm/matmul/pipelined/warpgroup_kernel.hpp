@@ -146,8 +146,8 @@ __device__ GPUKIT_INLINE void make_tiles(const warpgroup_job<Output>& job,
     const auto stages = static_cast<unsigned>(divide_up(item.k_count, Design::depth));
     scheme::for_each_pass(job.survey, [&](const plane_pass& pass) {
       if (pass.shifts_sums) {
-        GPUKIT_UNROLL for (sum& each : sums)
-          each *= 256;
+        GPUKIT_UNROLL for (unsigned i = 0; i < Design::cols / 2; ++i)
+          sums[i] *= 256;
       }
       with_majors<scheme>(job.a_outer_major, job.b_outer_major, [&](auto a_outer, auto b_outer) {
         multiply_stages<Design, a_outer.value, b_outer.value>(sums, ring, warp / 4, stages);
