@@ -81,8 +81,13 @@ class staged_job : immovable {
     for (; next_ < transfers_.size(); ++next_, offset_ = 0) {
       const host_transfer& whole = transfers_[next_];
       if (offset_ == whole.bytes) continue;
-      const host_transfer piece{whole.host + offset_, whole.device + offset_,
-                                smaller(most, whole.bytes - offset_), whole.to_device};
+      // The link is idle until the first upload is staged, so the first ones are short.
+      const std::size_t ramp = round_up((std::size_t{64} << 10) + taken_ / 8, 4096);
+      const std::size_t bytes =
+          smaller(whole.to_device ? smaller(most, ramp) : most, whole.bytes - offset_);
+      const host_transfer piece{whole.host + offset_, whole.device + offset_, bytes,
+                                whole.to_device};
+      taken_ += bytes;
       offset_ += piece.bytes;
 
       return piece;
@@ -105,6 +110,7 @@ class staged_job : immovable {
   mutex guard_;
   std::size_t next_ = 0;
   std::size_t offset_ = 0;
+  std::size_t taken_ = 0;
   bool pinning_failed_ = false;
   std::exception_ptr failure_;
 };

@@ -14,7 +14,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
@@ -54,7 +53,8 @@ class staging_lane : immovable {
     slot& next = slots_[turn_];
     if (next.piece.bytes == 0) return;
     backend::wait(link_->emptied[turn_], caller);
-    if (!next.piece.to_device) std::memcpy(next.piece.host, next.place(), next.piece.bytes);
+    if (!next.piece.to_device)
+      backend::copy_past_cache(next.piece.host, next.place(), next.piece.bytes);
     next.offset += round_up(next.piece.bytes, 4096);
     next.piece = {};
   }

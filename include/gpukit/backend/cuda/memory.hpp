@@ -88,11 +88,14 @@ inline bool pin(void* data, std::size_t bytes) noexcept {
   return succeeded(cudaHostRegister(data, bytes, cudaHostRegisterPortable));
 }
 
-/// `memcpy` to memory, aligned to 16 bytes, that the copy engine reads next. It reads at 17 GB/s
-/// from a core's cache, and at the link's speed from main memory.
+/// `memcpy` that leaves its target out of the cache. The copy engine reads at 17 GB/s from a core's
+/// cache, and at the link's speed from main memory; and a download need not fetch what it
+/// overwrites.
 inline void copy_past_cache(char* to, const char* from, std::size_t bytes) noexcept {
   std::size_t done = 0;
 #if defined(__x86_64__) && !defined(__CUDA_ARCH__)
+  done = smaller<std::size_t>((0 - reinterpret_cast<std::uintptr_t>(to)) % 64, bytes);
+  __builtin_memcpy(to, from, done);
   for (; done + 64 <= bytes; done += 64) {
     asm volatile(
         "prefetcht0 2048(%1)\n"
