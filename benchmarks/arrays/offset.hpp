@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <utility>
 
 #include "../support/device.hpp"
 #include "beside_copy.hpp"
@@ -43,7 +44,7 @@ __global__ void add_all(const T* values, std::size_t size, double* total) {
 template <class T>
 class offset_rows {
  public:
-  offset_rows(report& rows, const std::string& type) : rows_(&rows), type_(type) {}
+  offset_rows(report& rows, std::string type) : rows_(&rows), type_(std::move(type)) {}
 
   void measure() {
     constexpr std::size_t n = size - 3;

@@ -19,6 +19,23 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
+/// Assigns the indices from `first` up to `end` of an array of `dims`, row after row.
+template <std::size_t Widest, bool HasStrides, class Layout, class Reader>
+void enqueue_in_order(const operation& call, const Layout& out, const Reader& in,
+                      [[maybe_unused]] const shape& dims, std::size_t first, std::size_t end) {
+  using tile = assign_tile_for<Widest>;
+  if constexpr (worth_realigning(Widest, HasStrides)) {
+    const std::size_t count = end - first;
+    const std::size_t cols =
+        HasStrides && dims.rank == 2 && count == dims.size() ? dims.cols : count;
+    if (count >= least_elements_to_share_threads && !packs_line_up<tile>(out, in) &&
+        enqueue_realigning<tile::length>(call, out, in, {first, count / cols, cols})) {
+      return;
+    }
+  }
+  enqueue_assign<tile>(call, out, in, first, end);
+}
+
 /// Writes `node`'s elements, as `T`s, to `target`, which has gaps only if `Strided`.
 template <class T, bool Strided, class Node>
 void assign_region(const Node& node, const region& target, source_location caller, waiting mode) {
@@ -46,15 +63,7 @@ void assign_region(const Node& node, const region& target, source_location calle
           return;
         }
       }
-      if constexpr (worth_realigning(widest, has_strides)) {
-        const bool by_rows = has_strides && target.dims.rank == 2 && end - first == target.size();
-        const std::size_t cols = by_rows ? target.dims.cols : end - first;
-        if (end - first >= least_elements_to_share_threads && !packs_line_up<tile>(out, in) &&
-            enqueue_realigning<tile::length>(call, out, in, {first, (end - first) / cols, cols})) {
-          return;
-        }
-      }
-      enqueue_assign<tile>(call, out, in, first, end);
+      enqueue_in_order<widest, has_strides>(call, out, in, target.dims, first, end);
     });
     call.finish();
   }

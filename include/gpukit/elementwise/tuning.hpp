@@ -38,7 +38,7 @@ constexpr bool worth_realigning(std::size_t widest, bool has_strides) {
   return is_narrow(widest) || (has_strides && widest <= 4);
 }
 
-inline constexpr unsigned realigning_threads = 256;
+inline constexpr unsigned realigning_threads = 128;
 
 /// The ends of an unaligned row move an element at a time, so a shorter row gains nothing from
 /// packs.

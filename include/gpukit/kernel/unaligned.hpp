@@ -26,7 +26,7 @@ __device__ GPUKIT_INLINE pack<T, N> load_by_shifting(const T* from) {
 
   std::uint32_t words[count] = {};
   GPUKIT_UNROLL for (unsigned b = 0; b < 4; b += sizeof(piece)) {
-    const piece edge = backend::load_word<piece>(first + (b < skew ? bytes + b - skew : b - skew));
+    const auto edge = backend::load_word<piece>(first + (b < skew ? bytes + b - skew : b - skew));
     words[0] |= std::uint32_t{edge.parts[0]} << 8 * b;
   }
   GPUKIT_UNROLL for (unsigned w = 1; w < count; ++w) {
