@@ -78,7 +78,7 @@ inline constexpr std::size_t max_partial_bytes = std::size_t{64} << 20;
 /// What one more kernel adds to a call.
 inline constexpr double launch_nanoseconds = 3000;
 inline constexpr double merge_part_nanoseconds = 80;
-inline constexpr double generic_step_nanoseconds = 600;
+inline constexpr double generic_step_nanoseconds = 850;
 inline constexpr double generic_tile_nanoseconds = 3000;
 
 constexpr double streaming_nanoseconds(std::size_t bytes) {

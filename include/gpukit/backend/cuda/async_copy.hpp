@@ -19,16 +19,12 @@ __device__ GPUKIT_INLINE unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
 }
 
-/// Both are aligned to the 16 bytes that it copies.
-__device__ GPUKIT_INLINE void start_copy(unsigned to, const void* from) {
-  asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16;" ::"r"(to), "l"(from)
-               : "memory");
-}
-
-/// The same, but it reads only `bytes`, and writes zeros for the rest.
-__device__ GPUKIT_INLINE void start_copy(unsigned to, const void* from, unsigned bytes) {
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(from), "r"(bytes)
-               : "memory");
+/// Copies 16 aligned bytes if they exist, and otherwise writes zeros.
+__device__ GPUKIT_INLINE void start_copy(unsigned to, const void* from, bool exist) {
+  asm volatile(
+      "{ .reg .pred absent; setp.eq.b32 absent, %2, 0;"
+      " cp.async.cg.shared.global.L2::128B [%0], [%1], 16, absent; }" ::"r"(to),
+      "l"(from), "r"(int{exist}));
 }
 
 /// Makes one group of the copies that this thread has started since the last.

@@ -67,6 +67,11 @@ struct phase_barrier {
   }
 };
 
+/// Fetches a map ahead of its first use.
+__device__ GPUKIT_INLINE void prefetch_map(const tensor_map& map) {
+  asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory");
+}
+
 /// A box's first element.
 struct box_origin {
   unsigned along, line, plane;

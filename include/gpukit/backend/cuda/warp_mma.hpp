@@ -13,7 +13,7 @@ namespace gpukit::inline GPUKIT_ABI::detail::backend {
 enum class mma_format : std::uint8_t { f16, bf16, tf32, s8, f64 };
 
 /// A warp's 16 rows of A, or columns of B, by 32 bytes of k. Lane 4g + t has word t of line g, of
-/// line g + 8, and then the same of the second 16 bytes. Of `double`, it has one from each line.
+/// line g + 8, and then the same of the second 16 bytes.
 struct fragment {
   std::uint32_t words[4];
 };
@@ -41,11 +41,6 @@ __device__ GPUKIT_INLINE void round_to_tf32(std::uint32_t& bits) {
   asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(__uint_as_float(bits)));
 }
 
-__device__ GPUKIT_INLINE double double_in(const fragment& f, unsigned which) {
-  return __hiloint2double(static_cast<int>(f.words[2 * which + 1]),
-                          static_cast<int>(f.words[2 * which]));
-}
-
 /// \cond
 #define GPUKIT_MMA(shape_and_types, kind)                                                       \
   asm("mma.sync.aligned." shape_and_types                                                       \
@@ -66,26 +61,37 @@ __device__ GPUKIT_INLINE void warp_multiply(Sum* sums, const fragment& a, const 
     GPUKIT_MMA("m16n8k16.row.col.f32.bf16.bf16.f32", "+f");
   } else if constexpr (Format == mma_format::tf32) {
     GPUKIT_MMA("m16n8k8.row.col.f32.tf32.tf32.f32", "+f");
-  } else if constexpr (Format == mma_format::s8) {
-    GPUKIT_MMA("m16n8k32.row.col.s32.s8.s8.s32", "+r");
   } else {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-    // Hopper runs the older shape at half the rate.
-    asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, "
-        "%1, %2, %3};"
-        : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
-        : "d"(double_in(a, 0)), "d"(double_in(a, 1)), "d"(double_in(b, half)));
-#else
-    GPUKIT_UNROLL for (unsigned i = 0; i < 2; ++i) {
-      asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
-          : "+d"(sums[2 * i]), "+d"(sums[2 * i + 1])
-          : "d"(double_in(a, i)), "d"(double_in(b, half)));
-    }
-#endif
+    static_assert(Format == mma_format::s8);
+    GPUKIT_MMA("m16n8k32.row.col.s32.s8.s8.s32", "+r");
   }
 }
 
 #undef GPUKIT_MMA
+
+/// The same for 4 steps of k in `double`: a lane has one k of both its lines. As words, it would
+/// cost four register moves for each multiply.
+struct double_fragment {
+  double values[2];
+};
+
+template <mma_format Format>
+__device__ GPUKIT_INLINE void warp_multiply(double* sums, const double_fragment& a,
+                                            const double_fragment& b, unsigned half) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  // Hopper runs the older shape at half the rate.
+  asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64"
+      " {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, %3};"
+      : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+      : "d"(a.values[0]), "d"(a.values[1]), "d"(b.values[half]));
+#else
+  GPUKIT_UNROLL for (unsigned i = 0; i < 2; ++i) {
+    asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+        : "+d"(sums[2 * i]), "+d"(sums[2 * i + 1])
+        : "d"(a.values[i]), "d"(b.values[half]));
+  }
+#endif
+}
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail::backend
 #endif

@@ -40,12 +40,10 @@ __device__ GPUKIT_INLINE void multiply_pass(typename Design::engine& mine, const
   auto k_left = static_cast<int>(item.k_count);
   unsigned filled = 0;
   const auto fill_a_stage = [&] {
-    if (k_left > 0) {
-      GPUKIT_UNROLL for (unsigned p = 0; p < Design::scheme::stage_planes; ++p) {
-        const unsigned tiles = backend::shared_address(ring) + filled + p * Design::plane_bytes;
-        a_loader.copy(tiles, p, static_cast<unsigned>(k_left));
-        b_loader.copy(tiles + b_offset, p, static_cast<unsigned>(k_left));
-      }
+    GPUKIT_UNROLL for (unsigned p = 0; p < Design::scheme::stage_planes; ++p) {
+      const unsigned tiles = backend::shared_address(ring) + filled + p * Design::plane_bytes;
+      a_loader.copy(tiles, p, k_left);
+      b_loader.copy(tiles + b_offset, p, k_left);
     }
     backend::end_copy_group();
     a_loader.advance();
@@ -85,6 +83,8 @@ __device__ GPUKIT_INLINE void multiply_pass(typename Design::engine& mine, const
       if (step == 0 && round % engine::rounds == 0) fill_a_stage();
     }
   }
+  // Zeros for the stages past the end are still on their way.
+  backend::wait_for_copies<0>();
   __syncthreads();
 }
 
@@ -146,8 +146,8 @@ struct async_design {
       depth,
       Resident,
       Rate / Scheme::cost,
-      400,
-      3000};
+      150 + 0.85 * Rows * Cols * depth * Scheme::cost / Rate,
+      1500 + Rows * Cols / 8.0};
 
   __device__ GPUKIT_INLINE static unsigned warp_row() {
     return threadIdx.x / warp_lanes % (Rows / Engine::rows) * Engine::rows;

@@ -5,14 +5,14 @@
 #include <gpukit/algorithm/matmul/pipelined/tile_layout.hpp>
 #include <gpukit/backend/special_hardware.hpp>
 #include <gpukit/core/config.hpp>
-#include <gpukit/core/size.hpp>
 
 #include <cstddef>
 
 #ifdef __CUDACC__
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// Eight neighbouring threads copy a line. Beyond the operand's edges they write zeros.
+/// Eight neighbouring threads copy a line. Beyond the operand's edges they write zeros. It has no
+/// branch, so that the compiler can spread the copies among the multiplies.
 template <class T, unsigned Outer, unsigned Threads, bool OuterMajor, bool Swizzles>
 class async_loader {
   static constexpr unsigned depth = tile_depth<T>;
@@ -24,27 +24,24 @@ class async_loader {
   __device__ GPUKIT_INLINE async_loader(const aligned_operand& from, unsigned plane,
                                         std::size_t origin, std::size_t k_first)
       : from_(from),
-        present_(static_cast<unsigned>(smaller<std::size_t>(from.outer - origin, Outer))) {
+        own_outer_left_(static_cast<int>(from.outer - origin -
+                                         outer_at(threadIdx.x / 8, threadIdx.x % 8 * 16))) {
     next_ = from.data + plane * from.plane_pitch + (OuterMajor ? k_first : origin) * from.pitch +
             (OuterMajor ? origin : k_first) * sizeof(T) + distance(threadIdx.x / 8) +
             threadIdx.x % 8 * 16;
   }
 
-  /// Starts copying the next tile of the `plane`th plane on, of which `k_left` steps exist.
-  __device__ GPUKIT_INLINE void copy(unsigned tile, unsigned plane, unsigned k_left) const {
+  /// Starts copying the next tile of the `plane`th plane on. `k_left` steps remain, or none.
+  __device__ GPUKIT_INLINE void copy(unsigned tile, unsigned plane, int k_left) const {
     const unsigned line = threadIdx.x / 8;
     const unsigned byte = threadIdx.x % 8 * 16;
     const unsigned to = tile + (Swizzles ? swizzled(line, byte) : line * line_bytes + byte);
     const char* const first = next_ + plane * from_.plane_pitch;
-    if (present_ == Outer && k_left >= depth) {
-      GPUKIT_UNROLL for (unsigned i = 0; i < Outer; i += lines_at_once)
-        backend::start_copy(to + i * line_bytes, first + distance(i));
-      return;
-    }
+    const int own_k_left = k_left - static_cast<int>(k_at(line, byte));
     GPUKIT_UNROLL for (unsigned i = 0; i < Outer; i += lines_at_once) {
-      const unsigned bytes = bytes_inside(line + i, byte, smaller(k_left, depth + 0));
-      backend::start_copy(to + i * line_bytes, bytes != 0 ? first + distance(i) : from_.data,
-                          bytes);
+      const bool exist = static_cast<int>(outer_at(i, 0)) < own_outer_left_ &&
+                         static_cast<int>(k_at(i, 0)) < own_k_left;
+      backend::start_copy(to + i * line_bytes, first + distance(i), exist);
     }
   }
 
@@ -58,16 +55,16 @@ class async_loader {
     return OuterMajor ? line % depth * from_.pitch + line / depth * line_bytes : line * from_.pitch;
   }
 
-  [[nodiscard]] __device__ GPUKIT_INLINE unsigned bytes_inside(unsigned line, unsigned byte,
-                                                               unsigned k_left) const {
-    const bool line_exists = OuterMajor ? line % depth < k_left : line < present_;
-    const unsigned start = OuterMajor ? line / depth * line_bytes + byte : byte;
-    const unsigned end = (OuterMajor ? present_ : k_left) * unsigned{sizeof(T)};
-    return line_exists && start < end ? smaller(end - start, 16U) : 0;
+  /// What lies at this place in a tile.
+  GPUKIT_FN static constexpr unsigned outer_at(unsigned line, unsigned byte) {
+    return OuterMajor ? line / depth * depth + byte / unsigned{sizeof(T)} : line;
+  }
+  GPUKIT_FN static constexpr unsigned k_at(unsigned line, unsigned byte) {
+    return OuterMajor ? line % depth : byte / unsigned{sizeof(T)};
   }
 
   const aligned_operand& from_;
-  unsigned present_;
+  int own_outer_left_;
   const char* next_;
 };
 

@@ -13,10 +13,14 @@
 #include <gpukit/kernel/collective.hpp>
 #include <gpukit/kernel/pack.hpp>
 
-#include <cstdint>
+#include <type_traits>
 
 #ifdef __CUDACC__
 namespace gpukit::inline GPUKIT_ABI::detail {
+
+template <class Scheme>
+using fragment_for = std::conditional_t<Scheme::format == backend::mma_format::f64,
+                                        backend::double_fragment, backend::fragment>;
 
 /// Reads a warp's fragments from one operand's tiles.
 template <class Scheme, bool OuterMajor>
@@ -39,12 +43,11 @@ class fragment_reader {
   }
 
   /// The 16 rows or columns from `outer` on, for `step`.
-  __device__ GPUKIT_INLINE backend::fragment read(const char* tile, unsigned outer,
-                                                  unsigned step) const {
+  __device__ GPUKIT_INLINE fragment_for<Scheme> read(const char* tile, unsigned outer,
+                                                     unsigned step) const {
     if constexpr (doubles) {
-      const double both[] = {*reinterpret_cast<const double*>(place(tile, outer, 2 * step)),
-                             *reinterpret_cast<const double*>(place(tile, outer + 8, 2 * step))};
-      return same_bits<backend::fragment>(both);
+      return {{*reinterpret_cast<const double*>(place(tile, outer, 2 * step)),
+               *reinterpret_cast<const double*>(place(tile, outer + 8, 2 * step))}};
     } else {
       backend::fragment f = backend::load_fragment<OuterMajor>(
           backend::shared_address(place(tile, outer, step * step_depth)));
@@ -73,6 +76,7 @@ class fragment_reader {
 template <class Scheme, unsigned Rows, unsigned Cols>
 class mma_engine {
   using sum = typename Scheme::sum;
+  using fragment = fragment_for<Scheme>;
 
  public:
   static constexpr unsigned rows = Rows;
@@ -117,8 +121,8 @@ class mma_engine {
   }
 
  private:
-  __device__ GPUKIT_INLINE static void add_products(sum* sums, const backend::fragment* a,
-                                                    const backend::fragment* b, unsigned half) {
+  __device__ GPUKIT_INLINE static void add_products(sum* sums, const fragment* a, const fragment* b,
+                                                    unsigned half) {
     if constexpr (Scheme::stage_products == 1) {
       backend::warp_multiply<Scheme::format>(sums, *a, *b, half);
     } else {
@@ -133,8 +137,8 @@ class mma_engine {
   }
 
   sum sums_[Rows * Cols / warp_lanes] = {};
-  backend::fragment a_[2][Rows / 16][Scheme::stage_planes];
-  backend::fragment b_[2][Cols / 16][Scheme::stage_planes];
+  fragment a_[2][Rows / 16][Scheme::stage_planes];
+  fragment b_[2][Cols / 16][Scheme::stage_planes];
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -27,18 +27,19 @@ inline constexpr unsigned repack_length = 4;
 
 /// Whether a pipeline can copy from `from` itself. A pitch has 40 bits in a bulk copy.
 template <class Scheme, class T>
-bool usable_in_place(const matmul_operand<T>& from) {
+bool usable_in_place(const matmul_operand<T>& from, std::size_t k) {
   const bool k_major = from.k_stride == 1 && Scheme::takes_k_major;
   const bool outer_major = from.outer_stride == 1 && Scheme::takes_outer_major;
   const std::size_t pitch = (k_major ? from.outer_stride : from.k_stride) * sizeof(T);
-  return !Scheme::cuts_values && (k_major || outer_major) && pitch != 0 && pitch % 16 == 0 &&
-         pitch >> 40 == 0 && reinterpret_cast<std::uintptr_t>(from.data) % 16 == 0;
+  const std::size_t length = (k_major ? k : from.outer) * sizeof(T);
+  return !Scheme::cuts_values && (k_major || outer_major) && pitch != 0 && pitch >> 40 == 0 &&
+         (reinterpret_cast<std::uintptr_t>(from.data) | pitch | length) % 16 == 0;
 }
 
 /// `from` as a pipeline will see it: in place, or else repacked at `scratch`.
 template <class Scheme, class T>
 aligned_operand aligned_form(const matmul_operand<T>& from, std::size_t k, const char* scratch) {
-  if (usable_in_place<Scheme>(from)) {
+  if (usable_in_place<Scheme>(from, k)) {
     const bool k_major = from.k_stride == 1 && Scheme::takes_k_major;
     const std::size_t pitch = (k_major ? from.outer_stride : from.k_stride) * sizeof(T);
     return {reinterpret_cast<const char*>(from.data), from.outer, k, pitch, 0, !k_major};
@@ -112,7 +113,7 @@ __global__ void __launch_bounds__(repack_threads)
   const unsigned col = threadIdx.x % across * repack_length;
   GPUKIT_UNROLL for (unsigned i = 0; i < each / repack_length; ++i) {
     const unsigned line = threadIdx.x / across + i * (repack_threads / across);
-    if (line >= height || col >= width) return;
+    if (line >= height || col >= round_up(width, 16 / sizeof(stored))) return;
     pack<stored, repack_length> planes[Scheme::planes];
     GPUKIT_UNROLL for (unsigned j = 0; j < repack_length; ++j) {
       const auto pieces = Scheme::pieces(square[line * pitch + col + j]);
@@ -131,7 +132,7 @@ template <class Scheme, class T>
 aligned_operand enqueue_alignment(const operation& call, const matmul_operand<T>& from,
                                   std::size_t k, const char* scratch, operand_survey* survey) {
   const aligned_operand to = aligned_form<Scheme>(from, k, scratch);
-  if (usable_in_place<Scheme>(from)) return to;
+  if (usable_in_place<Scheme>(from, k)) return to;
   const std::size_t across = divide_up(to.length(), repack_side);
   enqueue(call, repack_kernel<Scheme, T>, divide_up(to.lines(), repack_side) * across,
           repack_threads, from.data, to.outer_major ? from.k_stride : from.outer_stride,

@@ -18,8 +18,8 @@ struct design_list {};
 /// No asynchronous design takes more than the 99 KiB of shared memory that sm_86 has.
 template <class Scheme>
 struct designs_of {
-  using type = design_list<warpgroup_design<Scheme, 256, 2950>, warpgroup_design<Scheme, 64, 1500>,
-                           async_design<Scheme, mma_engine<Scheme, 64, 32>, 128, 128, 3, 1, 1300>,
+  using type = design_list<warpgroup_design<Scheme, 256, 2950>, warpgroup_design<Scheme, 64, 1400>,
+                           async_design<Scheme, mma_engine<Scheme, 64, 64>, 128, 128, 3, 2, 1500>,
                            async_design<Scheme, mma_engine<Scheme, 32, 32>, 64, 64, 3, 4, 900>>;
 };
 
@@ -34,13 +34,15 @@ struct designs_of<split_scheme> {
 template <>
 struct designs_of<double_scheme> {
   using type = design_list<
-      async_design<double_scheme, mma_engine<double_scheme, 64, 32>, 128, 128, 3, 1, 1550>,
-      async_design<double_scheme, mma_engine<double_scheme, 32, 32>, 64, 64, 3, 3, 1350>>;
+      async_design<double_scheme, mma_engine<double_scheme, 64, 32>, 128, 128, 3, 1, 1645>,
+      async_design<double_scheme, mma_engine<double_scheme, 32, 32>, 64, 64, 3, 3, 1480>,
+      async_design<double_scheme, mma_engine<double_scheme, 16, 32>, 64, 32, 4, 4, 1200>>;
 };
 
 template <>
 struct designs_of<ieee_scheme> {
-  using type = design_list<async_design<ieee_scheme, fma_engine<64, 64>, 128, 256, 2, 1, 205>>;
+  using type = design_list<async_design<ieee_scheme, fma_engine<64, 64>, 128, 256, 2, 1, 205>,
+                           async_design<ieee_scheme, fma_engine<32, 32>, 64, 64, 3, 4, 186>>;
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -177,6 +177,11 @@ __global__ void __launch_bounds__(backend::has_warpgroup_mma ? Design::threads
     const unsigned stages = backend::shared_address(shared);
     typename Design::ring ring(stages, stages + Design::barriers_offset, job.cluster_blocks);
     if (threadIdx.x == 0) ring.initialise(Design::consumer_warps);
+    if (threadIdx.x == Design::consumer_warps * warp_lanes) {
+      backend::prefetch_map(job.a);
+      backend::prefetch_map(job.b);
+      if (job.stores_in_bulk) backend::prefetch_map(job.c);
+    }
     backend::sync_cluster();
 
     // The shuffle shows the compiler that a warp's lanes agree.
