@@ -1,7 +1,6 @@
-// gpukit's kernels and fixed costs beside CUB, Thrust, cuBLAS and hand-written CUDA.
+// gpukit's kernels and fixed costs beside CUB, Thrust and hand-written CUDA.
 
 #include "core/elementwise.hpp"
-#include "core/matmul.hpp"
 #include "core/overhead.hpp"
 #include "core/reduction.hpp"
 
@@ -10,6 +9,5 @@ int main(int argc, char** argv) {
     bench::elementwise_rows(rows);
     bench::reduction_rows(rows);
     bench::overhead_rows(rows);
-    bench::matmul_rows(rows);
   });
 }
