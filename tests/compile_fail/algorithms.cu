@@ -89,5 +89,11 @@ void use(gk::device_vector<float>& v, gk::device_matrix<int>& m, gk::device_vect
   // error: matmul takes elements of at most 256 bytes
   gk::device_matrix<block<65>> blocks(1, 1);
   gk::matmul(blocks, blocks, blocks);
+#elif defined(CASE_matmul_wrong_semiring)
+  // error: a semiring needs the const GPUKIT_FN members
+  gk::matmul(m, m, m, count_large{});
+#elif defined(CASE_matmul_min_plus_mixed_types)
+  // error: min_plus needs one number type for all three matrices
+  gk::matmul(m, v, v, gk::min_plus{});
 #endif
 }

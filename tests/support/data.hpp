@@ -46,17 +46,19 @@ struct label {
   int id;
 };
 
-/// SplitMix64. The standard's distributions differ between libraries.
+/// Number `index` of SplitMix64's sequence. The standard's distributions differ between libraries.
+GPUKIT_FN inline std::uint64_t random_bits(std::uint64_t seed, std::uint64_t index) {
+  std::uint64_t z = seed + (index + 1) * 0x9e3779b97f4a7c15U;
+  z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9U;
+  z = (z ^ z >> 27) * 0x94d049bb133111ebU;
+  return z ^ z >> 31;
+}
+
 class random_source {
  public:
-  explicit random_source(std::uint64_t seed) : state_(seed) {}
+  explicit random_source(std::uint64_t seed) : seed_(seed) {}
 
-  std::uint64_t bits() {
-    std::uint64_t z = state_ += 0x9e3779b97f4a7c15U;
-    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9U;
-    z = (z ^ z >> 27) * 0x94d049bb133111ebU;
-    return z ^ z >> 31;
-  }
+  std::uint64_t bits() { return random_bits(seed_, drawn_++); }
 
   /// From `low` to `high`, both included.
   std::size_t between(std::size_t low, std::size_t high) { return low + bits() % (high - low + 1); }
@@ -86,7 +88,8 @@ class random_source {
   }
 
  private:
-  std::uint64_t state_;
+  std::uint64_t seed_;
+  std::uint64_t drawn_ = 0;
 };
 
 /// 0, 1, 2 and so on.

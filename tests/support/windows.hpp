@@ -22,12 +22,23 @@ struct window {
   [[nodiscard]] std::size_t room() const { return offset + (transposed ? cols : rows) * pitch + 3; }
 
   /// Where element (`i`, `j`) lies in the array.
-  [[nodiscard]] std::size_t at(std::size_t i, std::size_t j) const {
+  [[nodiscard]] GPUKIT_FN std::size_t at(std::size_t i, std::size_t j) const {
     return offset + (transposed ? j * pitch + i : i * pitch + j);
   }
 
   /// Where the `n`th element lies, counting row after row.
   [[nodiscard]] std::size_t at(std::size_t n) const { return at(n / cols, n % cols); }
+
+  /// Whether the array's element `index` lies in the window.
+  [[nodiscard]] GPUKIT_FN bool holds(std::size_t index) const {
+    return index >= offset && pitch != 0 && row_of(index) < rows && col_of(index) < cols;
+  }
+  [[nodiscard]] GPUKIT_FN std::size_t row_of(std::size_t index) const {
+    return transposed ? (index - offset) % pitch : (index - offset) / pitch;
+  }
+  [[nodiscard]] GPUKIT_FN std::size_t col_of(std::size_t index) const {
+    return transposed ? (index - offset) / pitch : (index - offset) % pitch;
+  }
 
   /// The window's view of any array of at least room() elements, on the host or the device.
   template <class Array>

@@ -22,6 +22,10 @@ endif()
 
 gpukit_add_executable(gpukit_tests ${compiled_sources})
 target_link_libraries(gpukit_tests PRIVATE unit_test_settings)
+if(backend STREQUAL "cuda")  # matmul's error is held to cuBLAS's, which the loader may not know of.
+  target_link_libraries(gpukit_tests PRIVATE CUDA::cublas)
+  target_link_options(gpukit_tests PRIVATE "LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}")
+endif()
 
 set(compute_sanitizer "")
 if(backend STREQUAL "cuda")

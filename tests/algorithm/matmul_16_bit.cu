@@ -1,0 +1,55 @@
+// Products of half and bfloat16, on every kernel, into their own type and into float.
+#include "support/product_sweep.hpp"
+#include "support/real_product.hpp"
+
+#include <catch2/catch_template_test_macros.hpp>
+
+#include <future>
+
+TEMPLATE_TEST_CASE("16-bit products are exact at ragged edges", "[sanitize]", gk::half,
+                   gk::bfloat16) {
+  test::check_ragged_edges<TestType, TestType, TestType>();
+  if (test::on_gpu) test::check_ragged_edges<TestType, TestType, float>();
+}
+
+TEMPLATE_TEST_CASE("16-bit products are exact in any shape and layout", "", gk::half,
+                   gk::bfloat16) {
+  if (test::on_gpu) test::check_all_shapes<TestType, TestType, TestType>();
+  test::check_all_shapes<TestType, TestType, float>();
+}
+
+TEMPLATE_TEST_CASE("16-bit products are as accurate as cuBLAS's", "", gk::half, gk::bfloat16) {
+  test::check_accuracy<TestType, TestType>();
+  test::check_accuracy<TestType, float>();
+}
+
+TEST_CASE("a half product with k in parts has the same bits on every run") {
+  test::check_repeatable<gk::half, float>();
+}
+
+TEST_CASE("aligned 16-bit operands need no scratch, even as a thread's first call") {
+  using gk::half;
+  test::random_source random(71);
+  for (const gk::matmul_plan& variant : test::matmul_variants<half, half, float>()) {
+    CAPTURE(variant);
+    const test::forced_matmul forced(test::limits_for(variant, 1));
+    test::exact_product<half, half, float> product(
+        random, test::layout_of<half, half, float>(random, {130, 72, 70}));
+    CHECK(product.plan().scratch_bytes == 0);
+    // No allocation gives the thread a context before the driver is asked to describe the operands.
+    std::async(std::launch::async, [&] { product.run(); }).get();
+    CHECK(product.mistake() == std::string());
+  }
+}
+
+TEST_CASE("an operand of more than 4 GiB is multiplied in place", "[large]") {
+  if (!test::on_gpu) SKIP("it would take minutes");
+  using gk::half;
+  for (const gk::matmul_plan& variant : test::matmul_variants<half, half, float>()) {
+    test::product_sweep<half, half, float> sweep(variant);
+    for (const unsigned transposed : {0U, test::matrix_a | test::matrix_b}) {
+      sweep.check({66'001, 8, 33'001, transposed}, {-2, 2}, {-2, 2});
+      sweep.check({8, 66'001, 33'001, transposed}, {-2, 2}, {-2, 2});
+    }
+  }
+}
