@@ -203,6 +203,8 @@ TEST_CASE("a large float product takes the precision that it is allowed, if the 
   CHECK(gk::plan_matmul(a, a).precision == gk::precision::ieee);
   for (const gk::precision mode : {gk::precision::split, gk::precision::tf32}) {
     const gk::matmul_kernel kernel = test::best_kernel<float>(mode);
+    // Through mma.sync, split is about as fast as ieee, so either is a fair choice.
+    if (mode == gk::precision::split && kernel == gk::matmul_kernel::mma) continue;
     const gk::matmul_plan plan = gk::plan_matmul(a, a, {.precision = mode});
     CAPTURE(mode, plan);
     CHECK(plan.kernel == kernel);

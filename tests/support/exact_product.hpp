@@ -92,7 +92,10 @@ __global__ void check_product_kernel(product_layout layout, const A* a, const B*
       }
       expected[i] = static_cast<C>(value);
     }
-    if (c[i] != expected[i]) atomicMin(first_wrong, static_cast<unsigned long long>(i));
+    using compared = gk::detail::widened<C>;
+    if (compared{c[i]} != compared{expected[i]}) {
+      atomicMin(first_wrong, static_cast<unsigned long long>(i));
+    }
   }
 }
 

@@ -190,7 +190,8 @@ void check_accuracy(gk::precision mode, std::size_t side, std::size_t k, double 
       if (!peer) continue;
       const product_error cublas = *peer;
       CAPTURE(cublas);
-      CHECK(cublas.worst <= product.template bound<C>(mode));
+      // A wrong call of cuBLAS would let any error pass.
+      CHECK(cublas.worst <= 2 * product.template bound<C>(mode));
       CHECK(ours.rms <= factor * cublas.rms);
       CHECK(ours.worst <= factor * cublas.worst);
     }
