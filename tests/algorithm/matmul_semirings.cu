@@ -22,7 +22,8 @@ struct widest_road {
   [[nodiscard]] GPUKIT_FN static int add(int x, int y) { return std::max(x, y); }
   [[nodiscard]] GPUKIT_FN int multiply(int a, int b) const {
     if (a < 1 || a > 100 || b < 101 || b > 200) *saw_stray = 1;
-    return std::min(std::min(a, b - 100), cap);
+    const int narrower = std::min(a, b - 100);
+    return std::min(narrower, cap);
   }
 };
 
