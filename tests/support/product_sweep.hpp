@@ -201,7 +201,7 @@ class product_sweep {
       product_case scaled = tiled(down, 9 * multiprocessors / 4, 128 + draw(100));
       scaled.scaled = scaling::alpha_and_beta;
       check(scaled);
-      product_case shared = tiled(down, multiprocessors / 3, 1000 + draw(100));
+      product_case shared = tiled(down, multiprocessors / 3 + 1, 1000 + draw(100));
       shared.parts = 4;
       check(shared);
     }
