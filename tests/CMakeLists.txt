@@ -36,6 +36,18 @@ foreach(source IN LISTS programs)
   endif()
 endforeach()
 
+# The assembler is silent unless a kernel keeps registers in memory, or serialises its tensor-core
+# instructions. Either would halve its speed and leave it right.
+if(backend STREQUAL "cuda" AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  foreach(architecture IN ITEMS 80 90a)
+    gpukit_add_run_test(codegen.matmul.sm_${architecture}
+      COMMAND ${nvcc} -gencode=arch=compute_${architecture},code=sm_${architecture} -cubin
+              -Xptxas=--warn-on-local-memory-usage -o matmul_${architecture}.cubin
+              ${CMAKE_CURRENT_SOURCE_DIR}/codegen/matmul.cu
+      OUTPUT "^$" LABELS codegen no_gpu)
+  endforeach()
+endif()
+
 foreach(check IN ITEMS layering layering_rules readme)
   add_test(NAME source.${check}
            COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}

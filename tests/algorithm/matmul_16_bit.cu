@@ -34,7 +34,7 @@ TEST_CASE("aligned 16-bit operands need no scratch, even as a thread's first cal
     CAPTURE(variant);
     const test::forced_matmul forced(test::limits_for(variant, 1));
     test::exact_product<half, half, float> product(
-        random, test::layout_of<half, half, float>(random, {130, 72, 70}));
+        random, test::layout_of<half, half, float>(random, {130, 72, 72}));
     CHECK(product.plan().scratch_bytes == 0);
     // No allocation gives the thread a context before the driver is asked to describe the operands.
     std::async(std::launch::async, [&] { product.run(); }).get();
@@ -42,7 +42,7 @@ TEST_CASE("aligned 16-bit operands need no scratch, even as a thread's first cal
   }
 }
 
-TEST_CASE("an operand of more than 4 GiB is multiplied in place", "[large]") {
+TEST_CASE("an operand of more than 4 GiB is multiplied", "[large]") {
   if (!test::on_gpu) SKIP("it would take minutes");
   using gk::half;
   for (const gk::matmul_plan& variant : test::matmul_variants<half, half, float>()) {

@@ -3,6 +3,11 @@
 
 #include <catch2/catch_template_test_macros.hpp>
 
+#if GPUKIT_CUDA
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#endif
+
 #include <cmath>
 #include <limits>
 #include <type_traits>
@@ -109,6 +114,15 @@ TEST_CASE("16-bit floats have their formats' limits and promote as documented") 
   CHECK(static_cast<float>(limits::denorm_min()) == 0x1p-24F);
   CHECK(static_cast<float>(limits::epsilon()) == 0x1p-10F);
   CHECK(static_cast<float>(std::numeric_limits<gk::bfloat16>::max()) == 0x1.fep127F);
+}
+
+TEMPLATE_TEST_CASE("16-bit floats compare as numbers, also beside CUDA's own types", "", gk::half,
+                   gk::bfloat16) {
+  const TestType low = -2, high = 1, zero = 0;
+  const TestType nan = std::numeric_limits<TestType>::quiet_NaN();
+  CHECK((low < high && low <= high && high > low && high >= low && low != high));
+  CHECK((zero == -zero && zero <= -zero && high == 1 && high < 1.5F));
+  CHECK((high != nan && !(high == nan) && !(high < nan) && !(high >= nan)));
 }
 
 TEST_CASE("halves are summed as float", "[sanitize]") {

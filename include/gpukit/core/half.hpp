@@ -147,6 +147,21 @@ class basic_float16 {
   GPUKIT_FLOAT16_OPERATOR(*)
   GPUKIT_FLOAT16_OPERATOR(/)
 #undef GPUKIT_FLOAT16_OPERATOR
+
+  // Left to the conversion to `float`, these would be ambiguous wherever CUDA's own types are
+  // known.
+#define GPUKIT_FLOAT16_COMPARISON(op)                           \
+  template <std::same_as<basic_float16> Same>                   \
+  GPUKIT_FN friend constexpr bool operator op(Same a, Same b) { \
+    return static_cast<float>(a) op static_cast<float>(b);      \
+  }
+  GPUKIT_FLOAT16_COMPARISON(==)
+  GPUKIT_FLOAT16_COMPARISON(!=)
+  GPUKIT_FLOAT16_COMPARISON(<)
+  GPUKIT_FLOAT16_COMPARISON(<=)
+  GPUKIT_FLOAT16_COMPARISON(>)
+  GPUKIT_FLOAT16_COMPARISON(>=)
+#undef GPUKIT_FLOAT16_COMPARISON
   /// \endcond
 
  private:

@@ -31,7 +31,7 @@ struct matmul_plan {
   unsigned k_parts = 1;           ///< The inner size is shared among this many blocks.
   std::size_t scratch_bytes = 0;  ///< For repacked operands, and for the sums of the parts.
 
-  /// Prints, for instance, "wgmma, tf32, 128 x 256 tiles, k in 4 parts, 64 MiB of scratch".
+  /// Prints, for instance, "wgmma, tf32, 128 x 256 tiles, k in 4 parts", and any scratch.
   template <class Traits>
   friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& stream,
                                                       const matmul_plan& plan) {

@@ -49,7 +49,7 @@ struct schedule {
 
 inline schedule schedule_in_parts(const kernel_profile& profile, const product_size& size,
                                   std::size_t multiprocessors, std::size_t wanted_parts) {
-  const std::size_t all_steps = larger<std::size_t>(divide_up(size.k, profile.depth), 1);
+  const auto all_steps = larger<std::size_t>(divide_up(size.k, profile.depth), 1);
   const std::size_t steps = divide_up(all_steps, wanted_parts);
   const std::size_t parts = divide_up(all_steps, steps);
   const std::size_t tiles = divide_up(size.rows, profile.rows) * divide_up(size.cols, profile.cols);

@@ -88,7 +88,8 @@ constexpr double streaming_nanoseconds(std::size_t bytes) {
 /// A multiprocessor's multiply-adds in a nanosecond, with the generic kernel's large tile.
 template <class Sum>
 constexpr double generic_rate() {
-  return std::is_same_v<Sum, float> ? 182 : sizeof(Sum) <= 4 ? 114 : 736.0 / sizeof(Sum);
+  if (std::is_same_v<Sum, float>) return 182;
+  return sizeof(Sum) <= 4 ? 114 : 736.0 / sizeof(Sum);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

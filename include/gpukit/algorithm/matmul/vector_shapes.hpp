@@ -52,9 +52,10 @@ struct store_in_c {
   typename Problem::c_type* c;
   std::size_t stride;
   decltype(Problem::output::finish) finish;
+  typename Problem::ring_type ring;
 
   __device__ void operator()(std::size_t i, const typename Problem::sum& sum) const {
-    c[i * stride] = finish(sum, c + i * stride);
+    c[i * stride] = finish(ring(ring.zero(), sum), c + i * stride);
   }
 };
 
@@ -101,7 +102,7 @@ void enqueue_matrix_vector(operation& call, const Problem& problem, const matmul
   const operator_fold<sum, typename Problem::ring_type, no_initial_value> fold{problem.ring, {}};
   const store_in_c<Problem> store{problem.out.c,
                                   matrix_is_a ? problem.out.row_stride : problem.out.col_stride,
-                                  problem.out.finish};
+                                  problem.out.finish, problem.ring};
   if (matrix.k_stride == 1 || matrix.outer == 1) {
     enqueue_along_axis<true>(
         call, row_products<Problem, M, V>{matrix, vector, {problem.ring, matrix_is_a}},
@@ -128,9 +129,10 @@ struct outer_product_at {
 
   __device__ GPUKIT_INLINE typename Problem::c_type operator()(std::size_t i) const {
     const row_and_col at = width.split(i);
-    return problem.out.finish(product_term<Problem>{problem.ring, true}.of(
-                                  problem.a.data[at.row * problem.a.outer_stride],
-                                  problem.b.data[at.col * problem.b.outer_stride]),
+    const auto term = product_term<Problem>{problem.ring, true}.of(
+        problem.a.data[at.row * problem.a.outer_stride],
+        problem.b.data[at.col * problem.b.outer_stride]);
+    return problem.out.finish(problem.ring(problem.ring.zero(), term),
                               problem.out.cell(at.row, at.col));
   }
 };

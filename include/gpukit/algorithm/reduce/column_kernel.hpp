@@ -28,7 +28,8 @@ struct column_plan {
     const std::size_t packs = dims.cols / length;
     // A small matrix gets narrow strips and few rows a thread: it waits on latency, not bandwidth.
     const bool large = dims.size() >= axis_threads_wanted * 8;
-    const std::size_t narrowest = large ? 32 : dims.size() >= axis_threads_wanted ? 8 : 2;
+    const std::size_t narrow = dims.size() >= axis_threads_wanted ? 8 : 2;
+    const std::size_t narrowest = large ? 32 : narrow;
     const std::size_t down =
         smaller(threads / smaller(packs, narrowest), divide_up(dims.rows, large ? 16 : 8));
     const std::size_t across = smaller(packs, threads / down);

@@ -135,6 +135,8 @@ struct async_design {
   static constexpr unsigned shared_bytes = Stages * stage_bytes;
   static_assert(shared_bytes >= threads / warp_lanes * patch_size * sizeof(typename Scheme::sum));
 
+  static constexpr bool copies_whole_words = true;  ///< So a line must end on one.
+
   /// Code that has the warpgroup kernel would never use this one for the same scheme.
   static constexpr bool is_compiled =
       backend::has_async_copy && !(backend::has_warpgroup_mma && suits_warpgroups<Scheme>);

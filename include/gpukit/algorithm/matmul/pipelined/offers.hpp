@@ -38,18 +38,18 @@ struct panel_plan {
   double repacking_nanoseconds;
 };
 
-template <class Scheme, class Problem>
+template <class Design, class Problem>
 panel_plan plan_panels(const Problem& problem, std::size_t limit) {
   std::size_t rows = problem.a.outer;
   std::size_t cols = problem.b.outer;
-  scratch_layout room = scratch_layout::of<Scheme>(problem, rows, cols);
+  scratch_layout room = scratch_layout::of<Design>(problem, rows, cols);
   while (room.partials > limit) {
     const std::size_t a_bytes = rows > least_panel_side ? room.b - room.a : 0;
     const std::size_t b_bytes = cols > least_panel_side ? room.partials - room.b : 0;
     if (a_bytes + b_bytes == 0) break;
     std::size_t& side = a_bytes > b_bytes ? rows : cols;
     side = round_up(divide_up(side, 2), least_panel_side);
-    room = scratch_layout::of<Scheme>(problem, rows, cols);
+    room = scratch_layout::of<Design>(problem, rows, cols);
   }
   const auto down = static_cast<double>(divide_up(problem.a.outer, rows));
   const auto across = static_cast<double>(divide_up(problem.b.outer, cols));
@@ -61,14 +61,15 @@ panel_plan plan_panels(const Problem& problem, std::size_t limit) {
   return {rows, cols, room.partials, down * across,
           repacking(rows, room.b - room.a) * (down > 1 ? down * across : 1) +
               repacking(cols, room.partials - room.b) * across +
-              (Scheme::cuts_values ? launch_nanoseconds : 0)};
+              (Design::scheme::cuts_values ? launch_nanoseconds : 0)};
 }
 
 template <class Design, class Problem>
-void offer_design(matmul_chooser<Problem>& chooser, const panel_plan& panels,
-                  const schedule& ieee_work) {
+void offer_design(matmul_chooser<Problem>& chooser, const schedule& ieee_work) {
   const device_info& device = chooser.device();
   if (device.compute_major < 8 || Design::shared_bytes > device.max_shared_bytes) return;
+  const panel_plan panels = plan_panels<Design>(chooser.problem(), chooser.limits().packed_bytes);
+  if (panels.bytes > chooser.limits().packed_bytes) return;
   schedule work = chooser.schedule_for(Design::profile, panels.rows, panels.cols);
   work.nanoseconds = work.nanoseconds * panels.count + panels.repacking_nanoseconds;
   if (Design::scheme::mode == precision::split) work.nanoseconds += 2 * launch_nanoseconds;
@@ -91,11 +92,8 @@ void offer_design(matmul_chooser<Problem>& chooser, const panel_plan& panels,
 
 template <class Scheme, class Problem>
 void offer_scheme(matmul_chooser<Problem>& chooser, const schedule& ieee_work = {}) {
-  const std::size_t limit = chooser.limits().packed_bytes;
-  const panel_plan panels = plan_panels<Scheme>(chooser.problem(), limit);
-  if (panels.bytes > limit) return;
   [&]<class... Designs>(design_list<Designs...>) {
-    (offer_design<Designs>(chooser, panels, ieee_work), ...);
+    (offer_design<Designs>(chooser, ieee_work), ...);
   }(typename designs_of<Scheme>::type{});
 }
 

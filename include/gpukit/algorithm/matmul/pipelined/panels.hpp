@@ -5,8 +5,8 @@
 
 #include <gpukit/algorithm/matmul/choice.hpp>
 #include <gpukit/algorithm/matmul/output.hpp>
-#include <gpukit/algorithm/matmul/pipelined/repack.hpp>
 #include <gpukit/algorithm/matmul/pipelined/schemes.hpp>
+#include <gpukit/algorithm/matmul/pipelined/source.hpp>
 #include <gpukit/algorithm/matmul/tiled_kernel.hpp>
 #include <gpukit/backend/backend.hpp>
 #include <gpukit/core/config.hpp>
@@ -19,15 +19,20 @@
 #ifdef __CUDACC__
 namespace gpukit::inline GPUKIT_ABI::detail {
 
+template <class Design, class T>
+operand_source<Design, T> source_of(const matmul_operand<T>& whole, std::size_t k) {
+  return {whole, k};
+}
+
 /// Scratch holds the survey, then a panel of A, one of B, and the sums of the parts of k.
 struct scratch_layout {
   std::size_t a, b, partials;
 
-  template <class Scheme, class Problem>
+  template <class Design, class Problem>
   static scratch_layout of(const Problem& problem, std::size_t rows, std::size_t cols) {
-    const std::size_t a = Scheme::cuts_values ? round_up(sizeof(product_survey), 256) : 0;
-    const std::size_t b = a + packed_bytes<Scheme>(problem.a.slice(0, rows), problem.k);
-    return {a, b, b + packed_bytes<Scheme>(problem.b.slice(0, cols), problem.k)};
+    const std::size_t a = Design::scheme::cuts_values ? round_up(sizeof(product_survey), 256) : 0;
+    const std::size_t b = a + source_of<Design>(problem.a, problem.k).scratch_bytes(rows);
+    return {a, b, b + source_of<Design>(problem.b, problem.k).scratch_bytes(cols)};
   }
 };
 
@@ -62,20 +67,22 @@ void enqueue_panels(const operation& call, const Problem& problem,
   using scheme = typename Design::scheme;
   const std::size_t rows = choice.panel_rows;
   const std::size_t cols = choice.panel_cols;
-  const scratch_layout room = scratch_layout::of<scheme>(problem, rows, cols);
+  const scratch_layout room = scratch_layout::of<Design>(problem, rows, cols);
   auto* const survey = reinterpret_cast<product_survey*>(scratch);
   // It grows to cover every panel so far, which is safe.
   if (scheme::cuts_values)
     backend::set_bytes(survey, 0, sizeof *survey, call.on().stream, call.caller());
 
+  const auto a_source = source_of<Design>(problem.a, problem.k);
+  const auto b_source = source_of<Design>(problem.b, problem.k);
   aligned_operand a{};
   for (std::size_t left = 0; left < problem.b.outer; left += cols) {
-    const aligned_operand b = enqueue_alignment<scheme>(call, problem.b.slice(left, cols),
-                                                        problem.k, scratch + room.b, &survey->b);
+    const aligned_operand b = b_source.panel(call, left, cols, scratch + room.b,
+                                             scheme::cuts_values ? &survey->b : nullptr);
     for (std::size_t top = 0; top < problem.a.outer; top += rows) {
       if (left == 0 || rows < problem.a.outer) {
-        a = enqueue_alignment<scheme>(call, problem.a.slice(top, rows), problem.k, scratch + room.a,
-                                      &survey->a);
+        a = a_source.panel(call, top, rows, scratch + room.a,
+                           scheme::cuts_values ? &survey->a : nullptr);
       }
       enqueue_panel<Design>(call, problem.panel(top, left, rows, cols), choice, a, b, survey,
                             scratch + room.partials);

@@ -12,7 +12,6 @@
 #include <gpukit/launch/enqueue.hpp>
 
 #include <cstddef>
-#include <cstdint>
 #include <type_traits>
 
 #ifdef __CUDACC__
@@ -24,40 +23,6 @@ inline constexpr unsigned repack_threads = 256;
 
 /// The elements that a thread writes at once.
 inline constexpr unsigned repack_length = 4;
-
-/// Whether a pipeline can copy from `from` itself. A pitch has 40 bits in a bulk copy.
-template <class Scheme, class T>
-bool usable_in_place(const matmul_operand<T>& from, std::size_t k) {
-  const bool k_major = from.k_stride == 1 && Scheme::takes_k_major;
-  const bool outer_major = from.outer_stride == 1 && Scheme::takes_outer_major;
-  const std::size_t pitch = (k_major ? from.outer_stride : from.k_stride) * sizeof(T);
-  const std::size_t length = (k_major ? k : from.outer) * sizeof(T);
-  return !Scheme::cuts_values && (k_major || outer_major) && pitch != 0 && pitch >> 40 == 0 &&
-         (reinterpret_cast<std::uintptr_t>(from.data) | pitch | length) % 16 == 0;
-}
-
-/// `from` as a pipeline will see it: in place, or else repacked at `scratch`.
-template <class Scheme, class T>
-aligned_operand aligned_form(const matmul_operand<T>& from, std::size_t k, const char* scratch) {
-  if (usable_in_place<Scheme>(from, k)) {
-    const bool k_major = from.k_stride == 1 && Scheme::takes_k_major;
-    const std::size_t pitch = (k_major ? from.outer_stride : from.k_stride) * sizeof(T);
-    return {reinterpret_cast<const char*>(from.data), from.outer, k, pitch, 0, !k_major};
-  }
-  const bool outer_major =
-      Scheme::takes_outer_major && (!Scheme::takes_k_major || from.outer_stride < from.k_stride);
-  aligned_operand packed{scratch, from.outer, k, 0, 0, outer_major};
-  const std::size_t bytes = packed.length() * sizeof(typename Scheme::stored);
-  packed.pitch = round_up(bytes, bytes >= 4 * line_bytes ? line_bytes : 32);
-  packed.plane_pitch = round_up(packed.lines() * packed.pitch, 256);
-  return packed;
-}
-
-/// The scratch that aligned_form() needs.
-template <class Scheme, class T>
-std::size_t packed_bytes(const matmul_operand<T>& from, std::size_t k) {
-  return Scheme::planes * aligned_form<Scheme>(from, k, nullptr).plane_pitch;
-}
 
 /// A whole warp calls it.
 __device__ GPUKIT_INLINE void raise_to(unsigned* most, unsigned own) {
@@ -127,18 +92,15 @@ __global__ void __launch_bounds__(repack_threads)
   }
 }
 
-/// Repacks `from` into `scratch` if it must be, and surveys it if the scheme cuts its values.
+/// Fills `to`, and surveys `from` if the scheme cuts its values.
 template <class Scheme, class T>
-aligned_operand enqueue_alignment(const operation& call, const matmul_operand<T>& from,
-                                  std::size_t k, const char* scratch, operand_survey* survey) {
-  const aligned_operand to = aligned_form<Scheme>(from, k, scratch);
-  if (usable_in_place<Scheme>(from, k)) return to;
+void enqueue_repack(const operation& call, const matmul_operand<T>& from, const aligned_operand& to,
+                    operand_survey* survey) {
   const std::size_t across = divide_up(to.length(), repack_side);
   enqueue(call, repack_kernel<Scheme, T>, divide_up(to.lines(), repack_side) * across,
           repack_threads, from.data, to.outer_major ? from.k_stride : from.outer_stride,
           to.outer_major ? from.outer_stride : from.k_stride, to, static_cast<unsigned>(across),
           survey);
-  return to;
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -35,8 +35,8 @@ GPUKIT_FN constexpr unsigned tile_offset(unsigned outer, unsigned k) {
                     : swizzled(outer, k * size);
 }
 
-/// An operand as a pipeline can copy it: its address and pitches, in bytes, are multiples of 16,
-/// and each line is padded with zeros to such a multiple.
+/// An operand as a pipeline can copy it: its address and pitches, in bytes, are multiples of 16.
+/// A repacked line is padded with zeros to such a multiple.
 struct aligned_operand {
   const char* data;
   std::size_t outer, k;

@@ -218,6 +218,7 @@ struct warpgroup_design {
   static constexpr unsigned barriers_offset = ring_bytes + consumer_warps * warp_store_bytes;
   static constexpr unsigned alignment = 8 * line_bytes;  ///< The swizzle's period.
   static constexpr unsigned shared_bytes = barriers_offset + ring::barrier_bytes + alignment;
+  static constexpr bool copies_whole_words = false;
   static constexpr bool is_compiled = backend::has_warpgroup_mma;
   static constexpr kernel_profile profile{matmul_kernel::wgmma, rows, Cols,          depth, 1,
                                           Rate / Scheme::cost,  150,  500 + 6 * Cols};
