@@ -52,16 +52,8 @@ struct phase_barrier {
   /// Waits until the phase of this parity has ended. A new barrier has just ended an odd one.
   __device__ GPUKIT_INLINE void wait(unsigned parity) const {
     asm volatile(
-#ifdef GPUKIT_DEV_BOUND
-        "{ .reg .pred ended; .reg .b32 n; mov.b32 n, 0; again: "
-        "mbarrier.try_wait.parity.shared::cta.b64 ended, [%0], %1;"
-        " @ended bra done; add.u32 n, n, 1; setp.lt.u32 ended, n, 200000; @ended bra again; "
-        "trap; done: }"
-#else
         "{ .reg .pred ended; again: mbarrier.try_wait.parity.shared::cta.b64 ended, [%0], %1;"
-        " @!ended bra again; }"
-#endif
-        ::"r"(address),
+        " @!ended bra again; }" ::"r"(address),
         "r"(parity)
         : "memory");
   }
