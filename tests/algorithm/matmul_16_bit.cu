@@ -53,3 +53,16 @@ TEST_CASE("an operand of more than 4 GiB is multiplied", "[large]") {
     }
   }
 }
+
+TEST_CASE("the fastest kernel reads and writes managed and pinned memory") {
+  using gk::half;
+  constexpr std::size_t n = 72;
+  const gk::managed_buffer<half> a(n * n, half(2));
+  gk::managed_buffer<float> managed(n * n);
+  gk::pinned_buffer<float> pinned(n * n);
+  const test::forced_matmul forced({.kernel = test::best_kernel<half>()});
+  gk::matmul(gk::as_matrix(a, n, n), gk::as_matrix(a, n, n), managed);
+  gk::matmul(gk::as_matrix(a, n, n), gk::as_matrix(a, n, n), pinned);
+  CHECK_ELEMENTS(managed, std::vector<float>(n * n, 4 * n));
+  CHECK_ELEMENTS(pinned, std::vector<float>(n * n, 4 * n));
+}

@@ -180,6 +180,7 @@ TEST_CASE("in min_plus, no steps give infinity, and a NaN is never the shorter p
   const weights a{{nan, 1}, {2, nan}};
   CHECK_ELEMENTS(gk::matmul(a, weights(2, 2, 10), gk::min_plus{}), {11, 11, 12, 12});
   CHECK_ELEMENTS(gk::matmul(a, gk::device_vector<float>(2, 10), gk::min_plus{}), {11, 12});
+  CHECK(gk::plan_matmul(a, a, gk::min_plus{}).kernel == gk::matmul_kernel::generic);
 
   constexpr float none = gk::min_plus::infinity<float>;
   for (const std::size_t k : {1U, 2U}) {

@@ -1,4 +1,5 @@
 #include "support/checks.hpp"
+#include "support/conditions.hpp"
 #include "support/products.hpp"
 
 #include <limits>
@@ -39,4 +40,13 @@ TEST_CASE("a matrix times a vector may overwrite the vector, or a result full of
   CHECK_ELEMENTS(x, {22.0F, 45.0F});
   const gk::device_vector<float> three(3);
   CHECK_REFUSED(gk::argument_error, gk::matmul(a, three), "2 x 2", "3 elements");
+}
+
+TEST_CASE("a matrix times a vector is right with no memory to spare") {
+  const gk::device_matrix<int> wide(2, 400'000, 3);
+  const gk::device_vector<int> x(400'000, 2);
+  gk::device_vector<int> c(2, 1);
+  const test::memory_budget nothing(0);
+  gk::matmul(wide, x, c, {.beta = 1});
+  CHECK_ELEMENTS(c, {2'400'001, 2'400'001});
 }

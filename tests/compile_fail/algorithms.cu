@@ -92,6 +92,9 @@ void use(gk::device_vector<float>& v, gk::device_matrix<int>& m, gk::device_vect
 #elif defined(CASE_matmul_wrong_semiring)
   // error: a semiring needs the const GPUKIT_FN members
   gk::matmul(m, m, m, count_large{});
+#elif defined(CASE_matmul_bare_precision)
+  // error: a precision is one of matmul.s options
+  gk::matmul(m, m, m, gk::precision::split);
 #elif defined(CASE_matmul_min_plus_mixed_types)
   // error: min_plus needs one number type for all three matrices
   gk::matmul(m, v, v, gk::min_plus{});

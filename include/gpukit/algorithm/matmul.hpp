@@ -107,4 +107,13 @@ template <detail::array A, detail::array B>
       a, b, detail::fresh_region<product>(detail::product_shape(a, b, caller)), caller, options);
 }
 
+/// The same for `matmul(a, b, semiring)`.
+template <detail::array A, detail::array B, detail::meant_as_semiring Semiring>
+[[nodiscard]] matmul_plan plan_matmul(const A& a, const B& b, const Semiring& semiring,
+                                      source_location caller = source_location::current()) {
+  using element = detail::value_of<A>;
+  return detail::foresee<element>(
+      a, b, detail::fresh_region<element>(detail::product_shape(a, b, caller)), caller, semiring);
+}
+
 }  // namespace gpukit::inline GPUKIT_ABI

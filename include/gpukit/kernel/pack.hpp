@@ -33,15 +33,19 @@ struct alignas(Bytes) word {
   part parts[Bytes / sizeof(part)];
 };
 
-/// `N` elements in registers.
+/// `N` elements in registers. Its constructor is trivial even if `T`'s is not: under `-G`, nvcc
+/// builds an array through a function pointer, and then cannot size the kernel's stack.
 template <class T, unsigned N>
 struct pack {
   static constexpr std::size_t alignment = word_bytes(N * sizeof(T));
 
-  uninitialized<T> items[N];
+  struct alignas(T) raw_element {
+    unsigned char bytes[sizeof(T)];
+  };
+  std::conditional_t<std::is_trivially_default_constructible_v<T>, T, raw_element> items[N];
 
-  __device__ T& operator[](unsigned i) { return items[i].value; }
-  __device__ const T& operator[](unsigned i) const { return items[i].value; }
+  __device__ T& operator[](unsigned i) { return reinterpret_cast<T&>(items[i]); }
+  __device__ const T& operator[](unsigned i) const { return reinterpret_cast<const T&>(items[i]); }
 
   GPUKIT_FN static bool is_aligned(const T* address) {
     return reinterpret_cast<std::uintptr_t>(address) % alignment == 0;

@@ -30,8 +30,8 @@ using own_options_for = matmul_options<scale_of<product_of_arrays<A, B>, product
 /// Anything that could only be meant as a semiring, so that a wrong one gets its own message.
 template <class S>
 concept meant_as_semiring =
-    std::is_class_v<S> && !array<S> && !std::is_same_v<S, source_location> &&
-    !instance_of_any<S, matmul_options>;
+    (std::is_class_v<S> || std::is_same_v<S, precision>) && !array<S> &&
+    !std::is_same_v<S, source_location> && !instance_of_any<S, matmul_options>;
 
 /// How a call is to multiply. `Mode` is as for choose_matmul().
 template <class Ring, class C, class Mode = ieee_only>
@@ -69,7 +69,9 @@ auto rules_for(const S& semiring) {
       valid || !is_min_plus,
       "gpukit: min_plus needs one number type for all three matrices, so that they agree on "
       "infinity");
-  static_assert(valid || is_min_plus,
+  static_assert(!std::is_same_v<S, precision>,
+                "gpukit: a precision is one of matmul's options; write {.precision = ...}");
+  static_assert(valid || is_min_plus || std::is_same_v<S, precision>,
                 "gpukit: a semiring needs the const GPUKIT_FN members zero(), add(x, y) and "
                 "multiply(a, b), for these element types");
   if constexpr (valid) {

@@ -65,7 +65,15 @@ matmul_plan plan_of(const operation& call, const Problem& problem, Mode mode) {
 
 template <class Problem, class Mode>
 void enqueue_matmul(operation& call, const Problem& given, Mode mode) {
-  if (is_vector_shaped(given)) return enqueue_vector_shaped(call, given);
+  if (is_vector_shaped(given)) {
+    try {
+      return enqueue_vector_shaped(call, given);
+    } catch (const out_of_memory&) {
+      // It allocates before it queues anything.
+      const matmul_choice<Problem> plain = choose_without_scratch(call, given);
+      return plain.enqueue(call, given, plain, nullptr);
+    }
+  }
   const Problem problem = given.with_row_major_output();
   matmul_choice<Problem> choice = choose_matmul(call, problem, mode);
   void* scratch = nullptr;

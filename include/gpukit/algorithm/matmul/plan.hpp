@@ -26,10 +26,11 @@ enum class matmul_kernel : std::uint8_t {
 struct matmul_plan {
   matmul_kernel kernel = matmul_kernel::none;             ///< The kernel that multiplies.
   gpukit::precision precision = gpukit::precision::ieee;  ///< The mode that it uses for `float`.
-  unsigned tile_rows = 0;         ///< The rows of the result that one block makes at a time.
-  unsigned tile_cols = 0;         ///< The columns of the same.
-  unsigned k_parts = 1;           ///< The inner size is shared among this many blocks.
-  std::size_t scratch_bytes = 0;  ///< For repacked operands, and for the sums of the parts.
+  unsigned tile_rows = 0;  ///< The rows of the result that one block makes at a time.
+  unsigned tile_cols = 0;  ///< The columns of the same.
+  unsigned k_parts = 1;    ///< The inner size is shared among this many blocks.
+  std::size_t scratch_bytes =
+      0;  ///< For repacked operands and the parts' sums; not known for `vector`.
 
   /// Prints, for instance, "wgmma, tf32, 128 x 256 tiles, k in 4 parts", and any scratch.
   template <class Traits>

@@ -45,7 +45,7 @@ struct min_plus {
     }
   }
 
-  /// One path and then the other.
+  /// One path and then the other. Opposite floating infinities give a NaN, which add() drops.
   template <class T>
   [[nodiscard]] GPUKIT_FN T multiply(T x, T y) const {
     if constexpr (std::is_integral_v<T>) {
@@ -94,6 +94,21 @@ struct ordinary_ring {
     return convert<sum>(x + y);
   }
 };
+
+/// `total` plus the product of `x` and `y`.
+template <class Ring>
+__device__ GPUKIT_INLINE typename Ring::sum add_product(const Ring& ring,
+                                                        const typename Ring::sum& total,
+                                                        const typename Ring::a_value& x,
+                                                        const typename Ring::b_value& y) {
+#ifdef __CUDA_ARCH__
+  // Fused even under `-fmad=false`, so that all kernels overflow alike.
+  if constexpr (std::is_same_v<Ring, ordinary_ring<float, float>>)
+    return __fmaf_rn(x, y, total);
+  else
+#endif
+    return ring(total, ring.multiply(x, y));
+}
 
 template <class S, class T>
 concept has_zero_of = requires(const S& s) { s.template zero<T>(); };

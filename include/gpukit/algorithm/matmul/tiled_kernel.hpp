@@ -51,8 +51,8 @@ class thread_tile {
       GPUKIT_UNROLL for (unsigned along = 0; along < Tile::thread_cols; ++along) {
         // Back and forth, so that each product shares an operand with the last.
         const unsigned j = i % 2 == 0 ? along : Tile::thread_cols - 1 - along;
-        sums_[i][j] = ring(sums_[i][j], ring.multiply(a_[set][i / group][i % group],
-                                                      b_[set][j / group][j % group]));
+        sums_[i][j] = add_product(ring, sums_[i][j], a_[set][i / group][i % group],
+                                  b_[set][j / group][j % group]);
       }
     }
   }

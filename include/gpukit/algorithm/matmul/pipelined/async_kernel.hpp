@@ -38,7 +38,7 @@ __device__ GPUKIT_INLINE void multiply_pass(typename Design::engine& mine, const
   };
 
   auto k_left = static_cast<int>(item.k_count);
-  unsigned filled = 0;
+  unsigned filled = 0;  // The offset of the stage to fill next.
   const auto fill_a_stage = [&] {
     GPUKIT_UNROLL for (unsigned p = 0; p < Design::scheme::stage_planes; ++p) {
       const unsigned tiles = backend::shared_address(ring) + filled + p * Design::plane_bytes;
@@ -63,6 +63,9 @@ __device__ GPUKIT_INLINE void multiply_pass(typename Design::engine& mine, const
   GPUKIT_NO_UNROLL for (unsigned i = 1; i < Design::stages; ++i)
     fill_a_stage();
   await_a_stage();
+  // Offsets in the ring: of the stage being multiplied, and of this round's lines in it.
+  static_assert(engine::rounds == 1 || !engine::swizzles,
+                "a later round's lines must be a plain offset");
   unsigned stage = 0;
   unsigned place = 0;
   read(place, 0);

@@ -73,10 +73,12 @@ void offer_design(matmul_chooser<Problem>& chooser, const schedule& ieee_work) {
   schedule work = chooser.schedule_for(Design::profile, panels.rows, panels.cols);
   work.nanoseconds = work.nanoseconds * panels.count + panels.repacking_nanoseconds;
   if (Design::scheme::mode == precision::split) work.nanoseconds += 2 * launch_nanoseconds;
+  const std::size_t ieee_partial_bytes =
+      ieee_work.parts == 1 ? 0 : ieee_work.parts * panels.rows * panels.cols * sizeof(float);
   const auto kernel = Design::template kernel<typename Problem::output>();
   const matmul_choice<Problem> choice{
       {Design::profile.kernel, Design::scheme::mode, Design::rows, Design::cols, work.parts,
-       panels.bytes + larger(work.partial_bytes, ieee_work.partial_bytes)},
+       panels.bytes + larger(work.partial_bytes, ieee_partial_bytes)},
       work,
       enqueue_panels<Design, Problem>,
       reinterpret_cast<void (*)()>(kernel),
