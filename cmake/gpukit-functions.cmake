@@ -12,23 +12,52 @@ if(NOT GPUKIT_BACKEND MATCHES "^(auto|cuda|cpu)$")
   message(FATAL_ERROR "GPUKIT_BACKEND is \"${GPUKIT_BACKEND}\". It must be auto, cuda or cpu.")
 endif()
 
-# gpukit_add_executable(<name> [BACKEND cuda|cpu] <source>...)
+# gpukit_add_executable(<name> [BACKEND cuda|cpu] [CHECK races|memory] <source>...)
 #
 # Adds a program that links gpukit. Its .cu files go to nvcc on the CUDA back end, and to the C++
 # compiler on the CPU back end. The default back end is that of gpukit::gpukit.
+#
+# CHECK builds it for the CPU back end under ThreadSanitizer or AddressSanitizer, to find a kernel's
+# races or stray accesses.
 function(gpukit_add_executable name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" BACKEND "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "BACKEND;CHECK" "")
   add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
+  _gpukit_use_check(${name} PRIVATE)
   _gpukit_use_backend(${name} PRIVATE "${arg_BACKEND}")
 endfunction()
 
-# gpukit_add_library(<name> [STATIC|SHARED|MODULE|OBJECT] [BACKEND cuda|cpu] <source>...)
+# gpukit_add_library(<name> [STATIC|SHARED|MODULE|OBJECT] [BACKEND cuda|cpu]
+#                    [CHECK races|memory] <source>...)
 #
-# The same for a library. Whatever links the library gets its back end too.
+# The same for a library. Whatever links the library gets its back end and check too.
 function(gpukit_add_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" BACKEND "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "BACKEND;CHECK" "")
   add_library(${name} ${arg_UNPARSED_ARGUMENTS})
+  _gpukit_use_check(${name} PUBLIC)
   _gpukit_use_backend(${name} PUBLIC "${arg_BACKEND}")
+endfunction()
+
+# Reads the caller's arg_CHECK, and sets its arg_BACKEND.
+function(_gpukit_use_check target scope)
+  if(NOT DEFINED arg_CHECK AND NOT "CHECK" IN_LIST arg_KEYWORDS_MISSING_VALUES)
+    return()
+  elseif(arg_CHECK STREQUAL "races")
+    set(sanitizers -fsanitize=thread)
+  elseif(arg_CHECK STREQUAL "memory")
+    # AddressSanitizer cannot see past a __shared__ array, nor the misalignment that faults on a GPU.
+    set(sanitizers -fsanitize=address,bounds,alignment -fno-sanitize-recover=all)
+    target_compile_definitions(${target} ${scope} GPUKIT_CHECK_BOUNDS)
+  else()
+    message(FATAL_ERROR "The CHECK of ${target} is \"${arg_CHECK}\". It must be races or memory.")
+  endif()
+  if(arg_BACKEND STREQUAL "cuda")
+    message(FATAL_ERROR "${target} has a CHECK, which needs the CPU back end. On a GPU, run the "
+                        "program under compute-sanitizer.")
+  endif()
+  set(arg_BACKEND cpu PARENT_SCOPE)
+  target_compile_options(${target} ${scope} ${sanitizers} -g -fno-omit-frame-pointer
+                         -fstack-clash-protection)
+  target_link_options(${target} ${scope} ${sanitizers})
 endfunction()
 
 function(_gpukit_use_backend target scope backend)

@@ -22,6 +22,9 @@ include(tools/unit_tests.cmake)
 include(tools/compile_fail.cmake)
 include(tools/headers.cmake)
 add_subdirectory(packaging)
+if(backend STREQUAL "cpu" AND NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_DEBUG}" MATCHES -fsanitize)
+  add_subdirectory(checking)
+endif()
 
 # Programs that test what happens before and after main(). Each must succeed in silence.
 file(GLOB programs CONFIGURE_DEPENDS programs/*.cu)

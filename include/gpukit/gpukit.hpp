@@ -26,6 +26,7 @@
 #include <gpukit/elementwise/remap.hpp>
 #include <gpukit/elementwise/strided_copy.hpp>
 #include <gpukit/elementwise/transform.hpp>
+#include <gpukit/kernel/assert.hpp>
 #include <gpukit/kernel/atomic.hpp>
 #include <gpukit/kernel/collective.hpp>
 #include <gpukit/kernel/dynamic_shared.hpp>

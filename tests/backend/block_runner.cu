@@ -1,6 +1,10 @@
 // What would hang or be undefined on a GPU is an error on the CPU back end, and spin-waits end.
 #include "support/checks.hpp"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
 #include <stdexcept>
 
 #if !GPUKIT_CUDA
@@ -39,6 +43,10 @@ __global__ void throw_between_barriers() {
   __syncthreads();
 }
 
+__global__ void reduce_without_lane(unsigned absent, int* total) {
+  if (threadIdx.x != absent) *total = gk::warp_reduce(1, std::plus<>{});
+}
+
 __global__ void launch_inside() { gk::launch(shuffle_with, gk::launch_config{}, 1, 32); }
 
 // Each thread waits for the one after it, which has not begun.
@@ -57,6 +65,13 @@ __global__ void use_large_stack(int* failed_line) {
   for (unsigned i = 0; i < 100'000; i += 500) local[i] = threadIdx.x;
   __syncthreads();
   for (unsigned i = 0; i < 100'000; i += 500) KERNEL_CHECK(local[i] == threadIdx.x);
+}
+
+__global__ void overflow_stack(unsigned culprit) {
+  if (threadIdx.x != culprit) return;
+  [[maybe_unused]] volatile auto* const local =
+      static_cast<char*>(__builtin_alloca(std::size_t{culprit} << 20));
+  *local = 1;
 }
 
 }  // namespace
@@ -82,6 +97,13 @@ TEST_CASE("a shuffle with a bad mask or width is a fault") {
                 "power of two up to 32");
 }
 
+TEST_CASE("a warp_reduce that a thread skips is a fault") {
+  int total = 0;
+  CHECK_REFUSED(gk::kernel_fault,
+                gk::launch(reduce_without_lane, {.threads = 40}, 39, gk::out(total)),
+                "warp_reduce needs every thread", "thread (32, 0, 0)");
+}
+
 TEST_CASE("an exception in a kernel is a fault that names the thread") {
   CHECK_REFUSED(gk::kernel_fault, gk::launch(throw_between_barriers, {.blocks = 9, .threads = 64}),
                 "block (2, 0, 0)", "thread (7, 0, 0)", "out of cheese");
@@ -103,6 +125,26 @@ TEST_CASE("a spin-wait lets the block's other threads run") {
 
 TEST_CASE("a thread can keep 400 KB of local variables across a barrier") {
   CHECK(test::failed_line(use_large_stack, {.threads = 4}) == 0);
+}
+
+TEST_CASE("a stack overflow is reported, and ends the process as the signal would", "[alone]") {
+  int channel[2];
+  REQUIRE(pipe(channel) == 0);
+  const pid_t child = fork();
+  if (child == 0) {
+    static_cast<void>(std::signal(SIGSEGV, SIG_DFL));
+    dup2(channel[1], STDERR_FILENO);
+    gk::launch(overflow_stack, {.threads = 8}, 5);
+    _exit(0);
+  }
+  close(channel[1]);
+  char message[1024] = {};
+  CHECK(read(channel[0], message, sizeof message - 1) > 0);
+  close(channel[0]);
+  int status = 0;
+  REQUIRE(waitpid(child, &status, 0) == child);
+  CHECK((WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV));
+  test::check_mentions(message, {"block_runner.cu:", "thread (5, 0, 0)", "overflowed its stack"});
 }
 
 TEST_CASE("fresh device memory is garbage") {

@@ -141,7 +141,7 @@ class basic_float16 {
   GPUKIT_FN constexpr basic_float16& operator op## = (const B& b) { \
     return *this = *this op b;                                      \
   }
-  // NOLINTEND(bugprone-macro-parentheses)
+
   GPUKIT_FLOAT16_OPERATOR(+)
   GPUKIT_FLOAT16_OPERATOR(-)
   GPUKIT_FLOAT16_OPERATOR(*)
@@ -162,6 +162,7 @@ class basic_float16 {
   GPUKIT_FLOAT16_COMPARISON(>)
   GPUKIT_FLOAT16_COMPARISON(>=)
 #undef GPUKIT_FLOAT16_COMPARISON
+  // NOLINTEND(bugprone-macro-parentheses)
   /// \endcond
 
  private:

@@ -91,6 +91,7 @@ __device__ T warp_reduce(T value, Op op) {
   const unsigned lanes = detail::lanes_in_warp();
   detail::as_words<T> total(detail::fold_lanes(value, lane, lanes, op));
   for (unsigned& word : total.words) word = __shfl_sync(detail::first_lanes(lanes), word, 0);
+  detail::backend::require_whole_warp("warp_reduce");
   return total.value();
 }
 
@@ -109,6 +110,7 @@ __device__ T block_reduce(T value, Op op) {
   value = detail::fold_lanes(value, rank % warp_lanes, detail::lanes_in_warp(), op);
   if (rank % warp_lanes == 0) slots[rank / warp_lanes] = value;
   __syncthreads();
+  detail::backend::require_whole_block("block_reduce");
   if (rank < warps) {
     value = detail::fold_lanes(slots[rank], rank, warps, op);
     if (rank == 0) slots[warp_lanes] = value;

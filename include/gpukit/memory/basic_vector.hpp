@@ -5,6 +5,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
 #include <gpukit/core/size.hpp>
+#include <gpukit/kernel/assert.hpp>
 #include <gpukit/memory/allocation.hpp>
 #include <gpukit/memory/array.hpp>
 #include <gpukit/memory/copy.hpp>
@@ -151,17 +152,21 @@ class basic_vector {
   /// The first element's address, or null.
   [[nodiscard]] const T* data() const noexcept { return static_cast<const T*>(storage_.data()); }
 
-  /// Element `i`, unchecked, if the host can touch this kind of memory.
+  /// Element `i`, if the host can touch this kind of memory. Checked only under
+  /// `GPUKIT_CHECK_BOUNDS`.
   template <detail::integer I>
     requires(Kind != detail::memory_kind::device)
   T& operator[](I i) {
+    detail::check_bounds("index", i, size());
     return data()[i];
   }
 
-  /// Element `i`, unchecked, if the host can touch this kind of memory.
+  /// Element `i`, if the host can touch this kind of memory. Checked only under
+  /// `GPUKIT_CHECK_BOUNDS`.
   template <detail::integer I>
     requires(Kind != detail::memory_kind::device)
   const T& operator[](I i) const {
+    detail::check_bounds("index", i, size());
     return data()[i];
   }
 

@@ -4,6 +4,7 @@
 
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/size.hpp>
+#include <gpukit/kernel/assert.hpp>
 #include <gpukit/memory/region.hpp>
 #include <gpukit/memory/transfer.hpp>
 #include <gpukit/memory/view_base.hpp>
@@ -47,10 +48,12 @@ class device_span {
   /// Whether there are none.
   [[nodiscard]] GPUKIT_FN bool empty() const { return size_ == 0; }
 
-  /// Element `i`, unchecked. The host may use this only on memory that it can touch.
+  /// Element `i`, checked only under `GPUKIT_CHECK_BOUNDS`. The host may use this only on memory
+  /// that it can touch.
   template <detail::integer I>
   GPUKIT_FN T& operator[](I i) const {
     detail::require_reachable(tag_);
+    detail::check_bounds("index", i, size_);
     return data_[i];
   }
 

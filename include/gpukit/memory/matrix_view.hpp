@@ -4,6 +4,7 @@
 
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/size.hpp>
+#include <gpukit/kernel/assert.hpp>
 #include <gpukit/memory/region.hpp>
 #include <gpukit/memory/strided_span.hpp>
 #include <gpukit/memory/transfer.hpp>
@@ -67,11 +68,13 @@ class matrix_view {
   /// The distance from one column to the next, in elements.
   [[nodiscard]] GPUKIT_FN std::size_t col_stride() const { return col_stride_; }
 
-  /// The element in row `i` and column `j`, unchecked. The host may use this only on memory that it
-  /// can touch.
+  /// The element in row `i` and column `j`, checked only under `GPUKIT_CHECK_BOUNDS`. The host may
+  /// use this only on memory that it can touch.
   template <detail::integer I, detail::integer J>
   GPUKIT_FN T& operator()(I i, J j) const {
     detail::require_reachable(tag_);
+    detail::check_bounds("row", i, rows_);
+    detail::check_bounds("column", j, cols_);
     return data_[static_cast<std::size_t>(i) * row_stride_ +
                  static_cast<std::size_t>(j) * col_stride_];
   }

@@ -4,6 +4,7 @@
 
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/size.hpp>
+#include <gpukit/kernel/assert.hpp>
 #include <gpukit/memory/device_span.hpp>
 #include <gpukit/memory/region.hpp>
 #include <gpukit/memory/transfer.hpp>
@@ -58,10 +59,12 @@ class strided_span {
   /// The distance from one element to the next, in elements.
   [[nodiscard]] GPUKIT_FN std::size_t stride() const { return stride_; }
 
-  /// Element `i`, unchecked. The host may use this only on memory that it can touch.
+  /// Element `i`, checked only under `GPUKIT_CHECK_BOUNDS`. The host may use this only on memory
+  /// that it can touch.
   template <detail::integer I>
   GPUKIT_FN T& operator[](I i) const {
     detail::require_reachable(tag_);
+    detail::check_bounds("index", i, size_);
     return data_[static_cast<std::size_t>(i) * stride_];
   }
 

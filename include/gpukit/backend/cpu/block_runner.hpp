@@ -3,9 +3,13 @@
 ///
 /// A fiber runs thread after thread until one of them has to wait; only then does another fiber
 /// take over the threads that have not begun. So a kernel that never waits uses a single stack.
+/// Under ThreadSanitizer each thread keeps a fiber of its own, since a shared stack would look like
+/// a race.
 #pragma once
 
 #include <gpukit/backend/cpu/fiber.hpp>
+#include <gpukit/backend/cpu/race_check.hpp>
+#include <gpukit/backend/cpu/sanitizers.hpp>
 #include <gpukit/backend/cpu/vector_types.hpp>
 #include <gpukit/backend/cpu/warp.hpp>
 #include <gpukit/core/config.hpp>
@@ -51,25 +55,31 @@ class block_runner : immovable {
     cursor_ = {};
     ready_ = at_barrier_ = {};
     arrived_ = {};
-    for (unsigned first = 0; first < total_; first += 32) warps_[first / 32].reset(total_ - first);
+    for (unsigned first = 0; first < total_; first += 32)
+      warps_[first / 32].reset(total_ - first, races_);
     current_ = &host_;
+    host_.identity = race_check::own_identity();
+    races_.begin_block(total_);
     resume(fresh_fiber());
+    races_.end_block();
     if (!failure_.empty()) pool_.reclaim_all();
     return std::exchange(failure_, {});
   }
 
   /// Waits for every thread of the block that has not returned.
   GPUKIT_INLINE barrier_tally barrier(barrier_site site, bool vote) {
+    const in_emulator unwatched;
     resume(arrive(site, vote));
     return released_;
   }
 
   /// Waits for the lanes in `request.mask`, and returns this lane's result.
   std::uint64_t meet(const lane_request& request) {
+    const in_emulator unwatched;
     const unsigned rank = current_->rank;
     if ((request.mask >> rank % 32 & 1U) == 0) {
-      fail(text({"lane ", rank % 32, " is not in the mask of its own warp operation, ",
-                 mask_text(request.mask)}));
+      give_up(text({"lane ", rank % 32, " is not in the mask of its own warp operation, ",
+                    mask_text(request.mask)}));
     }
     warps_[rank / 32].meet(*current_, request, ready_);
     resume(next_fiber());
@@ -77,16 +87,39 @@ class block_runner : immovable {
   }
 
   unsigned active_lanes(unsigned line) {
+    const in_emulator unwatched;
     const unsigned rank = current_->rank;
     warps_[rank / 32].ask_who_is_active(*current_, line);
     resume(next_fiber());
     return static_cast<unsigned>(warps_[rank / 32].result(rank % 32));
   }
 
-  [[nodiscard]] unsigned lane() const { return current_->rank % 32; }
+  [[nodiscard]] unsigned lane() const {
+    const in_emulator unwatched;
+    return current_->rank % 32;
+  }
+
+  /// Whether every thread took part in the last barrier.
+  [[nodiscard]] bool is_whole() const {
+    const in_emulator unwatched;
+    return released_.threads == total_;
+  }
+
+  /// The same for the running thread's last warp operation.
+  [[nodiscard]] bool met_whole_warp() const {
+    const in_emulator unwatched;
+    return warps_[current_->rank / 32].met_whole(current_->rank % 32);
+  }
+
+  [[nodiscard]] bool is_below_stack(const void* address) const {
+    return pool_.is_in_guard(*current_, address);
+  }
+
+  race_check& races() { return races_; }
 
   /// Lets the block's other threads run, in case this one is spinning until they do.
   void yield() {
+    const in_emulator unwatched;
     if (begun_ == total_ && ready_.empty()) answer_who_is_active();
     ready_.push(*current_);
     resume(begun_ < total_ ? fresh_fiber() : ready_.pop());
@@ -94,17 +127,26 @@ class block_runner : immovable {
 
   /// Notes a step that a spin-wait repeats, and yields after many of them.
   void poll() {
-    if (++polls_ % 256 == 0) yield();
+    enter_emulator();
+    const bool is_due = ++polls_ % 256 == 0;
+    leave_emulator();
+    if (is_due) yield();
   }
 
   /// Ends the block, blaming the running thread.
   [[noreturn]] void fail(std::string reason) {
+    enter_emulator();
+    give_up(std::move(reason));
+  }
+
+ private:
+  /// Its frames are abandoned, so it frees `reason`.
+  [[noreturn]] void give_up(std::string reason) {
     blame_running_thread(std::exchange(reason, {}));
     resume(host_);
     __builtin_unreachable();
   }
 
- private:
   static std::string mask_text(unsigned mask) {
     char digits[16];
     std::snprintf(digits, sizeof digits, "0x%08x", mask);
@@ -145,12 +187,16 @@ class block_runner : immovable {
   }
 
   fiber& fresh_fiber() {
-    fiber* const fresh = pool_.take();
+    fiber* const fresh = checks_races ? pool_.reserved_for(begun_) : pool_.take();
     if (fresh == nullptr) {
       failure_ = "there is no address space left for a thread's stack; raise ulimit -v";
       return host_;
     }
-    prepare_context(fresh->saved, fresh->stack, fresh->stack_bytes, fiber_main, this);
+    fresh->identity = races_.identity_of(begun_);
+    if (!std::exchange(fresh->is_parked, false)) {
+      prepare_context(fresh->saved, fresh->stack, fresh->stack_bytes,
+                      checks_races ? one_rank_main : fiber_main, this);
+    }
     return *fresh;
   }
 
@@ -166,18 +212,35 @@ class block_runner : immovable {
     return &next.saved;
   }
 
-  /// Runs threads until all have begun. False if one threw.
+  // It never returns: ThreadSanitizer would take the return for one in the next fiber.
+  static context* one_rank_main(void* argument) {
+    block_runner& runner = *static_cast<block_runner*>(argument);
+    fiber& self = *runner.current_;
+    for (;;) {
+      fiber& next = runner.run_threads(self) ? runner.next_fiber() : runner.host_;
+      self.is_parked = true;
+      runner.resume(next);
+    }
+  }
+
+  /// Runs threads until all have begun, or just one under ThreadSanitizer. False if one threw.
   [[gnu::noinline]] bool run_threads(fiber& self) noexcept {
     try {
       while (begun_ < total_) {
         begin_thread(self);
-        body_.run(body_.closure);
+        const thread_body body = body_;
+        leave_emulator();
+        body.run(body.closure);
+        enter_emulator();
         end_thread(self.rank);
+        if (checks_races) break;
       }
       return true;
     } catch (const std::exception& thrown) {
+      enter_emulator();
       blame_running_thread(text({"an exception was thrown: ", thrown.what()}));
     } catch (...) {
+      enter_emulator();
       blame_running_thread("an exception was thrown");
     }
     return false;
@@ -213,14 +276,15 @@ class block_runner : immovable {
   }
 
   void release_barrier() {
+    if (arrived_.threads != 0) races_.order_block();
     released_ = std::exchange(arrived_, {});
     ready_.take_all(at_barrier_);
   }
 
   [[noreturn, gnu::noinline]] void fail_at_other_barrier(barrier_site site) {
-    fail(text({"the barrier at ", site.file, ":", site.line, " can never complete, since ",
-               arrived_.threads, " threads of the block wait at another, at ", site_.file, ":",
-               site_.line}));
+    give_up(text({"the barrier at ", site.file, ":", site.line, " can never complete, since ",
+                  arrived_.threads, " threads of the block wait at another, at ", site_.file, ":",
+                  site_.line}));
   }
 
   [[gnu::noinline]] void describe_deadlock() {
@@ -250,6 +314,7 @@ class block_runner : immovable {
   unsigned polls_ = 0;
   fiber host_;
   fiber_pool pool_;
+  race_check races_;
   std::string failure_;
   warp warps_[32];
 };

@@ -3,27 +3,16 @@
 #pragma once
 
 #include <gpukit/backend/cpu/context.hpp>
+#include <gpukit/backend/cpu/sanitizers.hpp>
 #include <gpukit/backend/cpu/vector_types.hpp>
 #include <gpukit/core/config.hpp>
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <vector>
-
-/// \cond
-#ifdef __SANITIZE_ADDRESS__
-#define GPUKIT_ADDRESS_SANITIZER
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define GPUKIT_ADDRESS_SANITIZER
-#endif
-#endif
-
-#ifdef GPUKIT_ADDRESS_SANITIZER
-#include <sanitizer/asan_interface.h>
-#endif
-/// \endcond
 
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
@@ -35,6 +24,8 @@ struct fiber {
   char* stack = nullptr;
   std::size_t stack_bytes = 0;
   void* sanitizer_frames = nullptr;
+  void* identity = nullptr;  ///< The thread that ThreadSanitizer takes it for.
+  bool is_parked = false;    ///< Between threads, under ThreadSanitizer.
 };
 
 /// AddressSanitizer must hear of each change of stack, both before and after.
@@ -60,6 +51,9 @@ GPUKIT_INLINE void announce_arrival([[maybe_unused]] fiber& at,
 
 GPUKIT_INLINE void switch_fiber(fiber& from, fiber& to) {
   announce_departure(from, to);
+#ifdef GPUKIT_THREAD_SANITIZER
+  __tsan_switch_to_fiber(to.identity, __tsan_switch_to_fiber_no_sync);
+#endif
   switch_context(from.saved, to.saved);
   announce_arrival(from);
 }
@@ -104,6 +98,17 @@ class fiber_pool {
     return taken;
   }
 
+  /// The same fiber each time, for a pool that is used in no other way. Ranks are asked for in
+  /// order.
+  fiber* reserved_for(unsigned rank) { return rank < all_.size() ? all_[rank] : create(); }
+
+  /// Whether `address` is in the guard below the stack of `owner`.
+  [[nodiscard]] bool is_in_guard(const fiber& owner, const void* address) const {
+    return reinterpret_cast<std::uintptr_t>(owner.stack) - 1 -
+               reinterpret_cast<std::uintptr_t>(address) <
+           guard_bytes_;
+  }
+
   void give_back(fiber& done) {
     done.next = idle_;
     idle_ = &done;
@@ -116,6 +121,7 @@ class fiber_pool {
 #ifdef GPUKIT_ADDRESS_SANITIZER
       __asan_unpoison_memory_region(abandoned->stack, abandoned->stack_bytes);
 #endif
+      abandoned->is_parked = false;
       give_back(*abandoned);
     }
   }
@@ -123,15 +129,22 @@ class fiber_pool {
  private:
   // A GPU thread has at most 512 KiB of local memory; the rest is for calls such as printf.
   static constexpr std::size_t stack_bytes = std::size_t{640} * 1024;
-  static constexpr std::size_t guard_bytes = std::size_t{64} * 1024;
+
+  /// A function with a large local array jumps that far in one step, so the guard is wide, unless
+  /// address space is rationed.
+  static std::size_t choose_guard_bytes() {
+    rlimit space{};
+    const bool plenty = getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur == RLIM_INFINITY;
+    return plenty ? std::size_t{16} << 20 : std::size_t{64} << 10;
+  }
 
   fiber* create() {
-    void* const mapping = mmap(nullptr, guard_bytes + stack_bytes, PROT_NONE,
+    void* const mapping = mmap(nullptr, guard_bytes_ + stack_bytes, PROT_NONE,
                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (mapping == MAP_FAILED) return nullptr;
-    char* const stack = static_cast<char*>(mapping) + guard_bytes;
+    char* const stack = static_cast<char*>(mapping) + guard_bytes_;
     if (mprotect(stack, stack_bytes, PROT_READ | PROT_WRITE) != 0) {
-      munmap(mapping, guard_bytes + stack_bytes);
+      munmap(mapping, guard_bytes_ + stack_bytes);
       return nullptr;
     }
     // Stacks that all began at one offset in their pages would share a few cache sets.
@@ -140,6 +153,7 @@ class fiber_pool {
     return all_.back();
   }
 
+  std::size_t guard_bytes_ = choose_guard_bytes();
   std::vector<fiber*> all_;
   fiber* idle_ = nullptr;
 };

@@ -4,15 +4,35 @@
 
 #include <gpukit/backend/cpu/block_runner.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/error.hpp>
 
 #include <sched.h>
 
 #include <cstdint>
+#include <string>
+#include <utility>
 
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
 /// Whether the calling code runs on the device.
 GPUKIT_INLINE bool inside_kernel() { return running_block != nullptr; }
+
+/// A failed check: a fault in a kernel, and a refusal on the host.
+[[noreturn]] inline void fail_here(std::string reason) {
+  if (running_block != nullptr) running_block->fail(std::move(reason));
+  refuse({}, {reason});
+}
+
+/// Call these after a collective's first wait, by when a thread that skips it has returned.
+inline void require_whole_block(const char* user) {
+  if (!running_block->is_whole())
+    fail_here(text({user, " needs every thread of the block, but some have returned"}));
+}
+
+inline void require_whole_warp(const char* user) {
+  if (!running_block->met_whole_warp())
+    fail_here(text({user, " needs every thread of the warp, but some have returned"}));
+}
 
 GPUKIT_INLINE unsigned char* dynamic_shared_base() { return running_block_memory; }
 

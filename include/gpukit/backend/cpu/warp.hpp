@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpukit/backend/cpu/fiber.hpp>
+#include <gpukit/backend/cpu/race_check.hpp>
 #include <gpukit/core/config.hpp>
 
 #include <cstdint>
@@ -28,8 +29,9 @@ void for_each_lane(unsigned lanes, Visit visit) {
 
 class warp {
  public:
-  void reset(unsigned lanes) {
-    live_ = lanes >= 32 ? ~0U : (1U << lanes) - 1;
+  void reset(unsigned lanes, race_check& races) {
+    races_ = &races;
+    present_ = live_ = lanes >= 32 ? ~0U : (1U << lanes) - 1;
     waiting_ = 0;
     asking_ = 0;
   }
@@ -64,6 +66,7 @@ class warp {
   }
 
   [[nodiscard]] std::uint64_t result(unsigned lane) const { return results_[lane]; }
+  [[nodiscard]] bool met_whole(unsigned lane) const { return (met_whole_ >> lane & 1U) != 0; }
   [[nodiscard]] unsigned waiting() const { return waiting_; }
   [[nodiscard]] unsigned mask_of(unsigned lane) const { return requests_[lane].mask; }
 
@@ -89,9 +92,14 @@ class warp {
       results_[member] = mine.combine(requests_, members, member);
       ready.push(*parked_[member]);
     });
+    races_->order_lanes(parked_[lane]->rank / 32, members);
+    met_whole_ = (met_whole_ & ~members) | (members == present_ ? members : 0);
     waiting_ &= ~members;
   }
 
+  race_check* races_ = nullptr;
+  unsigned present_ = 0;
+  unsigned met_whole_ = 0;  ///< The lanes whose last meeting had every lane of the warp.
   unsigned live_ = 0;
   unsigned waiting_ = 0;
   unsigned asking_ = 0;

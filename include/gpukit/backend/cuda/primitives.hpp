@@ -4,11 +4,13 @@
 
 #include <gpukit/backend/cuda/host_only.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/error.hpp>
 
 #include <cuda_runtime.h>
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
@@ -20,6 +22,29 @@ GPUKIT_FN GPUKIT_INLINE bool inside_kernel() {
   return false;
 #endif
 }
+
+/// A failed check in host code.
+[[noreturn]] inline void fail_here(const std::string& reason) { refuse({}, {reason}); }
+
+#ifdef __CUDA_ARCH__
+/// Ends the kernel as a failed `assert` would. Only the first thread to fail speaks, since
+/// thousands may.
+template <class Text>
+__device__ __noinline__ void fail_kernel(const Text* reason, const Text* file, unsigned line) {
+  static unsigned spoken = 0;
+  static Text kept[256];  // The driver reads it after the thread has gone.
+  if (atomicExch(&spoken, 1U) == 0) {
+    for (unsigned i = 0; i + 1 < sizeof kept && reason[i] != 0; ++i) kept[i] = reason[i];
+    __threadfence_system();
+    __assert_fail(kept, file, line, "gpukit");
+  }
+  asm volatile("exit;");
+}
+#endif
+
+/// A GPU cannot tell if a thread is missing from a collective.
+__device__ GPUKIT_INLINE void require_whole_block(const char* /*user*/) {}
+__device__ GPUKIT_INLINE void require_whole_warp(const char* /*user*/) {}
 
 __device__ GPUKIT_INLINE unsigned char* dynamic_shared_base() {
   extern __shared__ __align__(16) unsigned char gpukit_dynamic_shared[];

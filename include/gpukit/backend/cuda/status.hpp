@@ -63,6 +63,12 @@ inline std::string missing_architecture_text(cudaError_t status) {
   static_cast<void>(cudaGetLastError());
   const int code = status;
   if (means_no_device(code)) throw no_device(no_device_text(status), caller);
+  if (status == cudaErrorAssert) {
+    throw kernel_fault(
+        "an assertion or a bounds check failed in a kernel (cudaErrorAssert); CUDA has written the "
+        "condition, block and thread to standard error",
+        true, caller);
+  }
   if (means_lost_context(code)) {
     throw kernel_fault("a kernel failed: " + status_text(status) +
                            ". To find the line, build with -lineinfo and run under "

@@ -1,0 +1,103 @@
+/// \file
+/// Names the emulated thread when one ends the process: by overflowing its stack, or by an access
+/// that AddressSanitizer reports.
+#pragma once
+
+#include <gpukit/backend/cpu/block_runner.hpp>
+#include <gpukit/backend/cpu/sanitizers.hpp>
+#include <gpukit/core/config.hpp>
+
+#include <signal.h>  // NOLINT(modernize-deprecated-headers): POSIX's names
+#include <unistd.h>
+
+#include <cstddef>
+#include <cstdio>
+
+namespace gpukit::inline GPUKIT_ABI::detail::backend {
+
+/// The line that launched the running grid.
+GPUKIT_SHARED_STATE inline constinit thread_local const source_location* running_launch = nullptr;
+
+inline void say_of_running_thread(const char* what) {
+  char message[1024];
+  const int length = std::snprintf(
+      message, sizeof message,
+      "%.600s:%u: gpukit: in block (%u, %u, %u), thread (%u, %u, %u) of this launch %s\n",
+      running_launch->file_name(), static_cast<unsigned>(running_launch->line()), blockIdx.x,
+      blockIdx.y, blockIdx.z, threadIdx.x, threadIdx.y, threadIdx.z, what);
+  [[maybe_unused]] const auto written =
+      write(STDERR_FILENO, message, static_cast<std::size_t>(length));
+}
+
+/// While a thread has one, a fault in a stack's guard is reported. Any fault then goes on to the
+/// handler that the process had before.
+class overflow_watch : immovable {
+ public:
+  GPUKIT_SHARED_STATE static void keep_on_this_thread() { thread_local const overflow_watch watch; }
+
+ private:
+  static constexpr std::size_t handler_stack_bytes = std::size_t{128} * 1024;
+
+  overflow_watch() {
+    earlier_handler();
+    stack_t present{};
+    if (sigaltstack(nullptr, &present) != 0 || (present.ss_flags & SS_DISABLE) == 0) return;
+    own_stack_.ss_sp = new char[handler_stack_bytes];
+    own_stack_.ss_size = handler_stack_bytes;
+    sigaltstack(&own_stack_, nullptr);
+  }
+
+  ~overflow_watch() {
+    stack_t present{};
+    if (own_stack_.ss_sp != nullptr && sigaltstack(nullptr, &present) == 0 &&
+        present.ss_sp == own_stack_.ss_sp) {
+      present.ss_flags = SS_DISABLE;
+      sigaltstack(&present, nullptr);
+    }
+    delete[] static_cast<char*>(own_stack_.ss_sp);
+  }
+
+  /// The first call puts ours in its place.
+  GPUKIT_SHARED_STATE static const struct sigaction& earlier_handler() {
+    static const struct sigaction earlier = [] {
+      struct sigaction ours{};
+      ours.sa_sigaction = on_fault;
+      ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
+      struct sigaction replaced{};
+      sigaction(SIGSEGV, &ours, &replaced);
+      return replaced;
+    }();
+    return earlier;
+  }
+
+  static void on_fault(int signal, siginfo_t* fault, void* state) {
+    if (running_block != nullptr && running_block->is_below_stack(fault->si_addr)) {
+      say_of_running_thread(
+          "overflowed its stack of 600 KiB. A GPU thread has at most 512 KiB, and by "
+          "default 1 KiB for recursion: use smaller local arrays, or a loop");
+    }
+    const struct sigaction& earlier = earlier_handler();
+    if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) {
+      sigaction(signal, &earlier, nullptr);
+      static_cast<void>(raise(signal));
+    } else if ((earlier.sa_flags & SA_SIGINFO) != 0) {
+      earlier.sa_sigaction(signal, fault, state);
+    } else {
+      earlier.sa_handler(signal);
+    }
+  }
+
+  stack_t own_stack_{};
+};
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail::backend
+
+/// \cond
+#ifdef GPUKIT_ADDRESS_SANITIZER
+// AddressSanitizer calls it before its report. A program's own definition replaces this one.
+extern "C" [[gnu::weak, gnu::visibility("default")]] void __asan_on_error() {
+  namespace cpu = gpukit::detail::backend;
+  if (cpu::running_block != nullptr) cpu::say_of_running_thread("made the access below");
+}
+#endif
+/// \endcond

@@ -1,0 +1,60 @@
+# Each broken kernel of the gallery is caught and its mended form passes, and the library's own
+# kernels have no races. Their stray accesses are the "asan" preset's to find.
+
+include(CheckCXXSourceRuns)
+include(CMakePushCheckState)
+foreach(sanitizer IN ITEMS thread address)
+  cmake_push_check_state(RESET)
+  set(CMAKE_REQUIRED_FLAGS -fsanitize=${sanitizer})
+  set(CMAKE_REQUIRED_QUIET ON)
+  check_cxx_source_runs("int main() {}" GPUKIT_RUNS_${sanitizer}_SANITIZER)
+  cmake_pop_check_state()
+  if(NOT GPUKIT_RUNS_${sanitizer}_SANITIZER)
+    message(STATUS "gpukit: -fsanitize=${sanitizer} does not work here, so no checking tests")
+    return()
+  endif()
+endforeach()
+
+set(gallery ${PROJECT_SOURCE_DIR}/examples/broken/gallery.cu)
+gpukit_add_executable(gallery_races CHECK races ${gallery})
+gpukit_add_executable(gallery_memory CHECK memory ${gallery})
+
+# add_mistake(<checks> <mistake> <report>)
+function(add_mistake checks mistake report)
+  foreach(check IN LISTS checks)
+    set(program $<TARGET_FILE:gallery_${check}>)
+    gpukit_add_run_test(checking.${check}.${mistake} COMMAND ${program} ${mistake}
+                        EXIT_CODE failure OUTPUT "${report}" LABELS checking)
+    gpukit_add_run_test(checking.${check}.${mistake}.mended COMMAND ${program} ${mistake} --mended
+                        OUTPUT "^The kernel ran to its end.\n$" LABELS checking)
+  endforeach()
+endfunction()
+
+set(line "gallery.cu:[0-9]+")
+set(launch "${line}: [^\n]*block .0, 0, 0.")
+set(race "data race.*${line}.*'thread .[0-9]+, 0, 0., now in block")
+add_mistake(races missing_barrier "${race}")
+add_mistake(races missing_syncwarp "${race}")
+add_mistake(races sum_between_threads "${race}")
+add_mistake(races sum_between_blocks "${race} .[1-7]")
+
+add_mistake(memory past_allocation "${launch}, thread .64, .*heap-buffer-overflow.*${line}")
+add_mistake(memory past_host_argument "${launch}, thread .64, .*heap-buffer-overflow.*${line}")
+add_mistake(memory past_dynamic_shared "${launch}, thread .16, .*heap-buffer-overflow.*${line}")
+add_mistake(memory past_static_shared "${line}.*index 32 out of bounds")
+add_mistake(memory use_after_free "${launch}.*heap-use-after-free.*${line}")
+add_mistake(memory view_index "${launch}.*index -1 is out of range")
+
+set(both races memory)
+add_mistake("${both}" divided_barrier "${launch}.*thread .10, .*barrier at [^ ]*${line} can never")
+add_mistake("${both}" divided_shuffle "${launch}.*lanes 0x0000ffff of warp 0 wait")
+add_mistake("${both}" wrong_mask "${launch}.*lane 1 is not in the mask")
+add_mistake("${both}" early_return "${launch}.*block_reduce needs every thread")
+add_mistake("${both}" failed_assertion "${launch}.*divisor != 0. failed at [^ ]*${line}")
+add_mistake("${both}" thrown_exception "${launch}.*thread .7, .*a GPU cannot throw")
+add_mistake("${both}" deep_recursion "${launch}, thread .0, .*overflowed its stack")
+add_mistake("${both}" large_local_array "${launch}, thread .0, .*overflowed its stack")
+
+gpukit_add_executable(portable_kernels CHECK races portable_kernels.cu)
+gpukit_add_run_test(checking.races.portable_kernels COMMAND $<TARGET_FILE:portable_kernels>
+                    OUTPUT "^$" LABELS checking)

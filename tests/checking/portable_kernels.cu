@@ -1,0 +1,115 @@
+// Runs each of the library's portable kernels on several blocks, for ThreadSanitizer to watch.
+#include <gpukit/gpukit.hpp>
+
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+
+namespace {
+
+namespace gk = gpukit;
+using ints = gk::device_vector<int>;
+using matrix = gk::device_matrix<int>;
+
+void require(bool right, gk::source_location at = gk::source_location::current()) {
+  if (!right) throw gk::error("wrong result", at);
+}
+
+void assignments() {
+  constexpr int n = gk::detail::least_elements_to_share_threads + 5;
+  ints x = gk::iota<int>(n);
+  x += x;
+  require(x.get(n - 1) == 2 * (n - 1));
+
+  gk::device_vector<std::uint8_t> bytes(n + 3, 1), shifted(n + 3);
+  gk::copy(gk::reverse(bytes.subspan(1, n)), shifted.subspan(2, n));
+  require(shifted.get(n + 1) == 1 && shifted.get(n + 2) == 0);
+
+  const matrix m(70, 90, gk::iota<int>(70 * 90));
+  matrix turned = gk::transpose(m) + 1;
+  require(turned.get(1, 0) == 2);
+
+  const auto cells = turned.view();
+  gk::for_each_index(90, 70, [=](std::size_t i, std::size_t j) { cells(i, j) = 7; });
+  gk::for_each_index(900, [=](std::size_t i) { cells(i / 70, i % 70) += 1; });
+  require(turned.get(0, 69) == 8 && turned.get(89, 69) == 7);
+}
+
+void reductions() {
+  constexpr int n = 70'000;
+  const ints ones(n, 1);
+  require(gk::sum(ones) == n);
+  ints total(1, 5);
+  gk::atomic_reduce(ones, total, std::plus<>{});
+  require(total.get(0) == n + 5);
+
+  // The first is cut into parts along its rows, and the second down its columns.
+  require(gk::sum(gk::as_matrix(ones, 2, n / 2), gk::per_row).get(1) == n / 2);
+  require(gk::sum(gk::as_matrix(ones, n / 20, 20), gk::per_col).get(19) == n / 20);
+}
+
+void scans_and_searches() {
+  constexpr int n = 70'000;
+  const ints ones(n, 1);
+  ints sums(n);
+  gk::inclusive_scan(ones, sums, std::plus<>{});
+  require(gk::find(sums, n - 9) == n - 10);
+
+  const auto rows = gk::as_matrix(ones, n / 700, 700);
+  gk::inclusive_scan(rows, gk::as_matrix(sums, n / 700, 700), std::plus<>{}, gk::per_row);
+  require(sums.get(n - 1) == 700);
+  gk::inclusive_scan(rows, gk::as_matrix(sums, n / 700, 700), std::plus<>{}, gk::per_col);
+  require(sums.get(n - 1) == n / 700);
+}
+
+void scatters() {
+  constexpr int n = 30'000;
+  const ints indices = gk::iota<int>(n) % 10;
+  require(gk::histogram(indices, 10, 0, 10).get(9) == n / 10);
+  // The second has too many slots for shared memory.
+  for (const int slots : {10, 100'000}) {
+    ints out(slots);
+    gk::scatter_add(indices, indices, out);
+    require(out.get(9) == 9 * (n / 10));
+  }
+}
+
+void products() {
+  const matrix a(130, 43, 2), b(43, 70, 3);
+  for (const unsigned tile_cols : {64U, 128U}) {
+    for (const unsigned parts : {1U, 2U}) {
+      gk::detail::limits_of_matmul = {.tile_cols = tile_cols, .k_parts = parts};
+      require(gk::matmul(a, b).get(129, 69) == 6 * 43);
+    }
+  }
+  require(gk::matmul(a, b.col(0)).get(129) == 6 * 43);
+}
+
+__global__ void use_collectives(std::uint8_t* counts, float* largest) {
+  const int in_warp = gk::warp_reduce(1, std::plus<>{});
+  const int in_block = gk::block_reduce(in_warp, std::plus<>{});
+  gk::atomic_max(largest, static_cast<float>(gk::block_reduce(in_block, std::plus<>{})));
+  gk::atomic_add(counts + threadIdx.x % 4, 1);
+}
+
+void collectives() {
+  gk::device_vector<std::uint8_t> counts(4);
+  float largest = 0;
+  gk::launch(use_collectives, {.blocks = 5, .threads = 72}, counts, gk::inout(largest));
+  require(counts.get(3) == 90 && largest == 72 * (2 * 32 * 32 + 8 * 8));
+}
+
+}  // namespace
+
+int main() try {
+  assignments();
+  reductions();
+  scans_and_searches();
+  scatters();
+  products();
+  collectives();
+} catch (const std::exception& failure) {
+  std::puts(failure.what());
+  return EXIT_FAILURE;
+}
