@@ -59,7 +59,8 @@ function(check_names header text)
   set(literal "'\\\\?\"'|\"([^\"\\\n]|\\\\.)*\"")
   string(REGEX REPLACE "${comment}|${literal}" " " code "${text}")
 
-  if(NOT header MATCHES "^(backend/cuda|libraries)/")
+  # backend/cpu/runtime_*.hpp define CUDA's runtime calls for the user's code.
+  if(NOT header MATCHES "^(backend/cuda/|libraries/|backend/cpu/runtime_[a-z]+\\.hpp$)")
     if(code MATCHES "[^A-Za-z0-9_](cuda[A-Z][A-Za-z0-9_]*)[ \n]*\\(")
       report(${header} "calls ${CMAKE_MATCH_1} outside backend/cuda/ and libraries/")
     endif()

@@ -20,6 +20,12 @@
 #include <gpukit/backend/cpu/graph.hpp>
 #include <gpukit/backend/cpu/launch.hpp>
 #include <gpukit/backend/cpu/memory.hpp>
+#include <gpukit/backend/cpu/runtime_copy.hpp>
+#include <gpukit/backend/cpu/runtime_device.hpp>
+#include <gpukit/backend/cpu/runtime_error.hpp>
+#include <gpukit/backend/cpu/runtime_memory.hpp>
+#include <gpukit/backend/cpu/runtime_stream.hpp>
+#include <gpukit/backend/cpu/runtime_symbol.hpp>
 #include <gpukit/backend/cpu/status.hpp>
 #include <gpukit/backend/cpu/stream.hpp>
 #endif

@@ -12,36 +12,77 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
+/// Who may free a range.
+struct ownership {
+  enum : std::uint8_t {
+    library,
+    user,     ///< It came from one of CUDA's runtime calls.
+    program,  ///< It is a `__device__` variable, which is never freed.
+  } owner = library;
+  int device = 0;  ///< The device whose reset frees it, if it is the user's.
+};
+
 class address_map {
  public:
+  /// What lies at an address.
+  struct place {
+    memory_tag tag{memory_kind::host};
+    std::size_t bytes_left = SIZE_MAX;  ///< To the end of its range, if it is in one.
+  };
+
   /// Records a range, unless it is device memory that would take its device over `capacity`.
-  bool add(const void* data, std::size_t bytes, memory_tag tag, std::size_t capacity = SIZE_MAX) {
+  bool add(const void* data, std::size_t bytes, memory_tag tag, std::size_t capacity = SIZE_MAX,
+           ownership held_by = {}) {
+    const range fresh{bytes, tag, held_by};
     const lock held(guard_);
-    const std::size_t charged = tag.kind == memory_kind::device ? bytes : 0;
-    if (charged != 0 && used_[tag.device] + charged > capacity) return false;
-    ranges_[reinterpret_cast<std::uintptr_t>(data)] = {bytes, tag};
-    used_[tag.device] += charged;
+    if (fresh.charge() != 0 && used_[tag.device] + fresh.charge() > capacity) return false;
+    ranges_[reinterpret_cast<std::uintptr_t>(data)] = fresh;
+    used_[tag.device] += fresh.charge();
     return true;
   }
 
   void remove(const void* data) noexcept {
     const lock held(guard_);
     const auto found = ranges_.find(reinterpret_cast<std::uintptr_t>(data));
-    if (found == ranges_.end()) return;
-    const range& gone = found->second;
-    if (gone.tag.kind == memory_kind::device) used_[gone.tag.device] -= gone.bytes;
-    ranges_.erase(found);
+    if (found != ranges_.end()) erase(found);
   }
 
-  memory_tag find(const void* data) {
+  /// Removes the range that starts at `data`, if there is one that is the user's and of this kind.
+  bool remove_users(const void* data, memory_kind kind) noexcept {
+    const lock held(guard_);
+    const auto found = ranges_.find(reinterpret_cast<std::uintptr_t>(data));
+    if (found == ranges_.end()) return false;
+    if (found->second.held_by.owner != ownership::user || found->second.tag.kind != kind) {
+      return false;
+    }
+    erase(found);
+    return true;
+  }
+
+  /// Removes all that the user made while `device` was current, and gives each to `destroy`.
+  void remove_all_users(int device, void (*destroy)(void*)) noexcept {
+    const lock held(guard_);
+    for (auto next = ranges_.begin(); next != ranges_.end();) {
+      const auto current = next++;
+      const ownership held_by = current->second.held_by;
+      if (held_by.owner != ownership::user || held_by.device != device) continue;
+      destroy(reinterpret_cast<void*>(current->first));
+      erase(current);
+    }
+  }
+
+  place locate(const void* data) {
     const auto address = reinterpret_cast<std::uintptr_t>(data);
     const lock held(guard_);
     auto found = ranges_.upper_bound(address);
-    if (found == ranges_.begin()) return {memory_kind::host};
+    if (found == ranges_.begin()) return {};
     --found;
-    return address - found->first < found->second.bytes ? found->second.tag
-                                                        : memory_tag{memory_kind::host};
+    const std::size_t offset = address - found->first;
+    if (offset >= found->second.bytes) return {};
+    return {found->second.tag, found->second.bytes - offset};
   }
+
+  memory_tag find(const void* data) { return locate(data).tag; }
 
   std::size_t used_bytes(int device) {
     const lock held(guard_);
@@ -50,11 +91,24 @@ class address_map {
 
  private:
   struct range {
-    std::size_t bytes;
+    std::size_t bytes = 0;
     memory_tag tag;
+    ownership held_by;
+
+    /// How much of its device's memory it takes.
+    [[nodiscard]] std::size_t charge() const {
+      return tag.kind == memory_kind::device && held_by.owner != ownership::program ? bytes : 0;
+    }
   };
+  using range_map = std::map<std::uintptr_t, range>;
+
+  void erase(range_map::iterator gone) noexcept {
+    used_[gone->second.tag.device] -= gone->second.charge();
+    ranges_.erase(gone);
+  }
+
   mutex guard_;
-  std::map<std::uintptr_t, range> ranges_;
+  range_map ranges_;
   std::size_t used_[max_devices] = {};
 };
 

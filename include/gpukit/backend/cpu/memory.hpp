@@ -26,12 +26,13 @@ inline std::size_t free_bytes(source_location caller) {
 
 /// Of the exact size and never reused, so that AddressSanitizer sees every stray access. Null when
 /// memory runs out.
-inline void* allocate_garbage(std::size_t bytes, memory_tag tag, std::size_t capacity) {
+inline void* allocate_garbage(std::size_t bytes, memory_tag tag, std::size_t capacity,
+                              ownership held_by = {}) {
   constexpr std::size_t cuda_alignment = 256;
   void* data = nullptr;
   if (bytes > capacity || posix_memalign(&data, cuda_alignment, bytes) != 0) return nullptr;
   std::memset(data, garbage_byte, bytes);
-  if (addresses().add(data, bytes, tag, capacity)) return data;
+  if (addresses().add(data, bytes, tag, capacity, held_by)) return data;
   std::free(data);
   return nullptr;
 }

@@ -2,7 +2,9 @@
 /// Streams and events of the virtual device, on which work is done by the time it is queued.
 #pragma once
 
+#include <gpukit/backend/cpu/address_map.hpp>
 #include <gpukit/backend/cpu/device.hpp>
+#include <gpukit/backend/cpu/status.hpp>
 #include <gpukit/backend/types.hpp>
 #include <gpukit/core/clock.hpp>
 #include <gpukit/core/config.hpp>
@@ -23,9 +25,54 @@ struct virtual_stream {
 using stream_handle = virtual_stream*;
 
 struct virtual_event {
+  event_use use = event_use::timing;
+  bool recorded = false;
   std::int64_t nanoseconds = 0;
 };
 using event_handle = virtual_event*;
+
+/// The streams or events that exist, so that a runtime call can refuse any other handle.
+template <class Object>
+class handle_table {
+ public:
+  Object* create(const Object& value, ownership held_by = {}) {
+    auto* const handle = new Object(value);
+    live_.add(handle, 1, {listed}, SIZE_MAX, held_by);
+    return handle;
+  }
+
+  bool has(const Object* handle) { return live_.find(handle).kind == listed; }
+
+  void destroy(Object* handle) noexcept {
+    live_.remove(handle);
+    delete handle;
+  }
+
+  /// Destroys `handle` if it exists and is the user's.
+  bool destroy_users(Object* handle) noexcept {
+    if (!live_.remove_users(handle, listed)) return false;
+    delete handle;
+    return true;
+  }
+
+  void destroy_all_users(int device) noexcept {
+    live_.remove_all_users(device, [](void* handle) { delete static_cast<Object*>(handle); });
+  }
+
+ private:
+  static constexpr memory_kind listed = memory_kind::adopted;
+  address_map live_;
+};
+
+GPUKIT_SHARED_STATE inline handle_table<virtual_stream>& live_streams() {
+  static auto& instance = *new handle_table<virtual_stream>;
+  return instance;
+}
+
+GPUKIT_SHARED_STATE inline handle_table<virtual_event>& live_events() {
+  static auto& instance = *new handle_table<virtual_event>;
+  return instance;
+}
 
 /// One grid runs at a time, whatever its stream.
 inline constexpr bool kernels_overlap = false;
@@ -33,10 +80,10 @@ inline constexpr bool kernels_overlap = false;
 inline stream_handle default_stream() noexcept { return nullptr; }
 
 inline stream_handle create_stream(stream_order order, source_location /*caller*/) {
-  return new virtual_stream{order, false, {}};
+  return live_streams().create({order, false, {}});
 }
 
-inline void destroy_stream(stream_handle stream) noexcept { delete stream; }
+inline void destroy_stream(stream_handle stream) noexcept { live_streams().destroy(stream); }
 
 inline stream_order order_of(stream_handle stream, source_location /*caller*/) {
   return stream->order;
@@ -61,19 +108,22 @@ void submit(stream_handle stream, source_location caller, const Step& step) {
 inline bool is_done(stream_handle /*stream*/, source_location /*caller*/) { return true; }
 
 inline void wait(stream_handle stream, source_location caller) {
-  // CUDA's cudaErrorStreamCaptureUnsupported.
-  if (is_capturing(stream)) throw cuda_error("a captured stream cannot be waited for", 900, caller);
+  if (is_capturing(stream)) {
+    throw cuda_error("a captured stream cannot be waited for", cudaErrorStreamCaptureUnsupported,
+                     caller);
+  }
 }
 
 inline void wait_for_device(source_location caller) { current_device(caller); }
 
-inline event_handle create_event(event_use /*use*/, source_location /*caller*/) {
-  return new virtual_event;
+inline event_handle create_event(event_use use, source_location /*caller*/) {
+  return live_events().create({use});
 }
 
-inline void destroy_event(event_handle event) noexcept { delete event; }
+inline void destroy_event(event_handle event) noexcept { live_events().destroy(event); }
 
 inline void record(event_handle event, stream_handle /*stream*/, source_location /*caller*/) {
+  event->recorded = true;
   event->nanoseconds = nanoseconds_now();
 }
 

@@ -1,0 +1,88 @@
+/// \file
+/// CUDA's runtime calls that copy and set memory, with their directions and sizes checked.
+#pragma once
+
+#include <gpukit/backend/cpu/address_map.hpp>
+#include <gpukit/backend/cpu/memory.hpp>
+#include <gpukit/backend/cpu/runtime_error.hpp>
+#include <gpukit/backend/cpu/runtime_stream.hpp>
+#include <gpukit/core/config.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+/// \cond
+enum cudaMemcpyKind : int {
+  cudaMemcpyHostToHost = 0,
+  cudaMemcpyHostToDevice = 1,
+  cudaMemcpyDeviceToHost = 2,
+  cudaMemcpyDeviceToDevice = 3,
+  cudaMemcpyDefault = 4,
+};
+/// \endcond
+
+namespace gpukit::inline GPUKIT_ABI::detail::runtime_api {
+
+/// Where the caller says that one end of a copy is.
+enum class side : unsigned char { host, device, either };
+
+constexpr side source_of(cudaMemcpyKind kind) {
+  if (kind == cudaMemcpyDefault) return side::either;
+  return kind == cudaMemcpyHostToHost || kind == cudaMemcpyHostToDevice ? side::host : side::device;
+}
+
+constexpr side destination_of(cudaMemcpyKind kind) {
+  if (kind == cudaMemcpyDefault) return side::either;
+  return kind == cudaMemcpyHostToHost || kind == cudaMemcpyDeviceToHost ? side::host : side::device;
+}
+
+constexpr bool is_direction(cudaMemcpyKind kind) {
+  return kind >= cudaMemcpyHostToHost && kind <= cudaMemcpyDefault;
+}
+
+/// Whether there are `bytes` at `data`, on the `claimed` side. Managed and pinned memory are on
+/// both.
+inline bool holds(const void* data, std::size_t bytes, side claimed) {
+  const auto [tag, bytes_left] = backend::addresses().locate(data);
+  if (claimed == side::host && tag.kind == memory_kind::device) return false;
+  if (claimed == side::device && tag.kind == memory_kind::host) return false;
+  // No object is larger, so this is a negative size.
+  constexpr auto largest = static_cast<std::size_t>(PTRDIFF_MAX);
+  return data != nullptr && bytes <= smaller(bytes_left, largest);
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail::runtime_api
+
+/// \cond
+[[gnu::noinline]] inline cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes,
+                                                     cudaMemcpyKind kind,
+                                                     cudaStream_t stream = nullptr) {
+  using namespace gpukit::detail::runtime_api;
+  if (!is_direction(kind)) return failure(cudaErrorInvalidMemcpyDirection);
+  const cudaError_t status = handle_status(exists(stream));
+  if (status != cudaSuccess || bytes == 0) return status;
+  if (!holds(to, bytes, destination_of(kind)) || !holds(from, bytes, source_of(kind))) {
+    return failure(cudaErrorInvalidValue);
+  }
+  if (to != from) gpukit::detail::backend::copy(to, from, bytes, stream, {});
+  return cudaSuccess;
+}
+
+inline cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
+  return cudaMemcpyAsync(to, from, bytes, kind);
+}
+
+inline cudaError_t cudaMemsetAsync(void* to, int value, std::size_t bytes,
+                                   cudaStream_t stream = nullptr) {
+  using namespace gpukit::detail::runtime_api;
+  const cudaError_t status = handle_status(exists(stream));
+  if (status != cudaSuccess || bytes == 0) return status;
+  if (!holds(to, bytes, side::device)) return failure(cudaErrorInvalidValue);
+  gpukit::detail::backend::set_bytes(to, static_cast<unsigned char>(value), bytes, stream, {});
+  return cudaSuccess;
+}
+
+inline cudaError_t cudaMemset(void* to, int value, std::size_t bytes) {
+  return cudaMemsetAsync(to, value, bytes);
+}
+/// \endcond
