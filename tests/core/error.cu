@@ -50,11 +50,11 @@ TEST_CASE("a cuda_error keeps its code") {
   CHECK(code == 101);
 }
 
-#if GPUKIT_CUDA
 TEST_CASE("check clears the last error after a real failure") {
   CHECK_REFUSED(gk::cuda_error, gk::check(cudaSetDevice(9999)), "cudaErrorInvalidDevice");
 }
 
+#if GPUKIT_CUDA
 TEST_CASE("check knows the statuses that mean no device or a lost context") {
   for (const int code : {34, 35, 100}) {
     CHECK_REFUSED(gk::no_device, gk::check(static_cast<cudaError_t>(code)), "no usable GPU");

@@ -25,9 +25,7 @@ __global__ void increment_first(T* cell) {
 /// Whether an allocation, a launch and both copies succeed, with no error left for the user to
 /// find.
 inline bool next_call_works() {
-#if GPUKIT_CUDA
   if (cudaGetLastError() != cudaSuccess) return false;
-#endif
   int value = 41;
   gk::launch(increment_first<int>, gk::launch_config{}, gk::inout(value));
   return value == 42;
