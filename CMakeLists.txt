@@ -44,6 +44,17 @@ set(shared_runtime "$<STREQUAL:$<LOWER_CASE:$<TARGET_PROPERTY:CUDA_RUNTIME_LIBRA
 target_link_libraries(gpukit_cuda INTERFACE
   "$<IF:${shared_runtime},CUDA::cudart,CUDA::cudart_static>")
 
+# Linking this names the library's calls in Nsight. The CPU back end borrows the toolkit's header.
+add_library(gpukit_nvtx INTERFACE)
+add_library(gpukit::nvtx ALIAS gpukit_nvtx)
+set_target_properties(gpukit_nvtx PROPERTIES EXPORT_NAME nvtx)
+target_compile_definitions(gpukit_nvtx INTERFACE GPUKIT_NVTX)
+target_link_libraries(gpukit_nvtx INTERFACE ${CMAKE_DL_LIBS}
+  "$<INSTALL_INTERFACE:$<TARGET_NAME_IF_EXISTS:CUDA::toolkit>>")
+if(TARGET CUDA::toolkit)
+  target_link_libraries(gpukit_nvtx INTERFACE $<BUILD_INTERFACE:CUDA::toolkit>)
+endif()
+
 add_library(gpukit::gpukit ALIAS gpukit_${backend})
 
 if(GPUKIT_INSTALL)

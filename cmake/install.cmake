@@ -6,7 +6,7 @@ set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/gpukit)
 install(DIRECTORY include/gpukit TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 
-install(TARGETS gpukit_cpu gpukit_cuda EXPORT gpukit-targets)
+install(TARGETS gpukit_cpu gpukit_cuda gpukit_nvtx EXPORT gpukit-targets)
 install(EXPORT gpukit-targets NAMESPACE gpukit:: DESTINATION ${package_dir})
 
 # Before 1.0 a minor release may change the interface.

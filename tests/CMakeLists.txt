@@ -25,6 +25,7 @@ add_subdirectory(packaging)
 if(backend STREQUAL "cpu" AND NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_DEBUG}" MATCHES -fsanitize)
   add_subdirectory(checking)
 endif()
+add_subdirectory(nvtx)
 
 # Programs that test what happens before and after main(). Each must succeed in silence.
 file(GLOB programs CONFIGURE_DEPENDS programs/*.cu)

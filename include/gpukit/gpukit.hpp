@@ -33,8 +33,11 @@
 #include <gpukit/kernel/index.hpp>
 #include <gpukit/kernel/random.hpp>
 #include <gpukit/launch/launch.hpp>
+#include <gpukit/measure/benchmark.hpp>
+#include <gpukit/measure/compare.hpp>
 #include <gpukit/measure/time.hpp>
 #include <gpukit/measure/timer.hpp>
+#include <gpukit/measure/tune.hpp>
 #include <gpukit/memory/copy.hpp>
 #include <gpukit/memory/device_matrix.hpp>
 #include <gpukit/memory/device_vector.hpp>

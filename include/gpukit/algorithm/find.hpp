@@ -7,6 +7,7 @@
 #include <gpukit/algorithm/reduce/row_kernel.hpp>
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/elementwise/combine.hpp>
 #include <gpukit/kernel/atomic.hpp>
 #include <gpukit/launch/enqueue.hpp>
@@ -110,12 +111,14 @@ auto find_first(const Node& answers, source_location caller) {
 template <detail::array In, detail::predicate Test>
 [[nodiscard]] auto find_if(const In& in, const Test& test,
                            source_location caller = source_location::current()) {
+  GPUKIT_TRACE("find_if");
   return detail::find_first(detail::answers(in, test), caller);
 }
 
 /// The same for the first element that is true, as in `find_if(x > 0)`.
 template <detail::array In>
 [[nodiscard]] auto find_if(const In& in, source_location caller = source_location::current()) {
+  GPUKIT_TRACE("find_if");
   return gpukit::find_if(in, detail::is_true{}, caller);
 }
 
@@ -123,6 +126,7 @@ template <detail::array In>
 template <detail::array In, detail::scalar_operand Value>
 [[nodiscard]] auto find(const In& in, const Value& value,
                         source_location caller = source_location::current()) {
+  GPUKIT_TRACE("find");
   return detail::find_first(
       detail::combine<detail::equal_to>(expression(detail::node_of(in)), value).node(), caller);
 }

@@ -5,6 +5,7 @@
 #include <gpukit/algorithm/scatter/kernel.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/half.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/elementwise/node.hpp>
 #include <gpukit/kernel/atomic.hpp>
 #include <gpukit/memory/device_vector.hpp>
@@ -88,6 +89,7 @@ template <detail::array In>
 [[nodiscard]] device_vector<std::uint64_t> histogram(
     const In& in, any_size bins, double low, double high,
     source_location caller = source_location::current()) {
+  GPUKIT_TRACE("histogram");
   using element = detail::value_of<In>;
   static_assert(detail::plain_number<element>, "gpukit: histogram needs integer or real elements");
   const std::size_t count = bins.checked("bin count", caller);

@@ -8,6 +8,7 @@
 #include <gpukit/algorithm/matmul/semiring.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/memory/array.hpp>
 
 namespace gpukit::inline GPUKIT_ABI {
@@ -20,6 +21,7 @@ namespace gpukit::inline GPUKIT_ABI {
 /// operand. Throws argument_error if the shapes do not fit.
 template <detail::array A, detail::array B, detail::array C>
 void matmul(const A& a, const B& b, C&& c, source_location caller = source_location::current()) {
+  GPUKIT_TRACE("matmul");
   detail::multiply(a, b, c, caller);
 }
 
@@ -27,6 +29,7 @@ void matmul(const A& a, const B& b, C&& c, source_location caller = source_locat
 template <detail::array A, detail::array B, detail::array C>
 void matmul(const A& a, const B& b, C&& c, const detail::options_for<A, B, C>& options,
             source_location caller = source_location::current()) {
+  GPUKIT_TRACE("matmul");
   detail::multiply(a, b, c, caller, options);
 }
 
@@ -38,6 +41,7 @@ void matmul(const A& a, const B& b, C&& c, const detail::options_for<A, B, C>& o
 template <detail::array A, detail::array B, detail::array C, detail::meant_as_semiring Semiring>
 void matmul(const A& a, const B& b, C&& c, const Semiring& semiring,
             source_location caller = source_location::current()) {
+  GPUKIT_TRACE("matmul");
   detail::multiply(a, b, c, caller, semiring);
 }
 
@@ -45,6 +49,7 @@ void matmul(const A& a, const B& b, C&& c, const Semiring& semiring,
 template <detail::array A, detail::array B>
 [[nodiscard]] auto matmul(const A& a, const B& b,
                           source_location caller = source_location::current()) {
+  GPUKIT_TRACE("matmul");
   return detail::new_product<detail::product_of_arrays<A, B>>(a, b, caller);
 }
 
@@ -52,6 +57,7 @@ template <detail::array A, detail::array B>
 template <detail::array A, detail::array B>
 [[nodiscard]] auto matmul(const A& a, const B& b, const detail::own_options_for<A, B>& options,
                           source_location caller = source_location::current()) {
+  GPUKIT_TRACE("matmul");
   if (options.beta.given && !options.beta.is_zero) {
     detail::refuse(caller, {"beta needs a matrix to scale; call matmul(a, b, c, options)"});
   }
@@ -62,6 +68,7 @@ template <detail::array A, detail::array B>
 template <detail::array A, detail::array B, detail::meant_as_semiring Semiring>
 [[nodiscard]] auto matmul(const A& a, const B& b, const Semiring& semiring,
                           source_location caller = source_location::current()) {
+  GPUKIT_TRACE("matmul");
   return detail::new_product<detail::value_of<A>>(a, b, caller, semiring);
 }
 

@@ -7,6 +7,7 @@
 #include <gpukit/algorithm/reduce/fold.hpp>
 #include <gpukit/algorithm/reduce/run.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/elementwise/combine.hpp>
 #include <gpukit/elementwise/functions.hpp>
 #include <gpukit/elementwise/node.hpp>
@@ -48,6 +49,7 @@ inline constexpr operator_fold<bool, either> any_true{{}, false};
 template <detail::array In, detail::predicate Test>
 [[nodiscard]] auto count_if(const In& in, const Test& test,
                             source_location caller = source_location::current()) {
+  GPUKIT_TRACE("count_if");
   return detail::run_fold(detail::answers(in, test), detail::counting, caller);
 }
 
@@ -55,12 +57,14 @@ template <detail::array In, detail::predicate Test>
 template <detail::array In, detail::predicate Test, bool PerRow>
 [[nodiscard]] auto count_if(const In& in, const Test& test, axis<PerRow> along,
                             source_location caller = source_location::current()) {
+  GPUKIT_TRACE("count_if");
   return detail::run_fold(detail::answers(in, test), detail::counting, along, caller);
 }
 
 /// How many elements are true, as in `count_if(x > 0)`.
 template <detail::array In>
 [[nodiscard]] auto count_if(const In& in, source_location caller = source_location::current()) {
+  GPUKIT_TRACE("count_if");
   return detail::run_fold(detail::answers(in, detail::is_true{}), detail::counting, caller);
 }
 
@@ -68,6 +72,7 @@ template <detail::array In>
 template <detail::array In, bool PerRow>
 [[nodiscard]] auto count_if(const In& in, axis<PerRow> along,
                             source_location caller = source_location::current()) {
+  GPUKIT_TRACE("count_if");
   return detail::run_fold(detail::answers(in, detail::is_true{}), detail::counting, along, caller);
 }
 
@@ -75,6 +80,7 @@ template <detail::array In, bool PerRow>
 template <detail::array In, detail::predicate Test>
 [[nodiscard]] auto all_of(const In& in, const Test& test,
                           source_location caller = source_location::current()) {
+  GPUKIT_TRACE("all_of");
   return detail::run_fold(detail::answers(in, test), detail::all_true, caller);
 }
 
@@ -82,12 +88,14 @@ template <detail::array In, detail::predicate Test>
 template <detail::array In, detail::predicate Test, bool PerRow>
 [[nodiscard]] auto all_of(const In& in, const Test& test, axis<PerRow> along,
                           source_location caller = source_location::current()) {
+  GPUKIT_TRACE("all_of");
   return detail::run_fold(detail::answers(in, test), detail::all_true, along, caller);
 }
 
 /// Whether every element is true, as in `all_of(x > 0)`.
 template <detail::array In>
 [[nodiscard]] auto all_of(const In& in, source_location caller = source_location::current()) {
+  GPUKIT_TRACE("all_of");
   return detail::run_fold(detail::answers(in, detail::is_true{}), detail::all_true, caller);
 }
 
@@ -95,6 +103,7 @@ template <detail::array In>
 template <detail::array In, bool PerRow>
 [[nodiscard]] auto all_of(const In& in, axis<PerRow> along,
                           source_location caller = source_location::current()) {
+  GPUKIT_TRACE("all_of");
   return detail::run_fold(detail::answers(in, detail::is_true{}), detail::all_true, along, caller);
 }
 
@@ -102,6 +111,7 @@ template <detail::array In, bool PerRow>
 template <detail::array In, detail::predicate Test>
 [[nodiscard]] auto any_of(const In& in, const Test& test,
                           source_location caller = source_location::current()) {
+  GPUKIT_TRACE("any_of");
   return detail::run_fold(detail::answers(in, test), detail::any_true, caller);
 }
 
@@ -109,12 +119,14 @@ template <detail::array In, detail::predicate Test>
 template <detail::array In, detail::predicate Test, bool PerRow>
 [[nodiscard]] auto any_of(const In& in, const Test& test, axis<PerRow> along,
                           source_location caller = source_location::current()) {
+  GPUKIT_TRACE("any_of");
   return detail::run_fold(detail::answers(in, test), detail::any_true, along, caller);
 }
 
 /// Whether some element is true, as in `any_of(x > 0)`.
 template <detail::array In>
 [[nodiscard]] auto any_of(const In& in, source_location caller = source_location::current()) {
+  GPUKIT_TRACE("any_of");
   return detail::run_fold(detail::answers(in, detail::is_true{}), detail::any_true, caller);
 }
 
@@ -122,6 +134,7 @@ template <detail::array In>
 template <detail::array In, bool PerRow>
 [[nodiscard]] auto any_of(const In& in, axis<PerRow> along,
                           source_location caller = source_location::current()) {
+  GPUKIT_TRACE("any_of");
   return detail::run_fold(detail::answers(in, detail::is_true{}), detail::any_true, along, caller);
 }
 
@@ -129,6 +142,7 @@ template <detail::array In, bool PerRow>
 template <detail::array A, detail::array B>
 [[nodiscard]] bool equal(const A& a, const B& b,
                          source_location caller = source_location::current()) {
+  GPUKIT_TRACE("equal");
   return detail::run_fold(detail::agreements(a, b, caller), detail::all_true, caller);
 }
 
@@ -136,6 +150,7 @@ template <detail::array A, detail::array B>
 template <detail::array A, detail::array B, bool PerRow>
 [[nodiscard]] auto equal(const A& a, const B& b, axis<PerRow> along,
                          source_location caller = source_location::current()) {
+  GPUKIT_TRACE("equal");
   return detail::run_fold(detail::agreements(a, b, caller), detail::all_true, along, caller);
 }
 

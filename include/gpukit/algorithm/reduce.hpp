@@ -12,6 +12,7 @@
 #include <gpukit/algorithm/reduce/run.hpp>
 #include <gpukit/algorithm/reduce/workspace.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/elementwise/node.hpp>
 #include <gpukit/kernel/callable.hpp>
 #include <gpukit/kernel/operators.hpp>
@@ -88,6 +89,7 @@ struct sum_type<T> {
 template <detail::array In, class Init, class Op>
 [[nodiscard]] auto reduce(const In& in, const Init& init, const Op& op,
                           source_location caller = source_location::current()) {
+  GPUKIT_TRACE("reduce");
   return detail::run_fold(detail::node_of(in), detail::fold_from<In>(init, op), caller);
 }
 
@@ -95,6 +97,7 @@ template <detail::array In, class Init, class Op>
 template <detail::array In, class Init, class Op, bool PerRow>
 [[nodiscard]] auto reduce(const In& in, const Init& init, const Op& op, axis<PerRow> along,
                           source_location caller = source_location::current()) {
+  GPUKIT_TRACE("reduce");
   return detail::run_fold(detail::node_of(in), detail::fold_from<In>(init, op), along, caller);
 }
 
@@ -103,6 +106,7 @@ template <detail::array In, class Init, class Op, bool PerRow>
 template <detail::array In, detail::array Target, class Init, class Op>
 void reduce_into(const In& in, Target&& target, const Init& init, const Op& op,
                  source_location caller = source_location::current()) {
+  GPUKIT_TRACE("reduce_into");
   using element = detail::value_of<Target>;
   const detail::region cell = detail::one_element(target, caller);
   const std::size_t size = detail::shape_of(in, caller).size();
@@ -125,6 +129,7 @@ void reduce_into(const In& in, Target&& target, const Init& init, const Op& op,
 template <detail::array In, detail::array Target, class Op>
 void atomic_reduce(const In& in, Target&& target, const Op& op,
                    source_location caller = source_location::current()) {
+  GPUKIT_TRACE("atomic_reduce");
   using element = detail::value_of<Target>;
   const detail::region cell = detail::one_element(target, caller);
   const std::size_t size = detail::shape_of(in, caller).size();
@@ -147,6 +152,7 @@ void atomic_reduce(const In& in, Target&& target, const Op& op,
 /// stored values has the same bits on every run, alignment, GPU and back end.
 template <detail::array In>
 [[nodiscard]] auto sum(const In& in, source_location caller = source_location::current()) {
+  GPUKIT_TRACE("sum");
   using total = typename detail::sum_type<detail::value_of<In>>::type;
   return gpukit::reduce(in, detail::zero<total>(), detail::plus{}, caller);
 }
@@ -155,6 +161,7 @@ template <detail::array In>
 template <detail::array In, bool PerRow>
 [[nodiscard]] auto sum(const In& in, axis<PerRow> along,
                        source_location caller = source_location::current()) {
+  GPUKIT_TRACE("sum");
   using total = typename detail::sum_type<detail::value_of<In>>::type;
   return gpukit::reduce(in, detail::zero<total>(), detail::plus{}, along, caller);
 }
@@ -163,6 +170,7 @@ template <detail::array In, bool PerRow>
 /// there are no elements.
 template <detail::array In>
 [[nodiscard]] auto min(const In& in, source_location caller = source_location::current()) {
+  GPUKIT_TRACE("min");
   return detail::run_fold(detail::node_of(in), detail::extreme_fold<detail::lesser, In>("min"),
                           caller);
 }
@@ -171,6 +179,7 @@ template <detail::array In>
 template <detail::array In, bool PerRow>
 [[nodiscard]] auto min(const In& in, axis<PerRow> along,
                        source_location caller = source_location::current()) {
+  GPUKIT_TRACE("min");
   return detail::run_fold(detail::node_of(in), detail::extreme_fold<detail::lesser, In>("min"),
                           along, caller);
 }
@@ -179,6 +188,7 @@ template <detail::array In, bool PerRow>
 /// there are no elements.
 template <detail::array In>
 [[nodiscard]] auto max(const In& in, source_location caller = source_location::current()) {
+  GPUKIT_TRACE("max");
   return detail::run_fold(detail::node_of(in), detail::extreme_fold<detail::greater, In>("max"),
                           caller);
 }
@@ -187,6 +197,7 @@ template <detail::array In>
 template <detail::array In, bool PerRow>
 [[nodiscard]] auto max(const In& in, axis<PerRow> along,
                        source_location caller = source_location::current()) {
+  GPUKIT_TRACE("max");
   return detail::run_fold(detail::node_of(in), detail::extreme_fold<detail::greater, In>("max"),
                           along, caller);
 }

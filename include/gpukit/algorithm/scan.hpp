@@ -9,6 +9,7 @@
 #include <gpukit/algorithm/scan/rules.hpp>
 #include <gpukit/algorithm/scan/tuning.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/elementwise/node.hpp>
 #include <gpukit/elementwise/remap_reader.hpp>
 #include <gpukit/memory/operands.hpp>
@@ -101,6 +102,7 @@ struct inclusive_scan_function {
 
   template <class Along, class In, class Out, class Op>
   static void run(const In& in, Out& out, const Op& op, source_location caller) {
+    GPUKIT_TRACE("inclusive_scan");
     using total = total_of<Op, stand_in_initial<value_of<In>, value_of<Out>>, In>;
     run_scan<total, Along>(in, out, no_initial_value{}, op, caller);
   }
@@ -127,6 +129,7 @@ struct exclusive_scan_function {
 
   template <class Along, class In, class Out, class Init, class Op>
   static void run(const In& in, Out& out, const Init& init, const Op& op, source_location caller) {
+    GPUKIT_TRACE("exclusive_scan");
     using total = total_of<Op, Init, In>;
     run_scan<total, Along>(in, out, convert<total>(init), op, caller);
   }

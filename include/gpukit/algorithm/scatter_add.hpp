@@ -4,6 +4,7 @@
 
 #include <gpukit/algorithm/scatter/kernel.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/elementwise/combine.hpp>
 #include <gpukit/elementwise/node.hpp>
 #include <gpukit/memory/index_check.hpp>
@@ -58,6 +59,7 @@ struct array_sink {
 template <class Values, detail::array Indices, detail::array Out>
 void scatter_add(const Values& values, const Indices& indices, Out&& out,
                  source_location caller = source_location::current()) {
+  GPUKIT_TRACE("scatter_add");
   using element = detail::value_of<Out>;
   using index = detail::value_of<Indices>;
   static_assert(detail::valid_output<Out>());

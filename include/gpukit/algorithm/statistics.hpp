@@ -9,6 +9,7 @@
 #include <gpukit/algorithm/reduce/run.hpp>
 #include <gpukit/algorithm/reduce/statistics_folds.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/elementwise/expression.hpp>
 #include <gpukit/elementwise/functions.hpp>
 
@@ -67,6 +68,7 @@ auto dot_terms(const A& a, const B& b, source_location caller) {
 /// Throws argument_error if there are no elements.
 template <detail::array In>
 [[nodiscard]] auto argmin(const In& in, source_location caller = source_location::current()) {
+  GPUKIT_TRACE("argmin");
   return detail::place_of_extreme<false>(in, caller);
 }
 
@@ -74,6 +76,7 @@ template <detail::array In>
 template <detail::array In, bool PerRow>
 [[nodiscard]] auto argmin(const In& in, axis<PerRow> along,
                           source_location caller = source_location::current()) {
+  GPUKIT_TRACE("argmin");
   return detail::run_fold(detail::node_of(in),
                           detail::index_of_extreme<detail::value_of<In>, false>{}, along, caller);
 }
@@ -82,6 +85,7 @@ template <detail::array In, bool PerRow>
 /// greatest. Throws argument_error if there are no elements.
 template <detail::array In>
 [[nodiscard]] auto argmax(const In& in, source_location caller = source_location::current()) {
+  GPUKIT_TRACE("argmax");
   return detail::place_of_extreme<true>(in, caller);
 }
 
@@ -89,6 +93,7 @@ template <detail::array In>
 template <detail::array In, bool PerRow>
 [[nodiscard]] auto argmax(const In& in, axis<PerRow> along,
                           source_location caller = source_location::current()) {
+  GPUKIT_TRACE("argmax");
   return detail::run_fold(detail::node_of(in),
                           detail::index_of_extreme<detail::value_of<In>, true>{}, along, caller);
 }
@@ -98,6 +103,7 @@ template <detail::array In, bool PerRow>
 template <detail::array A, detail::array B>
 [[nodiscard]] auto dot(const A& a, const B& b,
                        source_location caller = source_location::current()) {
+  GPUKIT_TRACE("dot");
   return gpukit::sum(detail::dot_terms(a, b, caller), caller);
 }
 
@@ -105,12 +111,14 @@ template <detail::array A, detail::array B>
 template <detail::array A, detail::array B, bool PerRow>
 [[nodiscard]] auto dot(const A& a, const B& b, axis<PerRow> along,
                        source_location caller = source_location::current()) {
+  GPUKIT_TRACE("dot");
   return gpukit::sum(detail::dot_terms(a, b, caller), along, caller);
 }
 
 /// The Euclidean length, which overflows only if the result does. It is a `double` for integers.
 template <detail::array In>
 [[nodiscard]] auto norm(const In& in, source_location caller = source_location::current()) {
+  GPUKIT_TRACE("norm");
   return detail::run_fold(detail::node_of(in), detail::norm_fold<detail::value_of<In>>{}, caller);
 }
 
@@ -118,6 +126,7 @@ template <detail::array In>
 template <detail::array In, bool PerRow>
 [[nodiscard]] auto norm(const In& in, axis<PerRow> along,
                         source_location caller = source_location::current()) {
+  GPUKIT_TRACE("norm");
   return detail::run_fold(detail::node_of(in), detail::norm_fold<detail::value_of<In>>{}, along,
                           caller);
 }
@@ -125,6 +134,7 @@ template <detail::array In, bool PerRow>
 /// The mean, summed in `double`. It is a `double` for integers, and NaN if there are no elements.
 template <detail::array In>
 [[nodiscard]] auto mean(const In& in, source_location caller = source_location::current()) {
+  GPUKIT_TRACE("mean");
   return detail::run_fold(detail::node_of(in), detail::mean_fold<detail::value_of<In>>{}, caller);
 }
 
@@ -132,6 +142,7 @@ template <detail::array In>
 template <detail::array In, bool PerRow>
 [[nodiscard]] auto mean(const In& in, axis<PerRow> along,
                         source_location caller = source_location::current()) {
+  GPUKIT_TRACE("mean");
   return detail::run_fold(detail::node_of(in), detail::mean_fold<detail::value_of<In>>{}, along,
                           caller);
 }
@@ -141,6 +152,7 @@ template <detail::array In, bool PerRow>
 template <detail::array In>
 [[nodiscard]] auto variance(const In& in, variance_of kind = variance_of::sample,
                             source_location caller = source_location::current()) {
+  GPUKIT_TRACE("variance");
   return detail::run_fold(detail::node_of(in), detail::variance_fold_for<In>(kind), caller);
 }
 
@@ -149,6 +161,7 @@ template <detail::array In, bool PerRow>
 [[nodiscard]] auto variance(const In& in, axis<PerRow> along,
                             variance_of kind = variance_of::sample,
                             source_location caller = source_location::current()) {
+  GPUKIT_TRACE("variance");
   return detail::run_fold(detail::node_of(in), detail::variance_fold_for<In>(kind), along, caller);
 }
 

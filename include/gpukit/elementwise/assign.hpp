@@ -4,6 +4,7 @@
 
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/shape.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/elementwise/assign_kernel.hpp>
 #include <gpukit/elementwise/node.hpp>
 #include <gpukit/elementwise/realigning_kernel.hpp>
@@ -71,6 +72,7 @@ void assign_region(const Node& node, const region& target, source_location calle
 
 template <class Node, class Out>
 void assign(const Node& node, Out& out, source_location caller, waiting mode = waiting::as_needed) {
+  GPUKIT_TRACE("assign");
   static_assert(valid_output<Out>());
   assign_region<value_of<Out>, strided_array<Out>>(node, region_of(out), caller, mode);
 }

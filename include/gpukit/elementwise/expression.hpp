@@ -5,6 +5,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
 #include <gpukit/core/size.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/core/type_name.hpp>
 #include <gpukit/elementwise/assign.hpp>
 #include <gpukit/elementwise/node.hpp>
@@ -47,6 +48,7 @@ class [[nodiscard]] expression {
   /// Works the elements out and copies them to the host, row after row.
   [[nodiscard]] std::vector<value_type> to_host(
       source_location caller = source_location::current()) const {
+    GPUKIT_TRACE("to_host");
     return device_vector<value_type>(*this, caller).to_host(caller);
   }
 

@@ -5,6 +5,7 @@
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/size.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/elementwise/tuning.hpp>
 #include <gpukit/kernel/callable.hpp>
 #include <gpukit/kernel/index.hpp>
@@ -68,6 +69,7 @@ void for_each(any_size rows, any_size cols, const F& f, source_location caller, 
 template <class F>
 void for_each_index(any_size size, const F& f,
                     source_location caller = source_location::current()) {
+  GPUKIT_TRACE("for_each_index");
   detail::for_each(size, f, caller, detail::waiting::as_needed);
 }
 
@@ -76,6 +78,7 @@ void for_each_index(any_size size, const F& f,
 template <class F>
 void for_each_index(any_size rows, any_size cols, const F& f,
                     source_location caller = source_location::current()) {
+  GPUKIT_TRACE("for_each_index");
   detail::for_each(rows, cols, f, caller, detail::waiting::as_needed);
 }
 
@@ -83,6 +86,7 @@ void for_each_index(any_size rows, any_size cols, const F& f,
 template <class F>
 void for_each_index_async(any_size size, const F& f,
                           source_location caller = source_location::current()) {
+  GPUKIT_TRACE("for_each_index_async");
   detail::for_each(size, f, caller, detail::waiting::never);
 }
 
@@ -90,6 +94,7 @@ void for_each_index_async(any_size size, const F& f,
 template <class F>
 void for_each_index_async(any_size rows, any_size cols, const F& f,
                           source_location caller = source_location::current()) {
+  GPUKIT_TRACE("for_each_index_async");
   detail::for_each(rows, cols, f, caller, detail::waiting::never);
 }
 

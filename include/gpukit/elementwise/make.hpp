@@ -4,6 +4,7 @@
 
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/shape.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/elementwise/assign.hpp>
 #include <gpukit/elementwise/functions.hpp>
 #include <gpukit/memory/array.hpp>
@@ -74,6 +75,7 @@ template <detail::array Model>
 /// A device_matrix or device_vector that holds the elements of `source`.
 template <detail::array Source>
 [[nodiscard]] auto eval(const Source& source, source_location caller = source_location::current()) {
+  GPUKIT_TRACE("eval");
   auto result = gpukit::similar(source, caller);
   gpukit::copy(source, result, caller);
   return result;
@@ -83,6 +85,7 @@ template <detail::array Source>
 /// Throws argument_error unless all have the same number of rows.
 template <detail::array First, detail::array... Rest>
 [[nodiscard]] auto hcat(const First& first, const Rest&... rest) {
+  GPUKIT_TRACE("hcat");
   return detail::concatenate<true, 2>(first, rest...);
 }
 
@@ -90,6 +93,7 @@ template <detail::array First, detail::array... Rest>
 /// vector is a column. Throws argument_error unless all have the same number of columns.
 template <detail::array First, detail::array... Rest>
 [[nodiscard]] auto vcat(const First& first, const Rest&... rest) {
+  GPUKIT_TRACE("vcat");
   constexpr bool has_matrix =
       ((detail::rank_of<First>() == 2) || ... || (detail::rank_of<Rest>() == 2));
   return detail::concatenate<false, has_matrix ? 2 : 1>(first, rest...);

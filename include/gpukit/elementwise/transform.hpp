@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/elementwise/assign.hpp>
 #include <gpukit/elementwise/node.hpp>
 #include <gpukit/memory/array.hpp>
@@ -17,12 +18,14 @@ struct transform_function {
   template <array A, array Out, class F>
   void operator()(const A& a, Out&& out, const F& f,
                   source_location caller = source_location::current()) const {
+    GPUKIT_TRACE(Mode == waiting::never ? "transform_async" : "transform");
     assign(make_map<value_of<Out>>(f, node_of(a)), out, caller, Mode);
   }
 
   template <array A, array B, array Out, class F>
   void operator()(const A& a, const B& b, Out&& out, const F& f,
                   source_location caller = source_location::current()) const {
+    GPUKIT_TRACE(Mode == waiting::never ? "transform_async" : "transform");
     assign(make_map<value_of<Out>>(f, node_of(a), node_of(b)), out, caller, Mode);
   }
 };
@@ -48,6 +51,7 @@ inline constexpr detail::transform_function<detail::waiting::never> transform_as
 template <detail::array Out>
 void fill(Out&& out, const detail::value_of<Out>& value,
           source_location caller = source_location::current()) {
+  GPUKIT_TRACE("fill");
   using element = detail::value_of<Out>;
   detail::assign(detail::generated_node<element, 0, detail::constant<element>>{{}, {value}}, out,
                  caller);

@@ -6,6 +6,7 @@
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/launch/argument.hpp>
 #include <gpukit/launch/config.hpp>
 #include <gpukit/runtime/queue.hpp>
@@ -41,6 +42,7 @@ struct braced_config {
 template <class... Parameters, std::size_t... I, class... Arguments>
 void bind_and_launch(void (*kernel)(Parameters...), const located_config& located, waiting mode,
                      std::index_sequence<I...> /*positions*/, Arguments&... arguments) {
+  GPUKIT_TRACE(mode == waiting::never ? "launch_async" : "launch");
   static_assert(sizeof...(Parameters) == sizeof...(Arguments),
                 "gpukit: launch needs exactly one argument for each parameter of the kernel");
   if constexpr (sizeof...(Parameters) == sizeof...(Arguments)) {

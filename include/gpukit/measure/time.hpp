@@ -5,8 +5,9 @@
 #include <gpukit/core/clock.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/text.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/memory/pool.hpp>
-#include <gpukit/runtime/device.hpp>
+#include <gpukit/runtime/queue.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -45,11 +46,12 @@ struct timing {
 /// meanwhile is. A kernel's first run includes loading it, so time a second.
 template <std::invocable F>
 timing time(F&& f, source_location caller = source_location::current()) {
-  synchronize(caller);
+  GPUKIT_TRACE_AROUND("time");
+  detail::wait_for_device(caller);
   const memory_usage before = memory_stats(caller);
   const std::int64_t start = detail::nanoseconds_now();
   static_cast<void>(std::forward<F>(f)());
-  synchronize(caller);
+  detail::wait_for_device(caller);
   const std::int64_t stop = detail::nanoseconds_now();
   const memory_usage after = memory_stats(caller);
   return {static_cast<double>(stop - start) / 1e9, after.allocations - before.allocations,

@@ -6,6 +6,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/memory/pool.hpp>
+#include <gpukit/runtime/copy_account.hpp>
 #include <gpukit/runtime/queue.hpp>
 #include <gpukit/runtime/recording.hpp>
 
@@ -68,6 +69,7 @@ class allocation {
     const on_device owner(block_.tag.device);
     ignoring_failure([this] {
       const queue on = current_queue({});
+      const counted_copy counted(0, {});
       backend::prefetch(block_.data, block_.bytes, the_host, on.stream);
       backend::wait(on.stream, {});
     });

@@ -5,6 +5,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
 #include <gpukit/core/size.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/kernel/assert.hpp>
 #include <gpukit/memory/allocation.hpp>
 #include <gpukit/memory/array.hpp>
@@ -112,6 +113,7 @@ class basic_vector {
   /// reused if the size is the same.
   template <detail::array Source>
   void assign(const Source& source, source_location caller = source_location::current()) {
+    GPUKIT_TRACE("assign");
     const std::size_t count = detail::shape_of(source, caller).size();
     const bool reuse = count == size();
     detail::allocation fresh = allocate(reuse ? 0 : count, caller);
@@ -269,6 +271,7 @@ class basic_vector {
   }
 
   void change_size(std::size_t count, const T* value, source_location caller) {
+    GPUKIT_TRACE(empty() ? "construct" : "resize");
     if (count == size()) return;
     detail::allocation fresh;
     if (empty()) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/memory/array.hpp>
 #include <gpukit/memory/transfer.hpp>
 
@@ -42,6 +43,7 @@ void copy_array(const From& from, To& to, source_location caller, waiting mode) 
 /// Throws argument_error, and writes nothing, if the sizes differ.
 template <detail::array From, detail::array To>
 void copy(const From& from, To&& to, source_location caller = source_location::current()) {
+  GPUKIT_TRACE("copy");
   detail::copy_array(from, to, caller, detail::waiting::as_needed);
 }
 
@@ -49,6 +51,7 @@ void copy(const From& from, To&& to, source_location caller = source_location::c
 /// stream before the host touches pinned or managed memory that the copy uses.
 template <detail::array From, detail::array To>
 void copy_async(const From& from, To&& to, source_location caller = source_location::current()) {
+  GPUKIT_TRACE("copy_async");
   detail::copy_array(from, to, caller, detail::waiting::never);
 }
 

@@ -5,6 +5,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
 #include <gpukit/core/size.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/memory/array.hpp>
 #include <gpukit/memory/copy.hpp>
 #include <gpukit/memory/device_vector.hpp>
@@ -65,6 +66,7 @@ class device_matrix {
   device_matrix(std::initializer_list<std::initializer_list<T>> rows,
                 source_location caller = source_location::current())
       : dims_(detail::matrix_shape(rows.size(), rows.size() == 0 ? 0 : rows.begin()->size())) {
+    GPUKIT_TRACE("assign");
     std::vector<detail::uninitialized<T>> flat(dims_.size());
     std::size_t next = 0;
     for (const std::initializer_list<T>& row : rows) {

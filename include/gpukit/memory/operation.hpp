@@ -10,6 +10,7 @@
 #include <gpukit/memory/index_check.hpp>
 #include <gpukit/memory/region.hpp>
 #include <gpukit/memory/transfer.hpp>
+#include <gpukit/runtime/copy_account.hpp>
 #include <gpukit/runtime/queue.hpp>
 
 #include <cstddef>
@@ -31,6 +32,7 @@ inline void use_in_place(const region& r, const queue& on, source_location calle
   require_on_device(r.tag, on.device, caller);
   if (r.is(memory_kind::managed) && on.recorder == nullptr &&
       has_concurrent_managed_access(on.device, caller)) {
+    const counted_copy counted(0, caller);
     backend::prefetch(r.data, r.footprint(), on.device, on.stream);
   }
 }

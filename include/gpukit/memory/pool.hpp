@@ -8,6 +8,7 @@
 #include <gpukit/core/lock.hpp>
 #include <gpukit/core/simulation.hpp>
 #include <gpukit/core/size.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/runtime/queue.hpp>
 
 #include <cstddef>
@@ -256,6 +257,7 @@ std::size_t set_memory_limit(I bytes, source_location caller = source_location::
 
 /// Waits for the current device and gives the pool's cached memory back to it.
 inline void trim_memory(source_location caller = source_location::current()) {
+  GPUKIT_TRACE("trim_memory");
   detail::current_pool(caller).trim(caller);
 }
 

@@ -4,6 +4,7 @@
 
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/shape.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/memory/array.hpp>
 #include <gpukit/memory/device_matrix.hpp>
 #include <gpukit/memory/device_vector.hpp>
@@ -35,6 +36,7 @@ void print_list(Stream& stream, std::size_t count, Print print) {
 
 template <class T, class Stream>
 void print_region(Stream& stream, const region& r) {
+  GPUKIT_TRACE("print");
   const auto print = [&](std::size_t row, std::size_t col) {
     const T value = read_element<T>(r, row, col, {});
     if constexpr (std::is_integral_v<T>) {

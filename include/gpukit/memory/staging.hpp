@@ -10,6 +10,7 @@
 #include <gpukit/core/size.hpp>
 #include <gpukit/core/thread_team.hpp>
 #include <gpukit/memory/staging_lane.hpp>
+#include <gpukit/runtime/copy_account.hpp>
 #include <gpukit/runtime/queue.hpp>
 
 #include <cstddef>
@@ -194,6 +195,7 @@ inline void run_transfers(std::span<const host_transfer> transfers, const queue&
   std::size_t bytes = 0;
   for (const host_transfer& t : transfers) bytes += t.bytes;
   if (bytes == 0) return;
+  const counted_copy counted(bytes, caller);
   if (bytes >= least_staged_bytes && try_staged(transfers, bytes, on, order, caller)) return;
   if (const host_transfer& only = transfers.front(); transfers.size() == 1 && !only.to_device) {
     backend::download(only.host, only.device, only.bytes, on.stream, caller);

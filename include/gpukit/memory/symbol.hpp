@@ -5,6 +5,7 @@
 #include <gpukit/backend/backend.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/memory/array.hpp>
 #include <gpukit/memory/copy.hpp>
 #include <gpukit/memory/device_span.hpp>
@@ -47,6 +48,7 @@ struct symbol_element<Symbol> {
 template <class Symbol, class From>
 void copy_to_symbol(Symbol& symbol, const From& from,
                     source_location caller = source_location::current()) {
+  GPUKIT_TRACE("copy_to_symbol");
   static_assert(!std::is_const_v<Symbol>, "gpukit: a const variable cannot be copied to");
   using element = typename detail::symbol_element<Symbol>::type;
   if constexpr (detail::array<From>) {
@@ -62,6 +64,7 @@ void copy_to_symbol(Symbol& symbol, const From& from,
 template <class Symbol, class To>
 void copy_from_symbol(const Symbol& symbol, To&& to,
                       source_location caller = source_location::current()) {
+  GPUKIT_TRACE("copy_from_symbol");
   using element = const typename detail::symbol_element<Symbol>::type;
   if constexpr (detail::array<To>) {
     const std::size_t count = detail::shape_of(to, caller).size();

@@ -6,9 +6,11 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
 #include <gpukit/core/size.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/memory/allocation.hpp>
 #include <gpukit/memory/region.hpp>
 #include <gpukit/memory/staging.hpp>
+#include <gpukit/runtime/copy_account.hpp>
 #include <gpukit/runtime/queue.hpp>
 
 #include <sys/mman.h>
@@ -30,6 +32,10 @@ inline void copy_on_host(const region& from, const region& to) {
     std::memcpy(to.element(i / to.dims.cols, i % to.dims.cols).data,
                 from.element(i / from.dims.cols, i % from.dims.cols).data, from.element_bytes);
   }
+}
+
+inline bool on_host_side(const region& r) {
+  return r.is(memory_kind::host) || r.is(memory_kind::pinned);
 }
 
 /// The device whose copy engine should move these.
@@ -130,6 +136,7 @@ inline void copy_resolved(const region& from, const region& to, source_location 
   if (from.empty() || same_elements(from, to)) return;
   require_usable(from, false, mode, caller);
   require_usable(to, true, mode, caller);
+  const counted_copy counted(from.bytes(), caller, on_host_side(from) != on_host_side(to));
   const bool all_on_host = from.is_pageable() && to.is_pageable();
   if (!all_on_host && may_overlap(from, to)) {
     const on_device owner(device_for_copy(from, to, caller));
@@ -150,6 +157,7 @@ inline void copy_region(const region& from, const region& to, source_location ca
 
 template <class T>
 T read_element(const region& from, std::size_t row, std::size_t col, source_location caller) {
+  GPUKIT_TRACE("get");
   uninitialized<T> element;
   copy_resolved(resolved(from.element(row, col), caller), host_region(&element.value, 1), caller);
   return element.value;
@@ -158,6 +166,7 @@ T read_element(const region& from, std::size_t row, std::size_t col, source_loca
 template <class T>
 void write_element(const region& to, std::size_t row, std::size_t col, const T& value,
                    source_location caller) {
+  GPUKIT_TRACE("set");
   copy_resolved(host_region(&value, 1), resolved(to.element(row, col), caller), caller);
 }
 
@@ -174,10 +183,13 @@ inline void prefer_huge_pages(void* data, std::size_t bytes) {
 
 template <class T>
 std::vector<T> download(const region& from, source_location caller) {
+  GPUKIT_TRACE("to_host");
   if constexpr (std::is_same_v<T, bool>) {
     const std::vector<char> bytes = download<char>(from, caller);
     return {bytes.begin(), bytes.end()};
   } else {
+    // Making room on the host can take longer than the transfer.
+    const counted_copy counted(from.bytes(), caller, !on_host_side(from));
     std::vector<T> values;
     values.reserve(from.size());
     prefer_huge_pages(values.data(), from.bytes());

@@ -8,6 +8,7 @@
 #include <gpukit/core/lock.hpp>
 #include <gpukit/core/size.hpp>
 #include <gpukit/core/text.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/core/version.hpp>
 #include <gpukit/runtime/queue.hpp>
 
@@ -68,6 +69,7 @@ class device_scope : detail::immovable {
 /// Waits for all work on the current device, and throws kernel_fault if any of it failed. Only the
 /// `_async` calls and timing need it.
 inline void synchronize(source_location caller = source_location::current()) {
+  GPUKIT_TRACE("synchronize");
   detail::wait_for_device(caller);
 }
 

@@ -4,6 +4,7 @@
 
 #include <gpukit/backend/backend.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/runtime/queue.hpp>
 
 #include <utility>
@@ -47,6 +48,7 @@ class event {
 
   /// Waits for the marked work. Throws kernel_fault if it failed.
   void synchronize(source_location caller = source_location::current()) const {
+    GPUKIT_TRACE("event::synchronize");
     if (native_ != nullptr) detail::backend::wait(native_, caller);
   }
 

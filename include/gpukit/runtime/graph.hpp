@@ -6,6 +6,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/runtime/queue.hpp>
 #include <gpukit/runtime/recording.hpp>
 
@@ -83,6 +84,7 @@ class graph {
   /// such a thread.
   template <std::invocable F>
   [[nodiscard]] static graph record(F&& body, source_location caller = source_location::current()) {
+    GPUKIT_TRACE_AROUND("graph::record");
     detail::require_not_recording("record another graph", caller);
     const detail::queue outer = detail::current_queue(caller);
     graph made;
@@ -98,11 +100,13 @@ class graph {
   /// Queues the recorded work on the current stream of its device. It waits if any recorded call
   /// would have.
   void run(source_location caller = source_location::current()) const {
+    GPUKIT_TRACE("graph::run");
     launch(detail::waiting::as_needed, caller);
   }
 
   /// As run(), but it does not wait, so a later call reports a fault.
   void run_async(source_location caller = source_location::current()) const {
+    GPUKIT_TRACE("graph::run_async");
     launch(detail::waiting::never, caller);
   }
 

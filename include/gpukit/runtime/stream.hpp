@@ -5,6 +5,7 @@
 #include <gpukit/backend/backend.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/core/trace.hpp>
 #include <gpukit/runtime/event.hpp>
 #include <gpukit/runtime/queue.hpp>
 #include <gpukit/runtime/stream_registry.hpp>
@@ -44,6 +45,7 @@ class stream_view {
 
   /// Waits for all of its work. Throws kernel_fault if some failed.
   void synchronize(source_location caller = source_location::current()) const {
+    GPUKIT_TRACE("stream::synchronize");
     const detail::on_device owner(on_.device);
     detail::end_call(on_, true, detail::waiting::as_needed, caller);
   }
