@@ -57,6 +57,12 @@ endif()
 
 add_library(gpukit::gpukit ALIAS gpukit_${backend})
 
+if(PROJECT_IS_TOP_LEVEL AND GPUKIT_BUILD_TESTS AND GPUKIT_DOWNLOAD AND backend STREQUAL "cpu")
+  include(cmake/eigen.cmake)
+endif()
+include(cmake/gpukit-components.cmake)
+_gpukit_add_components(${backend} GLOBAL)
+
 if(GPUKIT_INSTALL)
   include(cmake/install.cmake)
 endif()

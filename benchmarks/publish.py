@@ -22,6 +22,7 @@ BENCHMARKS: dict[str, Callable[[Results], str]] = {
     "core": sections.plain,
     "arrays": sections.arrays,
     "matmul": sections.matmul,
+    "libraries": sections.plain,
     "cpu_backend": sections.plain,
     "compile_time": sections.plain,
 }

@@ -2,7 +2,8 @@
 
 option(GPUKIT_BUILD_EXAMPLES "Build the examples" ON)
 option(GPUKIT_BUILD_TESTS "Build the tests, which need Catch2 3" OFF)
-option(GPUKIT_BUILD_BENCHMARKS "Build the benchmarks, which need CUDA and cuBLAS" OFF)
+option(GPUKIT_BUILD_BENCHMARKS "Build the benchmarks, which need CUDA and its libraries" OFF)
+option(GPUKIT_DOWNLOAD "Download what the tests need if it is not installed" ON)
 option(GPUKIT_LARGE_TESTS "Run the tests that need gigabytes of device memory" OFF)
 option(GPUKIT_REQUIRE_GPU "Fail unless there is a usable GPU" OFF)
 
@@ -54,3 +55,8 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
   "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-sign-conversion>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${host_warnings};-lineinfo>")
+
+# CMake leaves nvcc's own library folder out of the run path, though the loader may not know it.
+if(CMAKE_CUDA_COMPILER_LOADED)
+  add_link_options("LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}")
+endif()

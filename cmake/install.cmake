@@ -12,6 +12,6 @@ install(EXPORT gpukit-targets NAMESPACE gpukit:: DESTINATION ${package_dir})
 # Before 1.0 a minor release may change the interface.
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/gpukit-config-version.cmake
   COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
-install(FILES cmake/gpukit-config.cmake cmake/gpukit-functions.cmake
+install(FILES cmake/gpukit-config.cmake cmake/gpukit-functions.cmake cmake/gpukit-components.cmake
               ${PROJECT_BINARY_DIR}/gpukit-config-version.cmake
         DESTINATION ${package_dir})

@@ -1,4 +1,9 @@
 include(${PROJECT_SOURCE_DIR}/cmake/catch2.cmake)
+if(NOT TARGET Catch2::Catch2WithMain)
+  message(STATUS "gpukit: leaving out the tests, which need Catch2 3.4. Install it, or set "
+                 "GPUKIT_DOWNLOAD.")
+  return()
+endif()
 
 # The tests take far longer to compile than to run. nvcc optimises device code fully at any level.
 string(REPLACE -O3 -O1 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")

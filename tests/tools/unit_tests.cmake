@@ -1,6 +1,6 @@
 # Builds gpukit_tests from the .cu files in the folders that mirror the library's layers.
 
-set(patterns core backend kernel runtime memory launch elementwise algorithm measure)
+set(patterns core backend kernel runtime memory launch elementwise algorithm measure libraries)
 list(TRANSFORM patterns APPEND /*.cu)
 file(GLOB unit_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${patterns})
 set(GPUKIT_UNIT_TESTS "." CACHE STRING "Build only the unit tests whose paths match this regex")
@@ -9,6 +9,19 @@ list(FILTER unit_sources INCLUDE REGEX "${GPUKIT_UNIT_TESTS}")
 add_library(unit_test_settings INTERFACE)
 target_include_directories(unit_test_settings INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(unit_test_settings INTERFACE Catch2::Catch2WithMain)
+if(backend STREQUAL "cuda")
+  target_link_libraries(unit_test_settings INTERFACE CUDA::cublas)  # matmul's error is held to its.
+endif()
+foreach(component IN ITEMS linalg fft sparse sort)
+  if(TARGET gpukit::${component})
+    target_link_libraries(unit_test_settings INTERFACE gpukit::${component})
+  elseif(GPUKIT_REQUIRE_GPU)
+    message(FATAL_ERROR "${component} cannot be tested: ${gpukit_${component}_MISSING}.")
+  else()
+    message(STATUS "gpukit: no tests of ${component}: ${gpukit_${component}_MISSING}.")
+    list(REMOVE_ITEM unit_sources libraries/${component}.cu)
+  endif()
+endforeach()
 
 set(GPUKIT_TEST_BATCHES 0 CACHE STRING "Compile the unit tests in this many batches; 0 for none")
 set(compiled_sources ${unit_sources})
@@ -22,10 +35,6 @@ endif()
 
 gpukit_add_executable(gpukit_tests ${compiled_sources})
 target_link_libraries(gpukit_tests PRIVATE unit_test_settings)
-if(backend STREQUAL "cuda")  # matmul's error is held to cuBLAS's, which the loader may not know of.
-  target_link_libraries(gpukit_tests PRIVATE CUDA::cublas)
-  target_link_options(gpukit_tests PRIVATE "LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}")
-endif()
 
 set(compute_sanitizer "")
 if(backend STREQUAL "cuda")

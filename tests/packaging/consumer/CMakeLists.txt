@@ -17,6 +17,9 @@ else()
 endif()
 
 gpukit_add_executable(consumer ../../../examples/00_readme.cu)
+foreach(component IN LISTS COMPONENTS)
+  target_link_libraries(consumer PRIVATE gpukit::${component})
+endforeach()
 
 if(ENABLE_CUDA_LATE)
   enable_language(CUDA)
