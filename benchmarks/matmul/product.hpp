@@ -49,6 +49,13 @@ __global__ void any_tiled_matmul(gk::matrix_view<const T> a, gk::matrix_view<con
   if (row < a.rows() && col < b.cols()) c[row * b.cols() + col] = sum;
 }
 
+template <class T>
+inline constexpr cudaDataType cuda_type = sizeof(T) == 8 ? CUDA_R_64F : CUDA_R_32F;
+template <>
+inline constexpr cudaDataType cuda_type<gk::half> = CUDA_R_16F;
+template <>
+inline constexpr cudaDataType cuda_type<gk::bfloat16> = CUDA_R_16BF;
+
 inline cublasHandle_t cublas() {
   static const std::unique_ptr<cublasContext, decltype(&cublasDestroy)> owner = [] {
     cublasHandle_t handle = nullptr;
@@ -97,13 +104,10 @@ class product {
 
   void by_cublas(T* c, gk::precision mode) const {
     constexpr bool doubles = std::is_same_v<T, double>;
-    constexpr cudaDataType type = doubles                       ? CUDA_R_64F
-                                  : std::is_same_v<T, float>    ? CUDA_R_32F
-                                  : std::is_same_v<T, gk::half> ? CUDA_R_16F
-                                                                : CUDA_R_16BF;
-    const cublasComputeType_t sums = doubles                       ? CUBLAS_COMPUTE_64F
-                                     : mode == gk::precision::tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32
-                                                                   : CUBLAS_COMPUTE_32F;
+    constexpr cudaDataType type = cuda_type<T>;
+    const auto in_float =
+        mode == gk::precision::tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
+    const cublasComputeType_t sums = doubles ? CUBLAS_COMPUTE_64F : in_float;
     const std::conditional_t<doubles, double, float> one = 1, zero = 0;
     const auto op = [](bool transposed) { return transposed ? CUBLAS_OP_T : CUBLAS_OP_N; };
     // cuBLAS is column-major, so it is given the transposed product.

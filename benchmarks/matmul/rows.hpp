@@ -20,6 +20,12 @@ struct matmul_mode {
   gk::precision precision;
   target when_large;
   target when_odd{};
+
+  [[nodiscard]] target aim_at(int side) const {
+    if (side == 1000) return {0.6};
+    if (side == 4097) return when_odd;
+    return side >= 4096 ? when_large : target{};
+  }
 };
 
 template <class T>
@@ -57,9 +63,8 @@ void product_row(report& rows, const matmul_mode& mode, const std::string& size,
     return seconds;
   };
   const double operations = 2.0 * shape.m * shape.n * shape.k;
-  const int samples = integers && operations > 1e11        ? 5
-                      : operations > 1e12 && sizeof(T) > 2 ? 7
-                                                           : 21;
+  const bool slow = integers ? operations > 1e11 : operations > 1e12 && sizeof(T) > 2;
+  const int samples = slow ? 7 : 21;
   rows.add(work, integers ? "16 x 16 tiled kernel" : "cuBLAS", in_turn(samples, sample, peer, ours),
            aim, {operations / 1e12, integers ? "TOP/s" : "TFLOP/s"}, extra);
 }
@@ -67,11 +72,7 @@ void product_row(report& rows, const matmul_mode& mode, const std::string& size,
 template <class T>
 void mode_rows(report& rows, const matmul_mode& mode) {
   for (const int side : {256, 512, 1000, 2048, 4096, 4097, 8192}) {
-    const target aim = side == 1000   ? target{0.6}
-                       : side == 4097 ? mode.when_odd
-                       : side >= 4096 ? mode.when_large
-                                      : target{};
-    product_row<T>(rows, mode, std::to_string(side), {side, side, side}, aim);
+    product_row<T>(rows, mode, std::to_string(side), {side, side, side}, mode.aim_at(side));
   }
   product_row<T>(rows, mode, "tall", {262'144, 64, 256});
   product_row<T>(rows, mode, "wide", {64, 262'144, 256});

@@ -92,8 +92,9 @@ void launch(void (*kernel)(Parameters...), const launch_shape& shape, stream_han
   // The null keeps the array legal when there are no arguments.
   const void* addresses[] = {__builtin_addressof(arguments)..., nullptr};
   if (shape.cluster_blocks > 1) {
-    return launch_clusters(reinterpret_cast<const void*>(kernel), shape,
-                           const_cast<void**>(addresses), stream, caller);
+    launch_clusters(reinterpret_cast<const void*>(kernel), shape, const_cast<void**>(addresses),
+                    stream, caller);
+    return;
   }
   check(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), to_dim3(shape.blocks),
                          to_dim3(shape.threads), const_cast<void**>(addresses),

@@ -9,6 +9,8 @@
 #ifdef __CUDACC__
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
+// NOLINTBEGIN(bugprone-branch-clone, readability-non-const-parameter): it cannot read assembly
+
 /// The types that tensor cores multiply.
 enum class mma_format : std::uint8_t { f16, bf16, tf32, s8, f64 };
 
@@ -92,6 +94,8 @@ __device__ GPUKIT_INLINE void warp_multiply(double* sums, const double_fragment&
   }
 #endif
 }
+
+// NOLINTEND(bugprone-branch-clone, readability-non-const-parameter)
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail::backend
 #endif

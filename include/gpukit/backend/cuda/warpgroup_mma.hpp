@@ -12,6 +12,8 @@
 #ifdef __CUDACC__
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
+// NOLINTBEGIN(bugprone-branch-clone): it cannot read assembly
+
 /// Whether the code being compiled may use this file.
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 inline constexpr bool has_warpgroup_mma = true;
@@ -131,6 +133,8 @@ __device__ GPUKIT_INLINE void warpgroup_multiply(Sum (&sums)[Count], std::uint64
 #undef GPUKIT_SUMS_128
 #undef GPUKIT_WGMMA
 #undef GPUKIT_WGMMA_IN_FORMAT
+
+// NOLINTEND(bugprone-branch-clone)
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail::backend
 #endif

@@ -32,51 +32,77 @@ __device__ GPUKIT_INLINE void raise_to(unsigned* most, unsigned own) {
     atomicMax(most, own);
 }
 
-/// Reads the square along whichever direction is contiguous, and writes it along the target's
-/// lines.
+inline constexpr unsigned repack_each = repack_side * repack_side / repack_threads;
+
+/// A square's lines in shared memory. The padding lets it be walked both ways.
+template <class T>
+inline constexpr unsigned repack_pitch = repack_side + larger<unsigned>(4 / sizeof(T), 1);
+
+/// One of a square's two directions.
+struct square_axis {
+  unsigned present;
+  std::size_t stride;
+  unsigned shared_stride;
+};
+
+/// Fills `square`, with zeros where there is nothing, and gives this thread's values. Neighbouring
+/// threads follow `near`.
+template <class T>
+__device__ GPUKIT_INLINE pack<T, repack_each> load_square(T* square, const T* from,
+                                                          square_axis near, square_axis far) {
+  constexpr unsigned apart = repack_threads / repack_side;
+  const unsigned x = threadIdx.x % repack_side;
+  const unsigned y = threadIdx.x / repack_side;
+  const unsigned end = x < near.present ? far.present : 0;
+  const T* const first = from + x * near.stride + y * far.stride;
+  pack<T, repack_each> values;
+  GPUKIT_UNROLL for (unsigned i = 0; i < repack_each; ++i) {
+    values[i] = y + i * apart < end ? first[i * (apart * far.stride)] : T{};
+  }
+  GPUKIT_UNROLL for (unsigned i = 0; i < repack_each; ++i) {
+    square[x * near.shared_stride + (y + i * apart) * far.shared_stride] = values[i];
+  }
+  return values;
+}
+
+template <class Scheme, class T>
+__device__ GPUKIT_INLINE void add_to_survey(operand_survey* survey,
+                                            const pack<T, repack_each>& values) {
+  operand_survey own{};
+  GPUKIT_UNROLL for (unsigned i = 0; i < repack_each; ++i) {
+    own.largest = larger(own.largest, Scheme::magnitude(values[i]));
+    own.negated_smallest = larger(own.negated_smallest, 0 - Scheme::magnitude(values[i]));
+  }
+  raise_to(&survey->largest, own.largest);
+  if constexpr (std::is_floating_point_v<T>)
+    raise_to(&survey->negated_smallest, own.negated_smallest);
+}
+
+/// Reads a square along whichever direction is contiguous, and writes it along the target's lines.
 template <class Scheme, class T>
 __global__ void __launch_bounds__(repack_threads)
     repack_kernel(const T* from, std::size_t line_stride, std::size_t step_stride,
                   const aligned_operand to, unsigned squares_across, operand_survey* survey) {
   using stored = typename Scheme::stored;
-  constexpr unsigned pitch = repack_side + larger<unsigned>(4 / sizeof(T), 1);
-  constexpr unsigned each = repack_side * repack_side / repack_threads;
-  constexpr unsigned apart = repack_threads / repack_side;
+  constexpr unsigned pitch = repack_pitch<T>;
   static __shared__ shared_array<T, std::size_t{repack_side} * pitch> square;
   const std::size_t top = std::size_t{blockIdx.x / squares_across} * repack_side;
   const std::size_t left = std::size_t{blockIdx.x % squares_across} * repack_side;
   const auto height = static_cast<unsigned>(smaller<std::size_t>(to.lines() - top, repack_side));
   const auto width = static_cast<unsigned>(smaller<std::size_t>(to.length() - left, repack_side));
 
-  const bool along = step_stride <= line_stride;
-  const unsigned near = threadIdx.x % repack_side;
-  const unsigned far = threadIdx.x / repack_side;
-  const unsigned far_end = near >= (along ? width : height) ? 0 : along ? height : width;
-  const T* const first = from + (top + (along ? far : near)) * line_stride +
-                         (left + (along ? near : far)) * step_stride;
-  const std::size_t jump = apart * (along ? line_stride : step_stride);
-  pack<T, each> values;
-  GPUKIT_UNROLL for (unsigned i = 0; i < each; ++i)
-    values[i] = far + i * apart < far_end ? first[i * jump] : T{};
-  const unsigned place = along ? far * pitch + near : near * pitch + far;
-  GPUKIT_UNROLL for (unsigned i = 0; i < each; ++i)
-    square[place + i * apart * (along ? pitch : 1)] = values[i];
-
-  if constexpr (Scheme::cuts_values) {
-    operand_survey own{};
-    GPUKIT_UNROLL for (unsigned i = 0; i < each; ++i) {
-      own.largest = larger(own.largest, Scheme::magnitude(values[i]));
-      own.negated_smallest = larger(own.negated_smallest, 0 - Scheme::magnitude(values[i]));
-    }
-    raise_to(&survey->largest, own.largest);
-    if constexpr (std::is_floating_point_v<T>)
-      raise_to(&survey->negated_smallest, own.negated_smallest);
-  }
+  const square_axis along{width, step_stride, 1};
+  const square_axis down{height, line_stride, pitch};
+  const bool by_lines = step_stride <= line_stride;
+  [[maybe_unused]] const auto values =
+      load_square(square.data(), from + top * line_stride + left * step_stride,
+                  by_lines ? along : down, by_lines ? down : along);
+  if constexpr (Scheme::cuts_values) add_to_survey<Scheme>(survey, values);
   __syncthreads();
 
   constexpr unsigned across = repack_side / repack_length;
   const unsigned col = threadIdx.x % across * repack_length;
-  GPUKIT_UNROLL for (unsigned i = 0; i < each / repack_length; ++i) {
+  GPUKIT_UNROLL for (unsigned i = 0; i < repack_each / repack_length; ++i) {
     const unsigned line = threadIdx.x / across + i * (repack_threads / across);
     if (line >= height || col >= round_up(width, 16 / sizeof(stored))) return;
     pack<stored, repack_length> planes[Scheme::planes];

@@ -88,7 +88,7 @@ struct ieee_scheme : tf32_scheme {
 /// j with i + j < 4 count: ten at most, and fewer if the high digits of an operand are all zero.
 template <unsigned Digits>
 struct digit_scheme : direct_scheme<std::int8_t, unsigned, backend::mma_format::s8, 1> {
-  static constexpr double cost = (Digits == 1 ? 1 : Digits == 2 ? 4 : Digits == 3 ? 8 : 10) / 2.0;
+  static constexpr double cost = (Digits == 4 ? 10 : smaller(Digits * Digits, 8U)) / 2.0;
   static constexpr bool cuts_values = true;
   static constexpr unsigned planes = Digits;
 

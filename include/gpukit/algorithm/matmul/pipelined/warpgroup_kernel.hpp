@@ -226,9 +226,9 @@ struct warpgroup_design {
 
   static backend::tensor_map map_operand(const aligned_operand& from, source_location caller) {
     using backend::bulk_element;
-    constexpr bulk_element element = sizeof(stored) == 1   ? bulk_element::bytes_1
-                                     : sizeof(stored) == 2 ? bulk_element::bytes_2
-                                                           : bulk_element::tf32;
+    constexpr bulk_element of_size[] = {bulk_element::bytes_1, bulk_element::bytes_2,
+                                        bulk_element::tf32};
+    constexpr bulk_element element = of_size[sizeof(stored) / 2];
     return backend::map_array({from.data, element, from.length(), from.lines(), Scheme::planes,
                                from.pitch, larger(from.plane_pitch, from.pitch)},
                               depth, box_lines, caller);
