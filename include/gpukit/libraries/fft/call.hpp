@@ -1,0 +1,167 @@
+/// \file
+/// Turns a Fourier transform's arguments into the packed device arrays that a back end takes.
+#pragma once
+
+#include <gpukit/core/complex.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/shape.hpp>
+#include <gpukit/core/size.hpp>
+#include <gpukit/elementwise/assign.hpp>
+#include <gpukit/elementwise/node.hpp>
+#include <gpukit/launch/enqueue.hpp>
+#include <gpukit/libraries/fft/cache.hpp>
+#include <gpukit/libraries/fft/kernels.hpp>
+#include <gpukit/libraries/fft/problem.hpp>
+#include <gpukit/memory/array.hpp>
+#include <gpukit/memory/device_matrix.hpp>
+#include <gpukit/memory/device_span.hpp>
+#include <gpukit/memory/device_vector.hpp>
+#include <gpukit/memory/operation.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+/// Holds an engine for as long as a graph may run it.
+struct kept_fft_engine : keepsake {
+  explicit kept_fft_engine(std::shared_ptr<fft_engine> kept) : engine(std::move(kept)) {}
+  std::shared_ptr<fft_engine> engine;
+};
+
+/// cuFFT wants even real numbers aligned as complex ones.
+template <class T>
+bool suits_fft_engine(const region& r) {
+  return r.contiguous() && r.begin() % sizeof(complex<real_part<T>>) == 0;
+}
+
+template <class T>
+region fft_scratch(operation& call, const shape& dims) {
+  return call.room_for({nullptr, sizeof(T), dims, dims.cols, 1, {memory_kind::device}});
+}
+
+/// `x` as packed `From`s, for a transform that writes `To`s to `result`.
+///
+/// An inverse is scaled here and not afterwards, so that one pass also evaluates an expression and
+/// makes the copy that a complex-to-real transform destroys.
+template <class From, class To, class In>
+region fft_input(operation& call, const In& x, const region& result, const fft_extent& signal,
+                 fft_direction direction) {
+  constexpr bool can_be_in_place = std::is_same_v<From, To>;
+  if constexpr (memory_array<In> && std::is_same_v<value_of<In>, From>) {
+    if (direction == fft_direction::forward) {
+      const region r = call.admit(region_of(x), reading::at_random);
+      if (can_be_in_place && same_elements(r, result)) return result;
+      if (suits_fft_engine<From>(r)) return call.input(r, reading::at_random);
+    }
+  }
+  const double factor =
+      direction == fft_direction::forward ? 1 : 1 / static_cast<double>(signal.points());
+  const shape dims = shape_of(x, call.caller());
+  const region packed = can_be_in_place ? result : fft_scratch<From>(call, dims);
+  const scaled_to<From> scale{{}, static_cast<real_part<From>>(factor)};
+  assign_region<From, false>(make_map<From>(scale, node_of(x)), packed, call.caller(),
+                             waiting::as_needed);
+  return packed;
+}
+
+template <class From, class To>
+void enqueue_fft(const operation& call, const planned_fft& plan, fft_direction direction, From* in,
+                 To* out, void* workspace) {
+  constexpr unsigned threads = 256;
+  const fft_extent& signal = plan.problem.signal;
+  const std::size_t blocks = smaller(divide_up(signal.rows, threads), max_grid_blocks);
+  if (plan.engine == nullptr) {
+    enqueue(call, transform_single_points<From, To>, blocks, threads, in, out, signal.rows);
+    return;
+  }
+  if constexpr (!complex_number<To>) {
+    enqueue(call, make_end_bins_real<To>, blocks, threads, in, signal.rows, signal.length);
+  }
+  if (recording* const graph = call.on().recorder) {
+    keepsake*& place = graph->kept.emplace_back();
+    place = new kept_fft_engine(plan.engine);
+  }
+  plan.engine->enqueue(in, out, workspace, direction, call.on(), call.caller());
+}
+
+/// Use as `static_assert(valid_fft<...>())`, which explains a refusal.
+template <class From, class To, class In, class Out>
+constexpr bool valid_fft() {
+  static_assert(valid_output<Out>());
+  static_assert(fft_real<real_part<To>>,
+                "gpukit: a Fourier transform's output must be of float or double precision");
+  static_assert(std::is_same_v<value_of<Out>, To>,
+                "gpukit: the output of irfft is real and that of the other transforms complex, in "
+                "the plan's precision if there is a plan");
+  static_assert(complex_number<From> || !complex_number<value_of<In>>,
+                "gpukit: rfft and a real fft_plan need real input; use fft for complex input");
+  static_assert(
+      std::is_integral_v<value_of<In>> || sizeof(real_part<value_of<In>>) <= sizeof(real_part<To>),
+      "gpukit: this Fourier transform would narrow its input; cast the input first");
+  return true;
+}
+
+/// Throws argument_error unless an input of `dims` is what `problem` takes.
+inline void require_fft_input(const fft_problem& problem, const shape& dims,
+                              source_location caller) {
+  if (fft_extent_of(dims) == fft_extent{problem.signal.rows, problem.input_length()}) return;
+  refuse(caller, {"this plan takes ", problem.signal.rows, " x ", problem.input_length(),
+                  " elements, but was given ", shape_text(dims)});
+}
+
+/// Runs `plan`, which is from `From`s to `To`s.
+template <class From, class To, class In, class Out>
+void run_fft(const planned_fft& plan, fft_direction direction, const In& x, Out& out,
+             source_location caller) {
+  static_assert(valid_fft<From, To, In, Out>());
+  require_fft_input(plan.problem, shape_of(x, caller), caller);
+  const region target = region_of(out);
+  common_shape(plan.problem.output_shape(rank_of<In>()), target.dims, caller);
+  if (target.empty()) return;
+
+  operation call(caller);
+  if (call.on().device != plan.device) {
+    refuse(caller, {"the plan is for device ", plan.device, ", but device ", call.on().device,
+                    " is current; use device_scope(", plan.device, "), or make another plan"});
+  }
+  const region written = call.output(target);
+  // A transform makes several passes over its output, which would be slow in pinned memory.
+  const bool direct = suits_fft_engine<To>(written) && !written.is(memory_kind::pinned);
+  const region result = direct ? written : fft_scratch<To>(call, written.dims);
+  // Taken before anything is written, so that running out of memory changes nothing.
+  void* const workspace =
+      plan.engine != nullptr ? call.scratch(plan.engine->workspace_bytes()).data() : nullptr;
+  const region source = fft_input<From, To>(call, x, result, plan.problem.signal, direction);
+  enqueue_fft(call, plan, direction, source.data_as<From>(), result.data_as<To>(), workspace);
+  if (!direct) {
+    if constexpr (strided_array<Out>) {
+      const device_span<const To> packed(result.tag, result.data_as<To>(), result.size());
+      assign_region<To, true>(node_of(packed), written, caller, waiting::as_needed);
+    } else {
+      copy_resolved(result, written, caller);
+    }
+  }
+  call.finish();
+}
+
+/// The same, into a new device_matrix, or a device_vector if `x` is a vector.
+template <class From, class To, class In>
+auto new_fft(const planned_fft& plan, fft_direction direction, const In& x,
+             source_location caller) {
+  require_fft_input(plan.problem, shape_of(x, caller), caller);
+  const shape dims = plan.problem.output_shape(rank_of<In>());
+  if constexpr (rank_of<In>() == 2) {
+    device_matrix<To> out(dims.rows, dims.cols, no_init, caller);
+    detail::run_fft<From, To>(plan, direction, x, out, caller);
+    return out;
+  } else {
+    device_vector<To> out(dims.rows, no_init, caller);
+    detail::run_fft<From, To>(plan, direction, x, out, caller);
+    return out;
+  }
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail

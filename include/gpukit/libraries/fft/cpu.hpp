@@ -1,0 +1,104 @@
+/// \file
+/// Runs a planned Fourier transform on the CPU back end, a line at a time, in double precision.
+#pragma once
+
+#include <gpukit/core/config.hpp>
+
+#if !GPUKIT_CUDA
+#include <gpukit/backend/backend.hpp>
+#include <gpukit/core/error.hpp>
+#include <gpukit/core/lock.hpp>
+#include <gpukit/libraries/fft/cpu_line.hpp>
+#include <gpukit/libraries/fft/problem.hpp>
+#include <gpukit/runtime/queue.hpp>
+
+#include <complex>
+#include <cstddef>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+/// One unscaled transform. Threads and streams may share it.
+class fft_engine : immovable {
+ public:
+  fft_engine(const fft_problem& problem, int /*device*/, source_location caller)
+      : problem_(problem),
+        along_row_(within_limit(problem.signal.length, caller)),
+        along_column_(problem.signal.both_axes ? within_limit(problem.signal.rows, caller) : 1) {}
+
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): as on the CUDA back end
+  [[nodiscard]] std::size_t workspace_bytes() const { return 0; }
+
+  /// Both arrays have no gaps. They are apart, or complex and the same.
+  void enqueue(void* in, void* out, void* /*workspace*/, fft_direction direction, const queue& on,
+               source_location caller) {
+    // The inverse is the forward transform between two conjugations.
+    const double sign = direction == fft_direction::forward ? 1 : -1;
+    backend::submit(on.stream, caller, [this, in, out, sign](source_location /*caller*/) {
+      const lock held(guard_);
+      if (problem_.is_double) {
+        run(static_cast<const double*>(in), static_cast<double*>(out), sign);
+      } else {
+        run(static_cast<const float*>(in), static_cast<float*>(out), sign);
+      }
+    });
+  }
+
+ private:
+  static std::size_t within_limit(std::size_t length, source_location caller) {
+    if (length > line_transform::max_length) {
+      refuse(caller, {"a transform of length ", length, " is over the CPU back end's limit of ",
+                      line_transform::max_length});
+    }
+    return length;
+  }
+
+  /// Fills `line` from `count` numbers, `stride` parts apart. If it has more, they mirror these.
+  template <class Real>
+  static void read(fft_line& line, const Real* from, std::size_t count, std::size_t stride,
+                   double sign) {
+    for (std::size_t k = 0; k < count; ++k) {
+      line[k] = {from[k * stride], stride == 1 ? 0 : sign * from[k * stride + 1]};
+    }
+    for (std::size_t k = count; k < line.size(); ++k) line[k] = std::conj(line[line.size() - k]);
+  }
+
+  template <class Real>
+  static void write(const fft_line& line, Real* to, std::size_t count, std::size_t stride,
+                    double sign) {
+    for (std::size_t k = 0; k < count; ++k) {
+      to[k * stride] = static_cast<Real>(line[k].real());
+      if (stride != 1) to[k * stride + 1] = static_cast<Real>(sign * line[k].imag());
+    }
+  }
+
+  /// It counts in parts: a real number has one, and a complex number two.
+  template <class Real>
+  void run(const Real* in, Real* out, double sign) {
+    const auto [rows, length, both_axes] = problem_.signal;
+    const std::size_t in_parts = problem_.kind == fft_kind::real_to_complex ? 1 : 2;
+    const std::size_t out_parts = problem_.kind == fft_kind::complex_to_real ? 1 : 2;
+    const std::size_t in_length = problem_.input_length();
+    const std::size_t out_length = problem_.output_length();
+    fft_line line(length);
+    for (std::size_t i = 0; i < rows; ++i) {
+      read(line, in + i * in_length * in_parts, in_length, in_parts, sign);
+      along_row_(line);
+      write(line, out + i * out_length * out_parts, out_length, out_parts, sign);
+    }
+    if (!both_axes) return;
+    line.resize(rows);
+    for (std::size_t j = 0; j < length; ++j) {
+      read(line, out + 2 * j, rows, 2 * length, sign);
+      along_column_(line);
+      write(line, out + 2 * j, rows, 2 * length, sign);
+    }
+  }
+
+  fft_problem problem_;
+  line_transform along_row_;
+  line_transform along_column_;
+  mutex guard_;
+};
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail
+#endif
