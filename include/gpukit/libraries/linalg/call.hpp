@@ -1,0 +1,194 @@
+/// \file
+/// Checks the solvers' arguments, and takes them through the back end's steps.
+#pragma once
+
+#include <gpukit/algorithm/matmul/call.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/elementwise/make.hpp>
+#include <gpukit/libraries/linalg/layout.hpp>
+#include <gpukit/libraries/linalg/pivots.hpp>
+#include <gpukit/libraries/linalg/problem.hpp>
+#include <gpukit/memory/device_matrix.hpp>
+#include <gpukit/memory/device_vector.hpp>
+#include <gpukit/memory/operation.hpp>
+
+#if GPUKIT_CUDA
+#include <gpukit/libraries/linalg/cuda.hpp>
+#else
+#include <gpukit/libraries/linalg/cpu.hpp>
+#endif
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace gpukit::inline GPUKIT_ABI::detail::linalg {
+
+template <class A, class B = A>
+using number_for = typename common_number<value_of<A>, value_of<B>>::type;
+
+/// Both back ends keep to cuSOLVER's limits, so that what runs on one runs on the other.
+inline void require_fits_int(std::size_t count, const char* what, source_location caller) {
+  if (count > INT32_MAX)
+    refuse(caller, {"the solver takes at most ", INT32_MAX, " ", what, ", but got ", count});
+}
+
+template <class A>
+shape system_shape(const A& a, source_location caller) {
+  static_assert(rank_of<A>() == 2,
+                "gpukit: a solver's first operand must be a matrix; see a vector as one with "
+                "as_matrix(x, rows, cols)");
+  require_not_recording("hold a dense solver", caller);
+  return shape_of(a, caller);
+}
+
+/// The shape of x in a x = b.
+inline shape solution_shape(const shape& a, const shape& b, source_location caller) {
+  if (a.rows != b.rows) {
+    refuse(caller, {"the matrix is ", shape_text(a), ", so the right-hand side needs ", a.rows,
+                    " rows, but has ", b.rows});
+  }
+  require_fits_int(b.cols, "right-hand sides", caller);
+  return {a.cols, b.cols, b.rank};
+}
+
+template <class T>
+columns<T> scratch_columns(operation& call, std::size_t rows, std::size_t cols) {
+  const region room = call.room_for(fresh_region<T>(matrix_shape(rows, cols)));
+  return {room.data_as<T>(), rows, cols};
+}
+
+/// A copy of `b` to solve in, with zeros under it to make up `rows`.
+template <class T, class B>
+columns<T> right_hand_sides(operation& call, const B& b, std::size_t rows) {
+  const region given = operand_on_device(call, b);
+  const columns<T> work = scratch_columns<T>(call, rows, given.dims.cols);
+  if (rows > given.dims.rows)
+    backend::set_bytes(work.data, 0, rows * work.cols * sizeof(T), call.on().stream, call.caller());
+  rearrange_elements<T, value_of<B>>(call, given, work.top(given.dims.rows));
+  return work;
+}
+
+template <class T, class A>
+screening_reader<T, value_of<A>> screened(operation& call, const A& a, part wanted,
+                                          const fault_log& log) {
+  return {strided_cells<const value_of<A>>(operand_on_device(call, a)), wanted, log.data()};
+}
+
+/// The LU or Cholesky factors of a square matrix.
+template <class T, method How>
+class square_factors {
+ public:
+  square_factors() = default;
+
+  template <class A>
+  square_factors(const A& a, source_location caller) {
+    static_assert(
+        std::is_same_v<typename common_number<T, value_of<A>>::type, T>,
+        "gpukit: the matrix's elements are wider than the factors'; convert with cast<T>(a)");
+    const shape dims = system_shape(a, caller);
+    if (dims.rows != dims.cols) {
+      refuse(caller, {"the matrix must be square, but is ", shape_text(dims),
+                      "; least_squares takes any shape"});
+    }
+    const std::size_t n = dims.rows;
+    if (n == 0) return;
+    require_fits_int(n, "rows", caller);
+
+    operation call(caller);
+    const fault_log log(call, dims);
+    const auto in =
+        screened<T>(call, a, How == method::lu ? part::whole : part::hermitian_lower, log);
+    transposed_ = device_matrix<T>(n, n, no_init, caller);
+    const columns<T> factors{transposed_.data(), n, n};
+    linalg::rearrange(call, in, factors.top(n));
+    solver<T> steps(call);
+    if constexpr (How == method::lu) {
+      swaps_ = device_vector<std::int64_t>(n, no_init, caller);
+      steps.factor_lu(factors, swaps_.data(), log.info());
+      log.verify(How, lu_rule<T>{factors});
+    } else {
+      steps.factor_cholesky(factors, log.info());
+      log.verify(How, cholesky_rule<T, value_of<A>>{factors, in});
+    }
+    call.finish();
+  }
+
+  [[nodiscard]] std::size_t size() const noexcept { return transposed_.rows(); }
+
+  template <class B>
+  auto solve(const B& b, source_location caller) const {
+    auto x = make_container<T, rank_of<B>()>(checked_solution(b, caller), caller);
+    solve_into(b, x, caller);
+    return x;
+  }
+
+  template <class B, class X>
+  void solve_into(const B& b, X& x, source_location caller) const {
+    static_assert(valid_output<X>());
+    static_assert(std::is_same_v<value_of<X>, T>,
+                  "gpukit: the solution must have the factors' element type");
+    const shape dims = checked_solution(b, caller);
+    const region target = region_of(x);
+    common_shape(matrix_shape(dims.rows, dims.cols), target.dims, caller);
+    if (target.empty()) return;
+
+    operation call(caller);
+    call.admit(region_of(transposed_), reading::at_random);
+    const region out = call.last_output(target).shaped_as(dims);
+    const columns<T> work = right_hand_sides<T>(call, b, size());
+    const columns<const T> factors{transposed_.data(), size(), size()};
+    if constexpr (How == method::lu) {
+      solver<T>(call).solve_lu(factors, swaps_.data(), work);
+    } else {
+      solver<T>(call).solve_cholesky(factors, work);
+    }
+    rearrange_elements<T, T>(call, work.top(size()), out);
+    call.finish();
+  }
+
+ private:
+  template <class B>
+  shape checked_solution(const B& b, source_location caller) const {
+    static_assert(std::is_same_v<typename common_number<T, value_of<B>>::type, T>,
+                  "gpukit: the right-hand side's elements are wider than the factors'; convert it, "
+                  "or the matrix, with cast");
+    require_not_recording("hold a dense solver", caller);
+    return solution_shape(matrix_shape(size(), size()), shape_of(b, caller), caller);
+  }
+
+  device_matrix<T> transposed_;  ///< The factors, column-major.
+  device_vector<std::int64_t> swaps_;
+};
+
+/// A tall `a` is Q R, so x = R^-1 Q^H b. A wide one is R^H Q^H, so the shortest x is Q R^-H b.
+/// `a` is not empty.
+template <class T, class A, class B>
+void solve_by_qr(const A& a, const B& b, const region& x, source_location caller) {
+  const shape dims = shape_of(a, caller);
+  const bool wide = dims.rows < dims.cols;
+  operation call(caller);
+  const fault_log log(call, dims);
+  const columns<T> qr =
+      scratch_columns<T>(call, larger(dims.rows, dims.cols), smaller(dims.rows, dims.cols));
+  T* const scales = scratch_columns<T>(call, qr.cols, 1).data;
+  linalg::rearrange(call, screened<T>(call, a, wide ? part::conjugated : part::whole, log),
+                    wide ? qr.top(qr.rows).transposed() : qr.top(qr.rows));
+  solver<T> steps(call);
+  steps.factor_qr(qr, scales, log.info());
+  log.verify(method::qr, qr_rule<T>(qr));
+  if (!x.empty()) {
+    const columns<T> work = right_hand_sides<T>(call, b, qr.rows);
+    if (wide) {
+      steps.solve_r(form::adjoint, qr, work);
+      steps.apply_q(form::plain, qr, scales, work);
+    } else {
+      steps.apply_q(form::adjoint, qr, scales, work);
+      steps.solve_r(form::plain, qr, work);
+    }
+    rearrange_elements<T, T>(call, work.top(dims.cols), x);
+  }
+  call.finish();
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail::linalg
