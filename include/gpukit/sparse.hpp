@@ -1,0 +1,57 @@
+/// \file
+/// Sparse matrices, and their products with dense arrays. On CUDA, link cuSPARSE.
+#pragma once
+
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/error.hpp>
+#include <gpukit/core/trace.hpp>
+#include <gpukit/libraries/sparse/call.hpp>
+#include <gpukit/libraries/sparse/csr_matrix.hpp>
+#include <gpukit/libraries/sparse/transpose.hpp>
+#include <gpukit/libraries/sparse/triplet.hpp>
+#include <gpukit/memory/array.hpp>
+
+namespace gpukit::inline GPUKIT_ABI {
+
+/// Writes `alpha * a * b + beta * c` to `c`, where `a` is a csr_matrix or its transpose().
+///
+/// `b` is a vector or a matrix: a container, a view with any strides, an expression or a host
+/// range. `c` may alias it. All three have one element type. The options' `precision` is ignored.
+/// It waits only if the host can touch an operand. Throws argument_error if the shapes do not fit,
+/// or if `a` is not on the current device.
+template <detail::sparse::matrix A, detail::array B, detail::array C>
+void matmul(const A& a, const B& b, C&& c, const matmul_options<typename A::value_type>& options,
+            source_location caller = source_location::current()) {
+  GPUKIT_TRACE("matmul");
+  detail::sparse::write_product(a, b, c, options, caller);
+}
+
+/// The same for `c = a * b`.
+template <detail::sparse::matrix A, detail::array B, detail::array C>
+void matmul(const A& a, const B& b, C&& c, source_location caller = source_location::current()) {
+  GPUKIT_TRACE("matmul");
+  detail::sparse::write_product(a, b, c, {}, caller);
+}
+
+/// The product of the sparse `a` and the dense `b`, as a device_matrix, or as a device_vector if
+/// `b` is a vector.
+template <detail::sparse::matrix A, detail::array B>
+[[nodiscard]] auto matmul(const A& a, const B& b,
+                          source_location caller = source_location::current()) {
+  GPUKIT_TRACE("matmul");
+  return detail::sparse::returned_product(a, b, {}, caller);
+}
+
+/// The same with an alpha. Throws argument_error if a beta other than 0 is given.
+template <detail::sparse::matrix A, detail::array B>
+[[nodiscard]] auto matmul(const A& a, const B& b,
+                          const matmul_options<typename A::value_type>& options,
+                          source_location caller = source_location::current()) {
+  GPUKIT_TRACE("matmul");
+  if (options.beta.given && !options.beta.is_zero) {
+    detail::refuse(caller, {"beta needs a matrix to scale; call matmul(a, b, c, options)"});
+  }
+  return detail::sparse::returned_product(a, b, options, caller);
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI
