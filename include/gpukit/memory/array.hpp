@@ -36,9 +36,28 @@ concept host_range = !gpukit_array<A> && requires(A& a) {
   std::begin(a);
 };
 
+/// Someone else's contiguous range whose `data()` wraps a pointer, as a `thrust::device_vector`'s
+/// does.
+template <class A>
+concept wrapped_range = !gpukit_array<A> && requires(A& a) {
+  requires std::is_pointer_v<decltype(a.data().get())>;
+  a.size();
+  a.begin();
+};
+
 /// An array whose elements exist in memory.
 template <class A>
-concept memory_array = stored_array<A> || host_range<A>;
+concept memory_array = stored_array<A> || host_range<A> || wrapped_range<A>;
+
+template <class A>
+  requires(!wrapped_range<A>)
+auto data_of(A& a) -> decltype(std::data(a)) {
+  return std::data(a);
+}
+template <wrapped_range A>
+auto data_of(A& a) -> decltype(a.data().get()) {
+  return a.data().get();
+}
 
 template <class A>
 concept array = memory_array<A> || lazy_array<A>;
@@ -53,13 +72,14 @@ concept strided_array = stored_array<A> && plain<A>::is_strided;
 /// The type of `A`'s elements in memory, `const` if they cannot be written through an `A`.
 template <memory_array A>
 using element_of =
-    std::remove_all_extents_t<std::remove_pointer_t<decltype(std::data(std::declval<A&>()))>>;
+    std::remove_all_extents_t<std::remove_pointer_t<decltype(detail::data_of(std::declval<A&>()))>>;
 
 template <class A>
 struct value_type_of {
   using type = typename plain<A>::value_type;
 };
-template <host_range A>
+template <class A>
+  requires host_range<A> || wrapped_range<A>
 struct value_type_of<A> {
   using type = device_element<element_of<A>>;
 };
@@ -73,7 +93,9 @@ constexpr int rank_of() {
   if constexpr (gpukit_array<A>) {
     return plain<A>::rank;
   } else {
-    return std::is_array_v<std::remove_pointer_t<decltype(std::data(std::declval<A&>()))>> ? 2 : 1;
+    return std::is_array_v<std::remove_pointer_t<decltype(detail::data_of(std::declval<A&>()))>>
+               ? 2
+               : 1;
   }
 }
 
@@ -93,7 +115,7 @@ inline constexpr std::size_t elements_in = 1;
 template <class T, std::size_t N>
 inline constexpr std::size_t elements_in<T[N]> = N * elements_in<T>;
 
-/// A C array of arrays is a matrix.
+/// A C array of arrays is a matrix. Someone else's range counts as the host's until resolved().
 template <memory_array A>
 region region_of(const A& a) {
   if constexpr (stored_array<A>) {
@@ -102,8 +124,8 @@ region region_of(const A& a) {
     static_assert(valid_element<value_of<A>>());
     using element = const element_of<A>;
     const auto rows = static_cast<std::size_t>(std::size(a));
-    const std::size_t cols = elements_in<std::remove_pointer_t<decltype(std::data(a))>>;
-    return make_region(static_cast<element*>(static_cast<const void*>(std::data(a))),
+    const std::size_t cols = elements_in<std::remove_pointer_t<decltype(detail::data_of(a))>>;
+    return make_region(static_cast<element*>(static_cast<const void*>(detail::data_of(a))),
                        {rows, cols, rank_of<A>()}, cols, 1, {memory_kind::host});
   }
 }

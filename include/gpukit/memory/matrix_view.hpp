@@ -15,6 +15,38 @@
 #include <vector>
 
 namespace gpukit::inline GPUKIT_ABI {
+namespace detail {
+
+/// A `std::mdspan` or `cuda::std::mdspan` of two dimensions, with strides and plain references.
+template <class M>
+concept matrix_mdspan = requires(const M& m) {
+  requires std::is_same_v<typename M::data_handle_type, typename M::element_type*>;
+  requires std::is_same_v<typename M::reference, typename M::element_type&>;
+  requires M::rank() == 2 && M::is_always_strided();
+  m.data_handle();
+};
+
+/// On the host, throws argument_error unless a view can have this layout.
+template <class T>
+GPUKIT_FN void require_matrix_layout([[maybe_unused]] T* data, [[maybe_unused]] std::size_t rows,
+                                     [[maybe_unused]] std::size_t cols,
+                                     [[maybe_unused]] std::size_t row_stride,
+                                     [[maybe_unused]] std::size_t col_stride,
+                                     [[maybe_unused]] source_location caller) {
+#ifndef __CUDA_ARCH__
+  if (rows == 0 || cols == 0) return;
+  if (col_stride == 1 && row_stride >= cols) {
+    require_adoptable(data, rows, cols, row_stride, caller);
+  } else if (row_stride == 1 && col_stride >= rows) {
+    require_adoptable(data, cols, rows, col_stride, caller);
+  } else {
+    refuse(caller, {"a matrix_view needs one stride of 1 and no overlap, but this ", rows, " x ",
+                    cols, " mdspan has strides ", row_stride, " and ", col_stride});
+  }
+#endif
+}
+
+}  // namespace detail
 
 /// Rows and columns of elements. It owns nothing, and is cheap to pass to a kernel or capture in a
 /// lambda. On the host, a bad size or index throws argument_error.
@@ -46,6 +78,22 @@ class matrix_view {
   GPUKIT_FN matrix_view(T* data, any_size rows, any_size cols,
                         source_location caller = source_location::current())
       : matrix_view(data, rows, cols, cols, caller) {}
+
+  /// Adopts the device memory of a two-dimensional `cuda::std::mdspan` or `std::mdspan`, one of
+  /// whose strides must be 1. as_mdspan() goes the other way.
+  template <detail::matrix_mdspan Mdspan>
+    requires std::is_same_v<typename Mdspan::element_type, T> ||
+                 detail::adds_const<typename Mdspan::element_type, T>
+  GPUKIT_FN explicit matrix_view(const Mdspan& from,
+                                 source_location caller = source_location::current())
+      : data_(from.data_handle()),
+        rows_(static_cast<std::size_t>(from.extent(0))),
+        cols_(static_cast<std::size_t>(from.extent(1))),
+        // The stride of a single row or column is arbitrary.
+        row_stride_(rows_ > 1 ? static_cast<std::size_t>(from.stride(0)) : 1),
+        col_stride_(cols_ > 1 ? static_cast<std::size_t>(from.stride(1)) : 1) {
+    detail::require_matrix_layout(data_, rows_, cols_, row_stride_, col_stride_, caller);
+  }
 
   /// A read-only view of `other`'s elements.
   template <detail::adds_const<T> U>
@@ -155,5 +203,9 @@ class matrix_view {
   std::size_t col_stride_ = 1;
   detail::memory_tag tag_;
 };
+
+/// A view of an mdspan has its element type.
+template <detail::matrix_mdspan Mdspan>
+matrix_view(const Mdspan&) -> matrix_view<typename Mdspan::element_type>;
 
 }  // namespace gpukit::inline GPUKIT_ABI

@@ -1,5 +1,5 @@
 /// \file
-/// Seeing the same elements as a matrix, or as its transpose.
+/// Seeing the same elements as a matrix, as its transpose, or as an mdspan.
 #pragma once
 
 #include <gpukit/core/config.hpp>
@@ -8,6 +8,8 @@
 #include <gpukit/memory/array.hpp>
 #include <gpukit/memory/matrix_view.hpp>
 
+#include <cstddef>
+#include <cstdint>
 #include <type_traits>
 #include <utility>
 
@@ -109,6 +111,52 @@ template <class View>
   requires detail::is_matrix_view<View>
 [[nodiscard]] GPUKIT_FN View transpose(const View& m) {
   return {m.tag(), m.data(), m.cols(), m.rows(), m.col_stride(), m.row_stride()};
+}
+
+/// The elements of a device_matrix or matrix_view as an `Mdspan`: a `cuda::std::mdspan` or
+/// `std::mdspan` of two dimensions. It copies nothing.
+///
+/// `layout_stride` describes any matrix. Throws argument_error if `Mdspan`'s layout, fixed extents
+/// or index type cannot describe this one.
+template <detail::matrix_mdspan Mdspan, detail::stored_array Matrix>
+[[nodiscard]] Mdspan as_mdspan(Matrix&& matrix,
+                               source_location caller = source_location::current()) {
+  static_assert(
+      detail::rank_of<Matrix>() == 2,
+      "gpukit: as_mdspan needs a matrix; see a vector as one with as_matrix(x, rows, cols)");
+  static_assert(std::is_lvalue_reference_v<Matrix> || detail::is_matrix_view<detail::plain<Matrix>>,
+                "gpukit: an mdspan of a temporary container would dangle; give it a name");
+  using index = typename Mdspan::index_type;
+  using mapping = typename Mdspan::mapping_type;
+  const detail::region r = detail::region_of(matrix);
+  const auto require = [&](bool holds, const char* part) {
+    if (holds) return;
+    detail::refuse(caller, {"the mdspan's ", part, " cannot describe a ", shape_text(r.dims),
+                            " matrix with strides ", r.row_stride, " and ", r.col_stride});
+  };
+  const auto as_index = [&](std::size_t value) {
+    require(detail::fits<index>(value), "index type");
+    return static_cast<index>(value);
+  };
+  const auto extent = [&](std::size_t fixed, std::size_t actual) {
+    require(fixed == SIZE_MAX || fixed == actual, "fixed extents");
+    return as_index(actual);
+  };
+  as_index(r.footprint() / r.element_bytes);
+  const typename Mdspan::extents_type extents(extent(Mdspan::static_extent(0), r.dims.rows),
+                                              extent(Mdspan::static_extent(1), r.dims.cols));
+  if constexpr (requires(mapping m) { mapping(extents, m.strides()); }) {
+    // An mdspan's strides must be positive, even where it has no elements.
+    const decltype(std::declval<mapping>().strides()) strides{
+        as_index(r.empty() ? 1 : r.row_stride), as_index(r.empty() ? 1 : r.col_stride)};
+    return Mdspan(matrix.data(), mapping(extents, strides));
+  } else {
+    const mapping layout(extents);
+    require(r.empty() || ((r.dims.rows == 1 || layout.stride(0) == as_index(r.row_stride)) &&
+                          (r.dims.cols == 1 || layout.stride(1) == as_index(r.col_stride))),
+            "layout");
+    return Mdspan(matrix.data(), layout);
+  }
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI
