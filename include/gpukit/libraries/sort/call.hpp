@@ -1,0 +1,176 @@
+/// \file
+/// Checks the arguments of a sort or a selection, and hands them to the back end.
+#pragma once
+
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/shape.hpp>
+#include <gpukit/kernel/callable.hpp>
+#include <gpukit/libraries/sort/cpu.hpp>
+#include <gpukit/libraries/sort/cuda.hpp>
+#include <gpukit/libraries/sort/order.hpp>
+#include <gpukit/libraries/sort/staged.hpp>
+#include <gpukit/memory/array.hpp>
+#include <gpukit/memory/device_vector.hpp>
+#include <gpukit/memory/operation.hpp>
+
+#include <cstddef>
+#include <type_traits>
+
+namespace gpukit::inline GPUKIT_ABI::detail::sorting {
+
+#if !GPUKIT_HAS_KERNELS
+template <class... All>
+std::size_t refuse_host_source() {
+  static_assert(never<All...>,
+                "gpukit: this call runs a kernel, which only nvcc can compile; move it to a .cu "
+                "file");
+  return 0;
+}
+template <class... All>
+void sort_in_place(All&&...) {
+  refuse_host_source<All...>();
+}
+template <class... All>
+void sort_indices(All&&...) {
+  refuse_host_source<All...>();
+}
+template <class... All>
+std::size_t select(All&&...) {
+  return refuse_host_source<All...>();
+}
+#endif
+
+/// Anything that could only be meant as a comparator or a test.
+template <class F>
+concept callable = !array<F> && !std::is_same_v<F, source_location>;
+
+/// Checks a comparator, and makes the call wait if it is the user's code.
+template <class Key, class Compare>
+const Compare& admit_order(operation& call, const Compare& compare) {
+  static_assert(device_can_call<Compare, Key, Key>,
+                "gpukit: these keys need a comparator that takes two of them, as in "
+                "[] GPUKIT_FN(const key& a, const key& b) { return a.x < b.x; }");
+  static_assert(std::is_default_constructible_v<Key>, "gpukit: a key needs a default constructor");
+  if (is_users_callable<Compare> || !plain_number<Key>) call.require_wait();
+  return for_device(compare);
+}
+
+/// Use as `static_assert(sortable_in_place<A>())`, where `A` was deduced from an `A&&`.
+template <class A>
+constexpr bool sortable_in_place() {
+  static_assert(std::is_lvalue_reference_v<A> || non_owning<A> || lazy_array<A>,
+                "gpukit: a sort works in place, so sorting a temporary container would be lost; "
+                "give it a name");
+  return valid_output<A>();
+}
+
+template <class Keys, class Compare>
+void sort_keys(Keys& keys, const Compare& compare, source_location caller) {
+  const std::size_t size = shape_of(keys, caller).size();
+  if (size == 0) return;
+  operation call(caller);
+  const staged<value_of<Keys>> own(call, keys);
+  own.require_writable(caller);
+  sorting::sort_in_place(call, own.elements.data(), static_cast<no_values*>(nullptr), size,
+                         admit_order<value_of<Keys>>(call, compare));
+  call.finish();
+  own.write_back(keys, caller);
+}
+
+template <class Keys, class Values, class Compare>
+void sort_pairs(Keys& keys, Values& values, const Compare& compare, source_location caller) {
+  const std::size_t size =
+      common_shape(shape_of(keys, caller), shape_of(values, caller), caller).size();
+  if (size == 0) return;
+  if (may_overlap(region_of(keys), region_of(values))) {
+    refuse(caller, {"the keys and the values share memory, but sort_by_key rearranges both; copy "
+                    "one of them first"});
+  }
+  operation call(caller);
+  const staged<value_of<Keys>> own_keys(call, keys);
+  const staged<value_of<Values>> own_values(call, values);
+  own_keys.require_writable(caller);
+  own_values.require_writable(caller);
+  sorting::sort_in_place(call, own_keys.elements.data(), own_values.elements.data(), size,
+                         admit_order<value_of<Keys>>(call, compare));
+  call.finish();
+  own_keys.write_back(keys, caller);
+  own_values.write_back(values, caller);
+}
+
+template <class Index, class Keys, class Compare>
+device_vector<Index> sorting_indices(const Keys& keys, const Compare& compare,
+                                     source_location caller) {
+  static_assert(std::is_integral_v<Index> && !std::is_same_v<Index, bool>,
+                "gpukit: argsort's template argument is the integer type of the indices");
+  const std::size_t size = shape_of(keys, caller).size();
+  if (size == 0) return {};
+  if (!fits<Index>(size - 1)) {
+    refuse(caller, {"the indices of ", size, " elements do not fit in ", type_name<Index>(),
+                    "; use a wider type"});
+  }
+  device_vector<Index> indices(size, no_init, caller);
+  operation call(caller);
+  const staged<value_of<Keys>> own(call, keys);
+  sorting::sort_indices(call, own.elements.data(), indices.data(), size,
+                        admit_order<value_of<Keys>>(call, compare));
+  call.finish();
+  return indices;
+}
+
+/// The part of `room` that now holds the elements of `in` that pass.
+template <class T, class Test>
+device_span<T> select_into(operation& call, device_span<T> in, device_span<T> room,
+                           const Test& test) {
+  static_assert(device_can_call<Test, T>, "gpukit: copy_if's test must take one element");
+  static_assert(std::is_default_constructible_v<T>,
+                "gpukit: copy_if's elements need a default constructor");
+  const std::size_t count =
+      sorting::select(call, in.data(), room.data(), in.size(), for_device(test));
+  return room.subspan(0, count);
+}
+
+template <class In, class Test>
+device_vector<value_of<In>> selected(const In& in, const Test& test, source_location caller) {
+  using element = value_of<In>;
+  require_not_recording("hand copy_if's count to the host", caller);
+  const std::size_t size = shape_of(in, caller).size();
+  if (size == 0) return {};
+  operation call(caller);
+  const staged<element> source(call, in);
+  const auto room = scratch_span<element>(call, size);
+  return device_vector<element>(sorting::select_into(call, source.elements, room, test), caller);
+}
+
+template <class In, class Out, class Test>
+std::size_t copy_selected(const In& in, Out& out, const Test& test, source_location caller) {
+  using element = value_of<In>;
+  static_assert(valid_output<Out>());
+  static_assert(rank_of<Out>() == 1, "gpukit: copy_if's output must be a vector");
+  static_assert(std::is_same_v<element, value_of<Out>>,
+                "gpukit: copy_if needs the same element type on both sides; convert with cast");
+  require_not_recording("hand copy_if's count to the host", caller);
+  const std::size_t size = shape_of(in, caller).size();
+  if (size == 0) return 0;
+  operation call(caller);
+  region target = call.admit(region_of(out), reading::in_step);
+  const staged<element> source(call, in);
+  if (target.is(memory_kind::device) && target.contiguous() && target.size() >= size &&
+      !may_overlap(target, source.elements.memory_region())) {
+    const device_span<element> room(target.tag, target.data_as<element>(), size);
+    return sorting::select_into(call, source.elements, room, test).size();
+  }
+
+  const auto passed =
+      sorting::select_into(call, source.elements, scratch_span<element>(call, size), test);
+  if (passed.size() > target.size()) {
+    refuse(caller,
+           {passed.size(), " elements pass the test, but the output holds only ", target.size()});
+  }
+  target.dims = vector_shape(passed.size());
+  copy_region(passed.memory_region(), target, caller, waiting::as_needed);
+  call.finish();
+  return passed.size();
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail::sorting
