@@ -123,11 +123,11 @@ template <class Condition, class A, class B>
   requires detail::valid_operands<Condition, A, B>
 auto where(Condition&& condition, A&& a, B&& b) {
   detail::shared_shape({}, condition, a, b);
-  using precision = typename detail::precision_of<A, B>::type;
+  using real_type = typename detail::precision_of<A, B>::type;
   return detail::map_expression(detail::chosen{},
                                 detail::node_of(std::forward<Condition>(condition)),
-                                detail::node_in<precision>(std::forward<A>(a)),
-                                detail::node_in<precision>(std::forward<B>(b)));
+                                detail::node_in<real_type>(std::forward<A>(a)),
+                                detail::node_in<real_type>(std::forward<B>(b)));
 }
 
 /// Each element, converted as by `static_cast<T>`.
