@@ -65,6 +65,14 @@ struct float_code {
   GPUKIT_FN static constexpr word rank(word code) {
     constexpr word last_number = sign + infinity - fraction;
     constexpr word second_zero = sign - fraction;
+    if constexpr (sizeof(word) == 8) {
+      // Both cases are rare, and the high half rules them out in half the instructions.
+      const word high = code >> 32;
+      const bool is_ordinary =
+          static_cast<unsigned>(high) < static_cast<unsigned>(last_number >> 32) &&
+          static_cast<unsigned>(high) != static_cast<unsigned>((second_zero - 1) >> 32);
+      if (__builtin_expect(is_ordinary, 1)) return code;
+    }
     if (code > last_number) return all_ones;
     return code == second_zero - 1 ? second_zero : code;
   }

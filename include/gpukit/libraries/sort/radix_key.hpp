@@ -15,6 +15,8 @@
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/version.cuh>
 
+#include <cstdint>
+
 namespace gpukit::inline GPUKIT_ABI::detail::sorting {
 
 template <class T, bool Descending>
@@ -45,6 +47,32 @@ struct float_key_digits {
   }
 };
 
+/// In assembly, so that fast-math neither drops it nor flushes a subnormal.
+__device__ GPUKIT_INLINE float plus_zero(float x) {
+  asm("add.rn.f32 %0, %0, 0f00000000;" : "+f"(x));
+  return x;
+}
+
+/// A `float` needs no code. One addition gives +0 for both zeros and 0x7fffffff for every NaN, on a
+/// unit that the sort leaves idle.
+template <bool Descending>
+struct float_key_traits<float, Descending> : cub::NumericTraits<std::uint32_t> {
+  static constexpr std::uint32_t LOWEST_KEY = Descending ? 0x7f800000 : 0xff800000;
+  static constexpr std::uint32_t MAX_KEY = 0x7fffffff;
+};
+
+template <bool Descending>
+struct float_key_digits<float, Descending> {
+  using TraitsT = float_key_traits<float, Descending>;
+  using UnsignedBits = std::uint32_t;
+
+  __device__ static UnsignedBits ProcessFloatMinusZero(UnsignedBits bits) {
+    const float key = __uint_as_float(Descending ? bits ^ 0x80000000U : bits);
+    const UnsignedBits usual = __float_as_uint(plus_zero(key));
+    return usual ^ (static_cast<UnsignedBits>(static_cast<int>(usual) >> 31) | 0x80000000U);
+  }
+};
+
 }  // namespace gpukit::inline GPUKIT_ABI::detail::sorting
 
 /// \cond
@@ -69,6 +97,13 @@ GPUKIT_FLOAT_KEY(::gpukit::half, false)
 GPUKIT_FLOAT_KEY(::gpukit::half, true)
 GPUKIT_FLOAT_KEY(::gpukit::bfloat16, false)
 GPUKIT_FLOAT_KEY(::gpukit::bfloat16, true)
+#if CUB_MAJOR_VERSION == 3 && CUB_MINOR_VERSION == 0
+// This tuning gives a thread 18 keys, which take 56 registers on an H100. With the default 20 they
+// take 73, and a multiprocessor holds two blocks instead of three.
+template <bool Descending, class Offset>
+struct detail::radix::policy_hub<::gpukit::detail::sorting::float_key<float, Descending>, NullType,
+                                 Offset> : policy_hub<float, NullType, unsigned long long> {};
+#endif
 CUB_NAMESPACE_END
 #undef GPUKIT_FLOAT_KEY
 #else
