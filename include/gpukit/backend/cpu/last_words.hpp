@@ -95,6 +95,7 @@ class overflow_watch : immovable {
 /// \cond
 #ifdef GPUKIT_ADDRESS_SANITIZER
 // AddressSanitizer calls it before its report. A program's own definition replaces this one.
+// NOLINTNEXTLINE(misc-definitions-in-headers): it is weak
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __asan_on_error() {
   namespace cpu = gpukit::detail::backend;
   if (cpu::running_block != nullptr) cpu::say_of_running_thread("made the access below");

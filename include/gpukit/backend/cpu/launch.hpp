@@ -59,6 +59,7 @@ class grid_job : immovable {
          block = next_after(block))
       run(block);
     running_block = nullptr;
+    running_launch = nullptr;
     running_grid_failed = nullptr;
     running_block_memory = nullptr;
     std::free(shared);

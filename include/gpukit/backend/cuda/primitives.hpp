@@ -32,9 +32,10 @@ GPUKIT_FN GPUKIT_INLINE bool inside_kernel() {
 template <class Text>
 __device__ __noinline__ void fail_kernel(const Text* reason, const Text* file, unsigned line) {
   static unsigned spoken = 0;
-  static Text kept[256];  // The driver reads it after the thread has gone.
+  constexpr unsigned room = 256;
+  static Text kept[room];  // The driver reads it after the thread has gone.
   if (atomicExch(&spoken, 1U) == 0) {
-    for (unsigned i = 0; i + 1 < sizeof kept && reason[i] != 0; ++i) kept[i] = reason[i];
+    for (unsigned i = 0; i + 1 < room && reason[i] != 0; ++i) kept[i] = reason[i];
     __threadfence_system();
     __assert_fail(kept, file, line, "gpukit");
   }
