@@ -28,10 +28,13 @@ if(NOT TARGET gpukit::gpukit)
   unset(_gpukit_backend)
 endif()
 
-include(${CMAKE_CURRENT_LIST_DIR}/gpukit-components.cmake)
-get_target_property(_gpukit_backend gpukit::gpukit GPUKIT_BACKEND)
-_gpukit_add_components(${_gpukit_backend})
-unset(_gpukit_backend)
+# Only on request: importing Eigen would clash with a project that adds its own copy later.
+if(gpukit_FIND_COMPONENTS)
+  include(${CMAKE_CURRENT_LIST_DIR}/gpukit-components.cmake)
+  get_target_property(_gpukit_backend gpukit::gpukit GPUKIT_BACKEND)
+  _gpukit_add_components(${_gpukit_backend})
+  unset(_gpukit_backend)
+endif()
 
 foreach(_gpukit_component IN LISTS gpukit_FIND_COMPONENTS)
   if(TARGET gpukit::${_gpukit_component})

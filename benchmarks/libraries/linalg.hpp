@@ -74,7 +74,9 @@ template <class T>
 struct linear_system {
   linear_system(int rows, int cols, int sides, bool definite)
       : a(rows, cols, gk::no_init),
-        truth(cols, sides, random_vector<T>(static_cast<std::size_t>(cols * sides), 2)) {
+        truth(
+            cols, sides,
+            random_vector<T>(static_cast<std::size_t>(cols) * static_cast<std::size_t>(sides), 2)) {
     write_matrix<<<1024, 256>>>(a.data(), a.rows(), a.cols(), definite);
     gk::check(cudaGetLastError());
     b = gk::matmul(a, truth);

@@ -18,6 +18,7 @@
 
 #include <cstdint>
 #include <cstdio>
+#include <cstring>
 #include <exception>
 #include <string>
 #include <utility>
@@ -33,6 +34,10 @@ struct thread_body {
 struct barrier_site {
   const char* file = "";
   unsigned line = 0;
+
+  bool operator==(const barrier_site& other) const {
+    return line == other.line && (file == other.file || std::strcmp(file, other.file) == 0);
+  }
 };
 
 /// How many threads met at a barrier, and how many of them brought `true`.
@@ -268,7 +273,7 @@ class block_runner : immovable {
 
   fiber& arrive(barrier_site site, bool vote) {
     if (arrived_.threads == 0) site_ = site;
-    if (site.line != site_.line) fail_at_other_barrier(site);
+    if (!(site == site_)) fail_at_other_barrier(site);
     at_barrier_.push(*current_);
     arrived_.votes += vote ? 1 : 0;
     if (++arrived_.threads == live_) release_barrier();

@@ -77,6 +77,8 @@ class overflow_watch : immovable {
           "default 1 KiB for recursion: use smaller local arrays, or a loop");
     }
     const struct sigaction& earlier = earlier_handler();
+    if ((static_cast<unsigned>(earlier.sa_flags) & SA_RESETHAND) != 0)
+      static_cast<void>(::signal(signal, SIG_DFL));
     if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) {
       sigaction(signal, &earlier, nullptr);
       static_cast<void>(raise(signal));

@@ -34,8 +34,8 @@ inline void check_cufft(cufftResult status, const char* function, const fft_exte
   }
   if (status == CUFFT_INVALID_SIZE || status == CUFFT_NOT_SUPPORTED) {
     refuse(caller, {"a transform of ", signal.rows, " x ", signal.length,
-                    " points is past cuFFT's limits; split the batch, or pad the length to a "
-                    "product of 2, 3, 5 and 7"});
+                    (" points is past cuFFT's limits; split the batch, or pad the length to a "
+                     "product of 2, 3, 5 and 7")});
   }
   throw cuda_error(text({function, " failed with cufftResult ", static_cast<int>(status)}),
                    cudaErrorUnknown, caller);

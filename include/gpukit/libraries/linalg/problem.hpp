@@ -19,8 +19,9 @@ concept solvable = std::is_same_v<real_part<T>, float> || std::is_same_v<real_pa
 /// The type in which a system of `A`s and `B`s is solved.
 template <class A, class B = A>
 struct common_number {
-  static constexpr bool valid = std::is_arithmetic_v<real_part<A>> &&
-                                std::is_arithmetic_v<real_part<B>> && (solvable<A> || solvable<B>);
+  static constexpr bool valid = (solvable<A> || std::is_integral_v<A>) &&
+                                (solvable<B> || std::is_integral_v<B>) &&
+                                (solvable<A> || solvable<B>);
   static_assert(valid,
                 "gpukit: the solvers work in float, double or a complex of either; convert with "
                 "cast<double>(a)");

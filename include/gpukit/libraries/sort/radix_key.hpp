@@ -80,6 +80,7 @@ struct float_key_digits<float, Descending> {
 // merge sort.
 #if CUB_MAJOR_VERSION == 2 || CUB_MAJOR_VERSION == 3
 #define GPUKIT_RADIX_SORTS_FLOATS 1
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a template's.
 #define GPUKIT_FLOAT_KEY(type, descending)                                          \
   template <>                                                                       \
   struct NumericTraits<::gpukit::detail::sorting::float_key<type, descending>>      \
@@ -87,6 +88,8 @@ struct float_key_digits<float, Descending> {
   template <>                                                                       \
   struct BaseDigitExtractor<::gpukit::detail::sorting::float_key<type, descending>> \
       : ::gpukit::detail::sorting::float_key_digits<type, descending> {};
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 CUB_NAMESPACE_BEGIN
 GPUKIT_FLOAT_KEY(float, false)
