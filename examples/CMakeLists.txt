@@ -4,6 +4,10 @@ file(GLOB sources CONFIGURE_DEPENDS *.cu)
 if(NOT backend STREQUAL "cuda")
   list(FILTER sources EXCLUDE REGEX "/13_adopt\\.cu$")
 endif()
+if(backend STREQUAL "cpu")
+  # They take far longer to compile than to run, and their times say nothing about a GPU.
+  string(REPLACE -O3 -O1 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+endif()
 find_path(GPUKIT_STB_DIR stb_image_write.h PATH_SUFFIXES stb DOC "The folder of stb's headers")
 if(NOT GPUKIT_STB_DIR)
   message(STATUS "gpukit: leaving out the example 21_photo, which needs stb. Install libstb-dev, "

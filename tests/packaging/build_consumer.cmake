@@ -66,7 +66,7 @@ else()
   configure(${build}/mistaken 1 "Add CUDA to the LANGUAGES" -DGPUKIT_BACKEND=cuda)
   if(METHOD STREQUAL "find_package")
     configure(${build}/mistaken 1 "no component named blas" -DGPUKIT_BACKEND=cpu -DCOMPONENTS=blas)
-    configure(${build}/mistaken 1 "fft is missing: it needs Eigen3::Eigen. Install Eigen"
+    configure(${build}/mistaken 1 "fft is missing: it needs Eigen3::Eigen. +Install Eigen"
               -DCOMPONENTS=fft -DCMAKE_DISABLE_FIND_PACKAGE_Eigen3=ON)
     configure(${build}/mistaken 0 "using the CPU back end" -DCOMPONENTS=sort)
   endif()

@@ -31,6 +31,7 @@ foreach(source IN LISTS case_files)
   list(REMOVE_DUPLICATES cases)
 
   foreach(case IN ITEMS "" ${cases})
+    set(labels compile_fail no_gpu)
     if(case STREQUAL "")
       set(name ${stem})
     else()
@@ -43,6 +44,8 @@ foreach(source IN LISTS case_files)
         elseif(NOT wanted STREQUAL backend)
           continue()
         endif()
+      elseif(source MATCHES "\\.cu$")
+        list(APPEND labels shared_message)
       endif()
     endif()
 
@@ -60,7 +63,7 @@ foreach(source IN LISTS case_files)
              COMMAND ${CMAKE_COMMAND} "-DCOMPILER=${compiler}" -DSOURCE=${source} -DCASE=${case}
                      -P ${checker})
     set_tests_properties(compile_fail.${name} PROPERTIES
-      FIXTURES_REQUIRED precompiled LABELS "compile_fail;no_gpu")
+      FIXTURES_REQUIRED precompiled LABELS "${labels}")
   endforeach()
 endforeach()
 
