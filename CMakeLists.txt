@@ -68,6 +68,10 @@ if(GPUKIT_INSTALL)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
+  # CMake leaves nvcc's own library folder out of the run path, though the loader may not know it.
+  if(backend STREQUAL "cuda")
+    add_link_options("LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}")
+  endif()
   enable_testing()
   if(GPUKIT_BUILD_TESTS)
     add_subdirectory(tests)

@@ -55,8 +55,3 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
   "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-sign-conversion>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${host_warnings};-lineinfo>")
-
-# CMake leaves nvcc's own library folder out of the run path, though the loader may not know it.
-if(CMAKE_CUDA_COMPILER_LOADED)
-  add_link_options("LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}")
-endif()
