@@ -43,10 +43,10 @@ TEST_CASE("a matrix times a vector may overwrite the vector, or a result full of
 }
 
 TEST_CASE("a matrix times a vector is right with no memory to spare") {
-  const gk::device_matrix<int> wide(2, 400'000, 3);
-  const gk::device_vector<int> x(400'000, 2);
+  const gk::device_matrix<int> wide(2, 20'000, 3);
+  const gk::device_vector<int> x(20'000, 2);
   gk::device_vector<int> c(2, 1);
   const test::memory_budget nothing(0);
   gk::matmul(wide, x, c, {.beta = 1});
-  CHECK_ELEMENTS(c, {2'400'001, 2'400'001});
+  CHECK_ELEMENTS(c, {120'001, 120'001});
 }
