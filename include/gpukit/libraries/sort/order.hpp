@@ -71,6 +71,7 @@ struct float_code {
       const bool is_ordinary =
           static_cast<unsigned>(high) < static_cast<unsigned>(last_number >> 32) &&
           static_cast<unsigned>(high) != static_cast<unsigned>((second_zero - 1) >> 32);
+      // NOLINTNEXTLINE(readability-implicit-bool-conversion): the built-in takes and gives a long
       if (__builtin_expect(is_ordinary, 1)) return code;
     }
     if (code > last_number) return all_ones;
