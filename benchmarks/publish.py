@@ -24,8 +24,12 @@ BENCHMARKS: dict[str, Callable[[Results], str]] = {
     "matmul": sections.matmul,
     "libraries": sections.plain,
     "cpu_backend": sections.plain,
+    "distributed": sections.plain,
     "compile_time": sections.plain,
 }
+
+# What goes before a program that does not start by itself.
+LAUNCHERS = {"benchmark_distributed": ["mpiexec", "-n", "2"]}
 
 
 def results_file(root: Path, name: str) -> Path:
@@ -37,10 +41,11 @@ def rerun(program: Path, destination: Path) -> None:
     destination.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=destination.parent) as folder:
         fresh = Path(folder, destination.name)
+        command = [*LAUNCHERS.get(program.name, []), str(program), "--json", str(fresh)]
         try:
-            status = subprocess.run([program, "--json", fresh], check=False).returncode
+            status = subprocess.run(command, check=False).returncode
         except OSError as error:
-            raise PublishError(f"cannot run {program}: {error.strerror}") from error
+            raise PublishError(f"cannot run {command[0]}: {error.strerror}") from error
         if status != 0:
             ending = f"exited with {status}" if status > 0 else f"was killed by signal {-status}"
             raise PublishError(f"{program} {ending}")

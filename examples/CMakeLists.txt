@@ -15,10 +15,30 @@ if(NOT GPUKIT_STB_DIR)
   list(FILTER sources EXCLUDE REGEX "/21_photo\\.cu$")
 endif()
 
+# The demo runs it on two ranks. A size of 2 leaves some of the tests' ranks with nothing.
+macro(add_ranks_example name)
+  gpukit_add_run_test(example.${name}.help COMMAND ${program} --help
+                      OUTPUT "--size N" LABELS example no_gpu)
+  if(mpi_can_run)
+    list(APPEND run_all COMMAND ${CMAKE_COMMAND} -E env ${mpi_environment}
+                                ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 ${program})
+    foreach(ranks RANGE 1 4)
+      gpukit_add_mpi_test(example.${name}.ranks_${ranks} RANKS ${ranks} COMMAND ${program}
+                          OUTPUT "${backend} back end.* ${ranks} ranks.*\nPassed"
+                          LABELS example distributed)
+    endforeach()
+    gpukit_add_mpi_test(example.${name}.size_2 RANKS 4 COMMAND ${program} --size 2
+                        OUTPUT "\nPassed" LABELS example distributed)
+  else()
+    list(APPEND run_all COMMAND ${CMAKE_COMMAND} -E echo "Skipped: ${why_no_mpi}.")
+  endif()
+endmacro()
+
 set(run_all "")
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
-  file(STRINGS ${source} component LIMIT_COUNT 1 REGEX "^#include <gpukit/(linalg|fft|sparse|sort)")
+  file(STRINGS ${source} component LIMIT_COUNT 1
+       REGEX "^#include <gpukit/(linalg|fft|sparse|sort|distributed)")
   string(REGEX REPLACE "^.*/([a-z]+).*$" "\\1" component "${component}")
   if(gpukit_${component}_MISSING)
     message(STATUS "gpukit: leaving out the example ${name}: ${gpukit_${component}_MISSING}.")
@@ -28,9 +48,14 @@ foreach(source IN LISTS sources)
   if(component)
     target_link_libraries(${name} PRIVATE gpukit::${component})
   endif()
-  list(APPEND run_all COMMAND ${CMAKE_COMMAND} -E echo "--- ${name}" COMMAND ${name})
-
   set(program $<TARGET_FILE:${name}>)
+  list(APPEND run_all COMMAND ${CMAKE_COMMAND} -E echo "--- ${name}")
+  if(component STREQUAL "distributed")
+    add_ranks_example(${name})
+    continue()
+  endif()
+  list(APPEND run_all COMMAND ${name})
+
   set(says_backend "${backend} back end")
   if(name STREQUAL "00_readme")
     gpukit_add_run_test(example.${name} COMMAND ${program} OUTPUT ${says_backend} LABELS example)

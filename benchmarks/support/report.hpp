@@ -117,8 +117,10 @@ class report {
 };
 
 // The whole of a benchmark's main(). A wrong result exits with 1; a missed target is only marked.
+// Of the ranks of an MPI job, only one `reports`.
 template <class Machine, class Measure>
-int run(int argc, char** argv, Machine machine, Measure measure) noexcept try {
+int run(int argc, char** argv, Machine machine, Measure measure, bool reports = true) noexcept try {
+  if (!reports && std::freopen("/dev/null", "w", stdout) == nullptr) return 1;
   const char* filter = "";
   const char* json_path = nullptr;
   for (int i = 1; i < argc; ++i) {
@@ -137,6 +139,7 @@ int run(int argc, char** argv, Machine machine, Measure measure) noexcept try {
   std::printf("%s\n", name.c_str());
   report rows(filter);
   measure(rows);
+  if (!reports) return 0;
   std::FILE* const json = json_path != nullptr ? std::fopen(json_path, "w") : stdout;
   if (json == nullptr) throw std::runtime_error(std::string("cannot write ") + json_path);
   rows.write_json(json, name);

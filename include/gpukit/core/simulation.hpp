@@ -14,6 +14,8 @@ struct simulated_conditions {
   bool pinning_fails = false;
   bool no_memory_pools = false;
   bool no_concurrent_managed_access = false;
+  /// If not zero, MPI moves this many bytes at a time, and through host memory on either back end.
+  unsigned message_piece_bytes = 0;
 };
 
 GPUKIT_SHARED_STATE inline constinit simulated_conditions simulated;

@@ -8,7 +8,7 @@
 #include <gpukit/libraries/sort/cpu.hpp>
 #include <gpukit/libraries/sort/cuda.hpp>
 #include <gpukit/libraries/sort/order.hpp>
-#include <gpukit/libraries/sort/staged.hpp>
+#include <gpukit/libraries/staged.hpp>
 #include <gpukit/memory/array.hpp>
 #include <gpukit/memory/device_vector.hpp>
 #include <gpukit/memory/operation.hpp>

@@ -10,7 +10,7 @@
 #include <gpukit/launch/enqueue.hpp>
 #include <gpukit/libraries/sort/order.hpp>
 #include <gpukit/libraries/sort/radix_key.hpp>
-#include <gpukit/libraries/sort/staged.hpp>
+#include <gpukit/libraries/staged.hpp>
 #include <gpukit/memory/copy.hpp>
 #include <gpukit/memory/operation.hpp>
 

@@ -1,5 +1,5 @@
 /// \file
-/// Gives a sort or a selection any array as elements that lie side by side on the device.
+/// Gives a vendor's library any array as elements that lie side by side.
 #pragma once
 
 #include <gpukit/core/config.hpp>
@@ -12,7 +12,7 @@
 
 #include <cstddef>
 
-namespace gpukit::inline GPUKIT_ABI::detail::sorting {
+namespace gpukit::inline GPUKIT_ABI::detail {
 
 /// Room for `size` elements, until the call ends.
 template <class T>
@@ -21,15 +21,15 @@ device_span<T> scratch_span(operation& call, std::size_t size) {
   return {room.tag(), static_cast<T*>(room.data()), size};
 }
 
-/// The elements of `array`, row after row: where they are if a kernel can use them so, and else a
-/// copy.
+/// The elements of `array`, row after row: where they are if they have no gaps and a kernel can use
+/// them, and else a copy on the device. `may_stay_on_host` lifts the second condition.
 template <class T>
 struct staged {
   template <class Array>
-  staged(operation& call, const Array& array) {
+  staged(operation& call, const Array& array, bool may_stay_on_host = false) {
     if constexpr (memory_array<Array>) {
       original = call.admit(region_of(array), reading::at_random);
-      if (!original.is(memory_kind::host) && original.contiguous()) {
+      if ((may_stay_on_host || !original.is(memory_kind::host)) && original.contiguous()) {
         use_in_place(original, call.on(), call.caller());
         elements = {original.tag, original.data_as<T>(), original.size()};
         return;
@@ -53,4 +53,4 @@ struct staged {
   device_span<T> elements;
 };
 
-}  // namespace gpukit::inline GPUKIT_ABI::detail::sorting
+}  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -1,0 +1,221 @@
+/// \file
+/// One collective call on typed arrays. Whatever a rank can refuse alone comes before the ranks
+/// agree, and no output is written until they have.
+#pragma once
+
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/lock.hpp>
+#include <gpukit/core/text.hpp>
+#include <gpukit/core/type_name.hpp>
+#include <gpukit/elementwise/transform.hpp>
+#include <gpukit/kernel/callable.hpp>
+#include <gpukit/libraries/distributed/group.hpp>
+#include <gpukit/libraries/distributed/link.hpp>
+#include <gpukit/libraries/distributed/pairing.hpp>
+#include <gpukit/libraries/staged.hpp>
+#include <gpukit/memory/device_vector.hpp>
+#include <gpukit/memory/operation.hpp>
+
+#include <cstddef>
+#include <cstring>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+namespace gpukit::inline GPUKIT_ABI::detail::ranks {
+
+/// What the ranks bring to an all_gather.
+template <class T>
+struct offered {
+  device_span<T> own;
+  std::vector<share> bytes = {};  ///< Where each rank's elements go.
+  std::size_t total = 0;
+};
+
+class collective : immovable {
+ public:
+  collective(const group& members, const char* name, source_location caller)
+      : group_(&members), name_(name), visit_(members.device), call_(caller) {
+    require_not_recording("communicate with other ranks", caller);
+  }
+
+  void barrier() {
+    wait_for_device(caller());
+    ranks().agree("calls barrier", caller());
+  }
+
+  template <class Data, class Op>
+  void all_reduce(Data& data, const Op& op) {
+    using element = value_of<Data>;
+    using device_op = device_callable<Op>;
+    constexpr bool library_adds =
+        summand_of<element>() != summand::none &&
+        (std::is_same_v<device_op, plus> || std::is_same_v<device_op, std::plus<element>>);
+    const staged<element> values(call_, data, library_adds && !group_->uses_nccl);
+    const std::size_t size = values.elements.size();
+    if constexpr (library_adds) {
+      ranks().agree(deed<element>({size, " elements, to add them"}), caller());
+      ranks().carry_out(
+          [&] { carrier().sum(call_, message_of(values.elements), summand_of<element>()); });
+    } else {
+      const auto incoming =
+          scratch_span<element>(call_, share_of(size, ranks().rank(), ranks().size()).count);
+      // Two ranks may pass equal lambdas from different lines.
+      const std::string_view named = is_users_callable<device_op> ? "an operator" : type_name<Op>();
+      ranks().agree(deed<element>({size, " elements, with ", named}), caller());
+      ranks().carry_out([&] { fold_by_shares(values.elements, incoming, op); });
+    }
+    finish(values, data);
+  }
+
+  template <class Data>
+  void broadcast(Data& data, any_size root) {
+    const int source = checked_rank(root, "root");
+    const staged<value_of<Data>> values = stage(data);
+    ranks().agree(deed<value_of<Data>>({values.elements.size(), " elements, from root ", source}),
+                  caller());
+    ranks().carry_out([&] { carrier().broadcast(call_, message_of(values.elements), source); });
+    finish(values, data);
+  }
+
+  /// The first half of all_gather, which tells how large the output must be.
+  template <class In>
+  offered<value_of<In>> offer(const In& in) {
+    using element = value_of<In>;
+    offered<element> shares{stage(in).elements};
+    ranks().agree(deed<element>({"its share"}), caller());
+    for (const std::size_t count : ranks().gather(shares.own.size(), caller())) {
+      shares.bytes.push_back({shares.total * sizeof(element), count * sizeof(element)});
+      shares.total += count;
+    }
+    return shares;
+  }
+
+  template <class T, class Out>
+  void all_gather(const offered<T>& shares, Out& out) {
+    const staged<T> whole = stage(out);
+    const std::size_t room = whole.elements.size();
+    ranks().agree(deed<T>({"its share, into ", room, " elements"}), caller());
+    if (room != shares.total) {
+      refuse(caller(),
+             {"the ranks have ", shares.total, " elements in all, but the output has ", room});
+    }
+    ranks().carry_out([&] {
+      const message bytes = message_of(whole.elements);
+      const share place = shares.bytes[static_cast<std::size_t>(ranks().rank())];
+      gpukit::copy(message_of(shares.own), bytes.subspan(place.first, place.count), caller());
+      carrier().all_gather(call_, bytes, shares.bytes);
+    });
+    finish(whole, out);
+  }
+
+  template <class Sent, class Received>
+  void send_receive(const Sent& sent, int to, Received& received, int from) {
+    using element = value_of<Sent>;
+    if (to != no_rank) checked_rank(to, "the receiver's rank");
+    if (from != no_rank) checked_rank(from, "the sender's rank");
+    device_span<element> outgoing = to != no_rank ? stage(sent).elements : device_span<element>();
+    if (from == no_rank) {
+      exchange(outgoing, to, {}, from);
+      call_.finish();
+      return;
+    }
+    const staged<element> incoming = stage(received);
+    if (may_overlap(outgoing.memory_region(), incoming.elements.memory_region())) {
+      const auto saved = scratch_span<element>(call_, outgoing.size());
+      gpukit::copy(outgoing, saved, caller());
+      outgoing = saved;
+    }
+    exchange(outgoing, to, incoming.elements, from);
+    finish(incoming, received);
+  }
+
+  /// `value()` of each rank that has one, in the ranks' order. Folding these gives every rank the
+  /// same bits.
+  template <class Value>
+  auto values_of_ranks(bool has_value, Value value) {
+    using result = decltype(value());
+    struct slot {
+      bool filled;
+      char bytes[sizeof(result)];
+    } own{has_value, {}};
+    if (has_value) {
+      const result computed = value();
+      std::memcpy(own.bytes, &computed, sizeof computed);
+    }
+    ranks().agree(text({"calls ", name_, ", giving a ", type_name<result>()}), caller());
+    std::vector<char> bytes;
+    for (const slot& each : ranks().gather(own, caller())) {
+      if (each.filled) bytes.insert(bytes.end(), each.bytes, each.bytes + sizeof(result));
+    }
+    device_vector<result> values(bytes.size() / sizeof(result), no_init, caller());
+    gpukit::copy(bytes, message_of(values.view()), caller());
+    return values;
+  }
+
+ private:
+  [[nodiscard]] const channel& ranks() const { return group_->ranks; }
+  [[nodiscard]] link& carrier() const { return *group_->carrier; }
+  [[nodiscard]] source_location caller() const { return call_.caller(); }
+
+  template <class T>
+  [[nodiscard]] std::string deed(text_parts what) const {
+    return text({"calls ", name_, " on ", text(what), " (of type ", type_name<T>(), ")"});
+  }
+
+  int checked_rank(any_size rank, const char* what) const {
+    return static_cast<int>(
+        checked_index(rank, static_cast<std::size_t>(ranks().size()), what, caller()));
+  }
+
+  template <class Array>
+  staged<value_of<Array>> stage(const Array& array) {
+    return {call_, array, !group_->uses_nccl};
+  }
+
+  template <class T, class Array>
+  void finish(const staged<T>& values, Array& array) {
+    values.write_back(array, caller());
+    call_.finish();
+  }
+
+  template <class T>
+  void exchange(device_span<T> outgoing, int to, device_span<T> incoming, int from) {
+    agree_on_pairs(ranks(), deed<T>({"an array"}), {to, from, outgoing.size(), incoming.size()},
+                   caller());
+    ranks().carry_out([&] {
+      carrier().send_receive(call_, message_of(outgoing), to, message_of(incoming), from);
+    });
+  }
+
+  /// Each rank folds its share of every rank's values, and then they gather the results. That moves
+  /// as many bytes as a ring does.
+  template <class T, class Op>
+  void fold_by_shares(device_span<T> values, device_span<T> incoming, const Op& op) {
+    const int count = ranks().size();
+    const int rank = ranks().rank();
+    const auto part_of = [&](int owner) {
+      const share part = share_of(values.size(), owner, count);
+      return values.subspan(part.first, part.count);
+    };
+    std::vector<share> parts;
+    for (int owner = 0; owner < count; ++owner) {
+      const share part = share_of(values.size(), owner, count);
+      parts.push_back({part.first * sizeof(T), part.count * sizeof(T)});
+    }
+    for (int step = 1; step < count; ++step) {
+      const int to = (rank + step) % count;
+      carrier().send_receive(call_, message_of(part_of(to)), to, message_of(incoming),
+                             (rank + count - step) % count);
+      gpukit::transform(part_of(rank), incoming, part_of(rank), op, caller());
+    }
+    carrier().all_gather(call_, message_of(values), parts);
+  }
+
+  const group* group_;
+  const char* name_;
+  on_device visit_;
+  operation call_;
+};
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail::ranks

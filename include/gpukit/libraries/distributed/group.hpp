@@ -1,0 +1,102 @@
+/// \file
+/// Sets a communicator up: gives each rank a device, and chooses between NCCL and MPI.
+#pragma once
+
+#include <gpukit/backend/backend.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/lock.hpp>
+#include <gpukit/core/size.hpp>
+#include <gpukit/libraries/distributed/channel.hpp>
+#include <gpukit/libraries/distributed/link.hpp>
+#include <gpukit/libraries/distributed/mpi.hpp>
+#include <gpukit/libraries/distributed/mpi_link.hpp>
+#include <gpukit/libraries/distributed/nccl_link.hpp>
+#include <gpukit/libraries/distributed/types.hpp>
+
+#include <cstddef>
+#include <cstring>
+#include <memory>
+#include <vector>
+
+namespace gpukit::inline GPUKIT_ABI::detail::ranks {
+
+/// Where a rank runs.
+struct seat {
+  int node;   ///< The lowest rank that shares its memory.
+  int place;  ///< Its number among the ranks there.
+};
+
+inline seat find_seat(const channel& ranks, source_location caller) {
+  MPI_Comm neighbours = MPI_COMM_NULL;
+  check_mpi(
+      MPI_Comm_split_type(ranks.native(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &neighbours),
+      caller);
+  seat own{ranks.rank(), rank_in(neighbours)};
+  const int status = MPI_Bcast(&own.node, 1, MPI_INT, 0, neighbours);
+  MPI_Comm_free(&neighbours);
+  check_mpi(status, caller);
+  // A part of the job cannot ask the rest. Left to itself, each part would start from device 0.
+  if (ranks.size() < size_of(MPI_COMM_WORLD)) {
+    own.place = launcher_says({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                               "MV2_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID"})
+                    .value_or(own.place);
+  }
+  return own;
+}
+
+inline int choose_device(const communicator_options& options, seat own, source_location caller) {
+  const device_census census = backend::count_devices();
+  if (census.count == 0) throw no_device(census.why_none, caller);
+  const int device = options.device.value_or(own.place % census.count);
+  checked_index(device, static_cast<std::size_t>(census.count), "device", caller);
+  backend::set_device(device, caller);
+  return device;
+}
+
+#if GPUKIT_CUDA && !defined(GPUKIT_NO_NCCL)
+/// By bus address, as NCCL judges it: ranks that each see one GPU all call it device 0.
+inline bool each_has_its_own_gpu(const channel& ranks, seat own_seat, int device,
+                                 source_location caller) {
+  struct card {
+    int node;
+    char address[28];
+  } own{own_seat.node, ""};
+  check(cudaDeviceGetPCIBusId(own.address, sizeof own.address - 1, device), caller);
+  int holders = 0;
+  for (const card& each : ranks.gather(own, caller)) {
+    if (each.node == own.node && std::strcmp(each.address, own.address) == 0) ++holders;
+  }
+  return ranks.agree("chooses a transport", caller, holders > 1 ? 1 : 0) == 0;
+}
+#endif
+
+struct group : immovable {
+  group(MPI_Comm users, const communicator_options& options, source_location caller)
+      : ranks(users, caller) {
+    constexpr const char* wishes[] = {"automatic", "nccl", "mpi"};
+    ranks.agree(text({"asks for transport::", wishes[static_cast<int>(options.via)]}), caller);
+    const seat own = find_seat(ranks, caller);
+    device = choose_device(options, own, caller);
+#if GPUKIT_CUDA && !defined(GPUKIT_NO_NCCL)
+    uses_nccl =
+        options.via == transport::nccl ||
+        (options.via == transport::automatic && each_has_its_own_gpu(ranks, own, device, caller));
+    if (uses_nccl) carrier = std::make_unique<nccl_link>(ranks, caller);
+#endif
+    if (uses_nccl) return;
+    if (options.via == transport::nccl) {
+      refuse(caller, {"transport::nccl needs the CUDA back end, built with NCCL"});
+    }
+    carrier = std::make_unique<mpi_link>(ranks);
+  }
+
+  /// The ranks part before the link closes, since NCCL would wait for one that is still working.
+  ~group() { ranks.leave(); }
+
+  channel ranks;
+  int device = 0;
+  bool uses_nccl = false;
+  std::unique_ptr<link> carrier;
+};
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail::ranks
