@@ -64,3 +64,5 @@ foreach(check IN ITEMS layering layering_rules readme)
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/tools/check_${check}.cmake)
   set_tests_properties(source.${check} PROPERTIES LABELS "source;no_gpu")
 endforeach()
+
+add_subdirectory(no_device)

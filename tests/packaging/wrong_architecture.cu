@@ -14,7 +14,9 @@ __global__ void store_one(int* value) { *value = 1; }
 template <class Call>
 void require_explanation(Call call) {
   const gk::device_info& gpu = gk::current_device();
-  const std::string flag = "-arch=sm_" + std::to_string(gpu.compute_major * 10 + gpu.compute_minor);
+  const int architecture = gpu.compute_major * 10 + gpu.compute_minor;
+  const std::string flag =
+      "-arch=sm_" + std::to_string(architecture) + (architecture == 90 ? "a," : ",");
   std::string message;
   try {
     call();

@@ -83,11 +83,9 @@ inline std::size_t free_bytes(source_location caller) {
 }
 
 inline std::string versions() {
-  const auto dotted = [](int version) { return text({version / 1000, ".", version % 1000 / 10}); };
-  int driver = 0;
-  const bool has_driver = succeeded(cudaDriverGetVersion(&driver)) && driver != 0;
-  return text({"CUDA runtime ", dotted(CUDART_VERSION), ", ",
-               has_driver ? "driver for CUDA " + dotted(driver) : std::string("no driver")});
+  const int driver = driver_version();
+  return text({"CUDA runtime ", version_text(CUDART_VERSION), ", ",
+               driver != 0 ? "driver for CUDA " + version_text(driver) : std::string("no driver")});
 }
 
 /// Whether the host may touch managed memory while a kernel runs, and whether it can be prefetched.

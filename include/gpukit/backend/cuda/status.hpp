@@ -2,6 +2,8 @@
 /// Turns a CUDA status into the matching exception.
 #pragma once
 
+#include <gpukit/backend/diagnosis.hpp>
+#include <gpukit/backend/environment.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/text.hpp>
@@ -39,10 +41,20 @@ inline std::string status_text(cudaError_t status) {
   return text({cudaGetErrorString(status), " (", cudaGetErrorName(status), ")"});
 }
 
+/// The newest CUDA that the driver supports, or 0 if there is no driver.
+inline int driver_version() noexcept {
+  int version = 0;
+  return succeeded(cudaDriverGetVersion(&version)) ? version : 0;
+}
+
+inline cuda_failure failure_of(cudaError_t status) noexcept {
+  return {.status = status, .driver = driver_version(), .toolkit = CUDART_VERSION};
+}
+
+// CUDA's own sentence is left out, because it blames the driver's version when there is no driver.
 inline std::string no_device_text(cudaError_t status) {
-  return text({"no usable GPU: ", status_text(status),
-               ". On a cluster, run inside a job that asks for one (--gres=gpu:1); on a machine "
-               "without one, build for the CPU back end"});
+  return text({"no usable GPU (", cudaGetErrorName(status),
+               "): ", no_device_advice(failure_of(status), read_job_environment())});
 }
 
 inline std::string missing_architecture_text(cudaError_t status) {
@@ -53,9 +65,8 @@ inline std::string missing_architecture_text(cudaError_t status) {
     return status_text(status);
   }
   const int architecture = properties.major * 10 + properties.minor;
-  return text({"this program has no kernel that ", properties.name,
-               " can run: ", status_text(status), ". Rebuild with -arch=sm_", architecture,
-               ", or in CMake with -DCMAKE_CUDA_ARCHITECTURES=", architecture});
+  return text({architecture_advice(failure_of(status), properties.name, architecture), " (",
+               cudaGetErrorName(status), ")"});
 }
 
 [[noreturn, gnu::cold, gnu::noinline]] inline void fail(cudaError_t status,

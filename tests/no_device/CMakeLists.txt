@@ -1,0 +1,52 @@
+# What no_device says in each setting, through the real CUDA runtime. A mock stands in front of any
+# driver, so these give the same results with a GPU and without one.
+if(NOT backend STREQUAL "cuda")
+  return()
+endif()
+
+set(scratch ${CMAKE_CURRENT_BINARY_DIR})
+gpukit_add_executable(no_device_report report.cpp)
+add_library(mock_driver SHARED mock_driver.cpp)
+set_target_properties(mock_driver PROPERTIES
+  OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${scratch}/mock)
+file(WRITE ${scratch}/slurm/sbatch "")
+
+# add_case(<name> <regex> <VARIABLE=value>...): those variables are the whole environment.
+function(add_case name message)
+  gpukit_add_run_test(no_device.${name}
+    COMMAND env -i LD_LIBRARY_PATH=$<TARGET_FILE_DIR:mock_driver> ${ARGN}
+            $<TARGET_FILE:no_device_report>
+    OUTPUT "no usable GPU [(]cuda[A-Za-z]+[)]: ${message}" LABELS program no_gpu)
+endfunction()
+
+set(toolkit ${CUDAToolkit_VERSION_MAJOR}.${CUDAToolkit_VERSION_MINOR})
+math(EXPR current "${CUDAToolkit_VERSION_MAJOR} * 1000 + ${CUDAToolkit_VERSION_MINOR} * 10")
+set(no_card MOCK_VERSION=${current} MOCK_STATUS=100)
+set(job SLURM_JOB_ID=42 SLURMD_NODENAME=node1)
+
+add_case(no_driver "this machine has no NVIDIA driver.*CPU back end" PATH=${scratch})
+add_case(no_card "the driver finds no GPU" ${no_card})
+add_case(login_node "this looks like a cluster's login node.*srun --gres=gpu:1"
+         PATH=${scratch}::${scratch}/slurm)
+add_case(login_node_by_conf "this looks like a cluster's login node" SLURM_CONF=slurm.conf)
+add_case(salloc "this shell holds Slurm job 42.*srun" SLURM_JOB_ID=42)
+add_case(job_on_cpu_node "Slurm job 42 asked for no GPU" ${job})
+add_case(job_on_gpu_node "Slurm job 42 asked for no GPU" ${job} ${no_card} CUDA_VISIBLE_DEVICES=)
+add_case(job_without_driver "the job has a GPU, but no NVIDIA driver" ${job} SLURM_STEP_GPUS=0)
+add_case(hidden_in_job "CUDA_VISIBLE_DEVICES is empty.*as Slurm sets it"
+         ${job} SLURM_JOB_GPUS=0 ${no_card} CUDA_VISIBLE_DEVICES=)
+add_case(hidden "CUDA_VISIBLE_DEVICES is empty.*Unset it" ${no_card} CUDA_VISIBLE_DEVICES=)
+add_case(wrong_list "CUDA_VISIBLE_DEVICES is \"7\"" ${no_card} CUDA_VISIBLE_DEVICES=7)
+add_case(old_driver "this program was built with CUDA ${toolkit}, but .* only CUDA 11.4"
+         MOCK_VERSION=11040)
+add_case(busy "the GPU is busy" MOCK_VERSION=${current} MOCK_STATUS=46)
+add_case(mismatch "libcuda and the kernel's" MOCK_VERSION=${current} MOCK_STATUS=803)
+
+find_file(GPUKIT_STUB_DRIVER stubs/libcuda.so PATHS ${CUDAToolkit_LIBRARY_DIR} NO_DEFAULT_PATH)
+if(GPUKIT_STUB_DRIVER)
+  file(MAKE_DIRECTORY ${scratch}/stubs)
+  file(CREATE_LINK ${GPUKIT_STUB_DRIVER} ${scratch}/stubs/libcuda.so.1 SYMBOLIC)
+  add_case(stub "the toolkit's stub libcuda" LD_LIBRARY_PATH=${scratch}/stubs)
+else()
+  add_case(stub "the toolkit's stub libcuda" MOCK_VERSION=${current} MOCK_STATUS=34)
+endif()
