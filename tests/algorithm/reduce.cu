@@ -197,6 +197,7 @@ TEST_CASE("a sum has the same bits on every back end, alignment and stride") {
   check_sum_bits<float>(1'000'003, 0x41cec890U);
   check_sum_bits<float>(10'000'019, 0xc455a8ecU);
   check_sum_bits<double>(1'000'003, std::uint64_t{0x4039d90fe06d7fb8});
+  check_sum_bits<double>(17'000'023, std::uint64_t{0xc09674a5165b1a1a});  // Over 512 blocks.
 }
 
 TEST_CASE("counts pass 2^31 and 2^32", "[large]") {

@@ -68,17 +68,23 @@ __device__ GPUKIT_INLINE auto fold_tiles(std::size_t first, std::size_t end, con
   return total;
 }
 
-/// A whole warp calls this, and lane 0 gets the merger of `count` totals.
-template <class Total, class Fold>
-__device__ GPUKIT_INLINE Total fold_by_warp(const Total* values, unsigned count, const Fold& fold) {
-  using tile = partials_tile<Total>;
-  const unsigned lane = threadIdx.x;
-  if (lane >= count) return zero_bits<Total>();
+/// The merger of every `Threads`th of `count` totals, from this thread's own, which must exist.
+template <unsigned Threads, class Total, class Fold>
+__device__ GPUKIT_INLINE Total fold_strided(const Total* values, unsigned count, const Fold& fold) {
+  using tile = partials_tile<Threads, Total>;
   const merging<Fold> merge{fold};
-  const Total own = fold_tiles<tile>(lane, count, merge, [&](std::size_t i) {
+  return fold_tiles<tile>(threadIdx.x, count, merge, [&](std::size_t i) {
     return fold_singly<tile>(values, i, count, merge);
   });
-  return fold_lanes(own, lane, smaller(count, 32U), merge);
+}
+
+/// Warp 0 calls this, and lane 0 gets the merger of `count` totals.
+template <class Total, class Fold>
+__device__ GPUKIT_INLINE Total fold_by_warp(const Total* values, unsigned count, const Fold& fold) {
+  const unsigned lane = threadIdx.x;
+  if (lane >= count) return zero_bits<Total>();
+  const Total own = fold_strided<warp_lanes>(values, count, fold);
+  return fold_lanes(own, lane, smaller(count, warp_lanes), merging<Fold>{fold});
 }
 
 /// How a reduction is cut into stretches, and which of them one launch folds.
@@ -126,13 +132,26 @@ __global__ void __launch_bounds__(Tile::threads)
         });
   }
   __syncthreads();
-  if (threadIdx.x >= warp_lanes) return;
+  const bool in_first_warp = threadIdx.x < warp_lanes;
+  const bool needs_whole_block = plan.blocks > max_partials_for_a_warp;
+  if (!in_first_warp && !needs_whole_block) return;
 
-  total_type total = fold_by_warp(slots.data(), holders, fold);
+  auto total = zero_bits<total_type>();
+  if (in_first_warp) total = fold_by_warp(slots.data(), holders, fold);
   if (plan.blocks > 1) {
-    auto* const partials = reinterpret_cast<total_type*>(plan.workspace->partials);
-    if (!hand_in(total, partials, plan)) return;
-    total = fold_by_warp(partials, plan.blocks, fold);
+    auto* partials = reinterpret_cast<total_type*>(plan.workspace->partials);
+    unsigned count = plan.blocks;
+    const bool finishes = in_first_warp && hand_in(total, partials, plan);
+    if (needs_whole_block) {
+      static_assert(Tile::threads <= max_partials_for_a_warp);
+      if (__syncthreads_or(finishes ? 1 : 0) == 0) return;
+      slots[threadIdx.x] = fold_strided<Tile::threads>(partials, count, fold);
+      __syncthreads();
+      partials = slots.data();
+      count = Tile::threads;
+    }
+    if (!finishes) return;
+    total = fold_by_warp(partials, count, fold);
   }
   if (threadIdx.x == 0) finish(fold.finish(total, plan.size), fold);
 }

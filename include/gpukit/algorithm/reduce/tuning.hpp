@@ -45,18 +45,23 @@ using reduce_tile_for =
                 pack_length(Widest)>;
 
 /// The elements that each block folds, in whole tiles. Up to 256 blocks all run at once on an H100,
-/// which sums 1e7 floats from the L2 cache in 11 us, against 15 us with 1,024 blocks. For inputs
-/// far beyond the cache, more blocks even out the finish.
+/// which sums 1e7 floats from the L2 cache in 11 us, against 15 us with 1,024 blocks. Far beyond
+/// the cache, more blocks even out the finish: 4,096 beat both 2,048 and 16,384 on 1 GiB.
 template <class Tile, class Accumulator>
 constexpr std::size_t stretch_for(std::size_t size) {
-  const std::size_t wanted = round_up(divide_up(size, std::size_t{8} * Tile::elements), 256);
-  const std::size_t most = count_within(partials_bytes, sizeof(Accumulator), 1, 2048);
-  return round_up(divide_up(size, smaller(wanted, most)), Tile::elements);
+  const std::size_t tiles = divide_up(size, Tile::elements);
+  const std::size_t most = count_within(partials_bytes, sizeof(Accumulator), 1, 4096);
+  const std::size_t blocks = tiles <= 2048 ? smaller<std::size_t>(256, most) : most;
+  return divide_up(tiles, blocks) * Tile::elements;
 }
 
-/// How the last block's one warp folds the partial results.
-template <class Accumulator>
-using partials_tile = reduce_tile<32, count_within(64, sizeof(Accumulator), 1, 16), 1>;
+/// The last block folds more partial results than this with all of its threads. On an H100, one
+/// warp needs about 1 us for each 1,000.
+inline constexpr unsigned max_partials_for_a_warp = 512;
+
+/// How `Threads` threads fold partial results.
+template <unsigned Threads, class Accumulator>
+using partials_tile = reduce_tile<Threads, count_within(64, sizeof(Accumulator), 1, 16), 1>;
 
 inline constexpr unsigned axis_threads = 256;
 

@@ -18,6 +18,7 @@
 namespace gpukit::inline GPUKIT_ABI {
 
 void __syncthreads();
+int __syncthreads_or(int predicate);
 void __syncwarp(unsigned mask = ~0U);
 void __threadfence();
 unsigned __isShared(const void* address);
