@@ -1,10 +1,16 @@
-# Each NAME.cu here is the program benchmark_NAME. The target "benchmarks" builds them all.
+# Each NAME.cu here is the program benchmark_NAME. The target "benchmarks" builds them all, and
+# "figures" runs them and rewrites docs/performance.md.
 
 if(NOT backend STREQUAL "cuda")
   message(FATAL_ERROR "GPUKIT_BUILD_BENCHMARKS needs CUDA. Use the \"cuda\" or \"gpu\" preset.")
 endif()
 
 add_custom_target(benchmarks)
+add_custom_target(figures
+  COMMAND ${CMAKE_COMMAND} -E env ${mpi_environment}
+          ${CMAKE_CURRENT_SOURCE_DIR}/publish.py --run ${PROJECT_BINARY_DIR}
+  USES_TERMINAL VERBATIM)
+add_dependencies(figures benchmarks)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cu *.cpp)
 foreach(source IN LISTS sources)

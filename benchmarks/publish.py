@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes the tables of docs/performance.md, and docs/matmul.svg, from benchmarks/results."""
+"""Writes the tables and plots of docs/performance.md from benchmarks/results."""
 
 import argparse
 import subprocess
@@ -8,13 +8,14 @@ import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from publishing import plot, sections
+from publishing import overview, plot, sections
 from publishing.results import PublishError, Results, load, read_text
 
 ROOT = Path(__file__).resolve().parent.parent
 RESULTS = Path("benchmarks/results")
 PAGE = Path("docs/performance.md")
 PLOT = PAGE.with_name(sections.PLOT_FILE)
+OVERVIEW = PAGE.with_name(overview.PLOT_FILE)
 
 # Each NAME is a program benchmark_NAME, a file NAME.json and a region of the page.
 BENCHMARKS: dict[str, Callable[[Results], str]] = {
@@ -56,8 +57,8 @@ def rerun(program: Path, destination: Path) -> None:
 def rerun_all(root: Path, build: Path, names: Sequence[str]) -> list[str]:
     """Runs every benchmark named, even after a failure, and returns those that failed."""
     failed = []
-    for name in names:
-        print(f"=== {name}", flush=True)
+    for place, name in enumerate(names, 1):
+        print(f"=== [{place}/{len(names)}] {name}", flush=True)
         try:
             rerun(build / "benchmarks" / f"benchmark_{name}", results_file(root, name))
         except PublishError as error:
@@ -86,11 +87,15 @@ def generate(root: Path) -> dict[Path, str]:
             f"Measure with: benchmarks/publish.py --run BUILD_DIR {' '.join(missing)}"
         )
     results = {name: load(results_file(root, name)) for name in BENCHMARKS}
-    page = read_text(root / PAGE)
+    page = replace_region(read_text(root / PAGE), "overview", overview.section(results))
     for name, section in BENCHMARKS.items():
         page = replace_region(page, name, section(results[name]))
     products, _ = sections.products(results["matmul"])
-    return {PAGE: page, PLOT: plot.draw(products, results["matmul"].machine)}
+    return {
+        PAGE: page,
+        PLOT: plot.draw(products, results["matmul"].machine),
+        OVERVIEW: overview.draw(results),
+    }
 
 
 def publish(root: Path, *, check: bool) -> None:

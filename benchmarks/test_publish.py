@@ -10,7 +10,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import publish
-from publishing import plot, sections, tables
+from publishing import overview, plot, sections, svg, tables
 from publishing.results import Results, Row
 
 
@@ -78,6 +78,17 @@ class Sections(unittest.TestCase):
         self.assertIn("| half | 1.0e-03 (2.0e-03) | 1.0e-03 (2.0e-03) |\n\n", text)
         self.assertIn("| work | peer |", text)
 
+    def test_overview_shows_losses_and_wins(self) -> None:
+        results = {"core": Results("", [timed(4, 1), timed(0.5, 0.9), timed(1.5)])}
+        self.assertIn(
+            "| `core` | 1 of 2 | **0.50** (work) | 4.00 (work) |",
+            overview.section(results),
+        )
+        dots = ElementTree.fromstring(overview.draw(results)).findall(".//{*}circle")
+        self.assertEqual([dot.attrib["fill"] for dot in dots], [svg.GPUKIT, svg.PEER, svg.GPUKIT])
+        ends = [float(dot.attrib["cx"]) for dot in dots[:2]]
+        self.assertEqual(ends, [overview.RIGHT, overview.LEFT])
+
     def test_plot_keeps_4097_off_the_line(self) -> None:
         rows = [product(f"half, {shape}") for shape in (256, 4096, 4097, "tall")]
         pivot, _ = sections.products(Results("", rows))
@@ -92,7 +103,7 @@ class Command(unittest.TestCase):
         self.root = Path(folder.name)
         for path in (publish.RESULTS, publish.PAGE.parent, "build/benchmarks"):
             (self.root / path).mkdir(parents=True)
-        text = ""
+        text = "<!-- begin generated: overview -->\n<!-- end generated: overview -->\n"
         for name in publish.BENCHMARKS:
             publish.results_file(self.root, name).write_text(as_json(product("half, 256")))
             text += f"Prose\n<!-- begin generated: {name} -->\n<!-- end generated: {name} -->\n"

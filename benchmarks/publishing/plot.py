@@ -4,13 +4,11 @@ import math
 from collections.abc import Iterator
 from html import escape
 
+from . import svg
 from .results import Row
+from .svg import GPUKIT, PEER
 from .tables import Pivot
 
-# Mid-tones on no background. An image can ask for the system's theme, but not for the page's.
-INK = "#777c84"
-GPUKIT = "#2383e2"
-PEER = "#d0700f"
 PEER_DASHES = "5 3"
 
 PANELS_ACROSS = 4
@@ -31,18 +29,12 @@ def draw(pivot: Pivot, machine: str) -> str:
 
     width = PANEL_WIDTH * min(len(panels), PANELS_ACROSS)
     height = PANEL_HEIGHT * math.ceil(len(panels) / PANELS_ACROSS)
-    parts = [
-        (
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-            f'viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12" fill="{INK}">'
-        ),
-        f"<title>Matmul's rate against size on {escape(machine)}</title>",
-    ]
+    parts = []
     for index, panel in enumerate(panels):
         down, across = divmod(index, PANELS_ACROSS)
         corner = f"{across * PANEL_WIDTH} {down * PANEL_HEIGHT}"
         parts += [f'<g transform="translate({corner})">', *panel, "</g>"]
-    return "\n".join([*parts, "</svg>", ""])
+    return svg.document(width, height, f"Matmul's rate against size on {machine}", parts)
 
 
 def _panel(mode: str, rows: dict[int, Row], sizes: list[int], apart: list[int]) -> Iterator[str]:
@@ -63,19 +55,21 @@ def _panel(mode: str, rows: dict[int, Row], sizes: list[int], apart: list[int]) 
     )
     yield f'<text x="{LEFT}" y="32" fill="{PEER}">{escape(first.peer)}</text>'
     for tick in ticks:
-        yield _rule(f"M{LEFT} {y(tick):.1f}H{RIGHT}", 0.3 if tick else 1)
-        yield _text(LEFT - 6, y(tick) + 4, f"{tick:g}", "end")
+        yield svg.rule(f"M{LEFT} {y(tick):.1f}H{RIGHT}", 0.3 if tick else 1)
+        yield svg.text(LEFT - 6, y(tick) + 4, f"{tick:g}", "end")
     for power in range(low, high + 1):
-        yield _rule(f"M{x(2**power):.1f} {BOTTOM}v4", 1)
+        yield svg.rule(f"M{x(2**power):.1f} {BOTTOM}v4", 1)
         if (power - low) % 2 == 0:
-            yield _text(x(2**power), BOTTOM + 17, str(2**power), "middle")
+            yield svg.text(x(2**power), BOTTOM + 17, str(2**power), "middle")
 
     peer = {size: (x(size), y(row.peer_rate)) for size, row in sorted(rows.items())}
     ours = {size: (x(size), y(row.gpukit_rate)) for size, row in sorted(rows.items())}
     for points, colour, dashes in ((peer, PEER, PEER_DASHES), (ours, GPUKIT, "none")):
-        yield _line([point for size, point in points.items() if size not in apart], colour, dashes)
+        yield svg.line(
+            [point for size, point in points.items() if size not in apart], colour, dashes
+        )
         for size, point in points.items():
-            yield _ring(*point, colour) if size in apart else _dot(*point, colour)
+            yield svg.ring(*point, colour) if size in apart else svg.dot(*point, colour)
 
 
 def _legend(apart: list[int]) -> Iterator[str]:
@@ -83,14 +77,14 @@ def _legend(apart: list[int]) -> Iterator[str]:
         (60, "gpukit", GPUKIT, "none"),
         (82, "peer", PEER, PEER_DASHES),
     ):
-        yield _line([(LEFT, y), (LEFT + 29, y)], colour, dashes)
-        yield _text(LEFT + 38, y + 4, name)
+        yield svg.line([(LEFT, y), (LEFT + 29, y)], colour, dashes)
+        yield svg.text(LEFT + 38, y + 4, name)
     if apart:
-        yield _ring(LEFT + 8, 104, GPUKIT)
-        yield _ring(LEFT + 21, 104, PEER)
-        yield _text(LEFT + 38, 108, "n = " + ", ".join(map(str, apart)))
-    yield _text(LEFT, 140, "Rate of an n x n product")
-    yield _text(LEFT, 156, "against n, on a log2 axis")
+        yield svg.ring(LEFT + 8, 104, GPUKIT)
+        yield svg.ring(LEFT + 21, 104, PEER)
+        yield svg.text(LEFT + 38, 108, "n = " + ", ".join(map(str, apart)))
+    yield svg.text(LEFT, 140, "Rate of an n x n product")
+    yield svg.text(LEFT, 156, "against n, on a log2 axis")
 
 
 def _ticks(highest: float) -> list[float]:
@@ -98,30 +92,3 @@ def _ticks(highest: float) -> list[float]:
     decade = 10.0 ** math.floor(math.log10(highest / 5))
     step = next(decade * factor for factor in (1, 2, 5, 10, 20) if 5 * decade * factor >= highest)
     return [step * i for i in range(math.ceil(highest / step) + 1)]
-
-
-def _text(x: float, y: float, text: str, anchor: str = "start") -> str:
-    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}">{escape(text)}</text>'
-
-
-def _rule(path: str, opacity: float) -> str:
-    return f'<path d="{path}" stroke="{INK}" stroke-opacity="{opacity}"/>'
-
-
-def _line(points: list[tuple[float, float]], colour: str, dashes: str) -> str:
-    path = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
-    return (
-        f'<polyline points="{path}" fill="none" stroke="{colour}" stroke-width="2" '
-        f'stroke-dasharray="{dashes}"/>'
-    )
-
-
-def _dot(x: float, y: float, colour: str) -> str:
-    return f'<circle cx="{x:.1f}" cy="{y:.1f}" r="2.5" fill="{colour}"/>'
-
-
-def _ring(x: float, y: float, colour: str) -> str:
-    return (
-        f'<circle cx="{x:.1f}" cy="{y:.1f}" r="4" fill="none" stroke="{colour}" '
-        'stroke-width="1.5"/>'
-    )
