@@ -12,20 +12,42 @@ if(NOT EXISTS "${program}")
   return()
 endif()
 
-# Sets <names> to the names of the cases that <filter> selects, one on each line.
-function(list_cases names filter)
-  execute_process(COMMAND "${program}" --filenames-as-tags --list-tests --verbosity quiet "${filter}"
-                  RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE errors)
-  if(NOT status EQUAL 0)
-    message(FATAL_ERROR "${program} could not list its cases (${status}):\n${output}${errors}")
+# Sets <result> to the program's list of the tests or tags that <filter> selects. Starting the
+# program is slow, so each answer is kept.
+function(ask what filter result)
+  string(MD5 key "${what} ${filter}")
+  get_property(known GLOBAL PROPERTY answer_${key} SET)
+  if(NOT known)
+    execute_process(
+      COMMAND "${program}" --filenames-as-tags --list-${what} --verbosity quiet "${filter}"
+      RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE errors)
+    if(NOT status EQUAL 0)
+      message(FATAL_ERROR "${program} could not list its ${what} (${status}):\n${output}${errors}")
+    endif()
+    set_property(GLOBAL PROPERTY answer_${key} "${output}")
   endif()
-  set(${names} "${output}" PARENT_SCOPE)
+  get_property(output GLOBAL PROPERTY answer_${key})
+  set(${result} "${output}" PARENT_SCOPE)
+endfunction()
+
+# Sets <result> to whether <filter> selects a case. One list of tags answers for every file.
+function(selects_any filter result)
+  if(filter MATCHES "^(\\[#[^]]+\\])(.+)$")
+    set(file_tag "${CMAKE_MATCH_1}")
+    ask(tags "${CMAKE_MATCH_2}" tags)
+    string(FIND "${tags}" "${file_tag}" position)
+    string(COMPARE NOTEQUAL "${position}" -1 any)
+  else()
+    ask(tests "${filter}" names)
+    string(COMPARE NOTEQUAL "${names}" "" any)
+  endif()
+  set(${result} ${any} PARENT_SCOPE)
 endfunction()
 
 # Adds a test of the cases that <filter> selects, if there are any. The rest is a launcher.
 function(add_cases name labels filter)
-  list_cases(names "${filter}")
-  if(names STREQUAL "")
+  selects_any("${filter}" any)
+  if(NOT any)
     return()
   endif()
   # Catch2 exits with 4 both for four failures and when every case skipped, so read its summary.
@@ -40,15 +62,19 @@ endfunction()
 
 # Adds a test for each case that <filter> selects.
 function(add_each_case prefix labels filter)
-  list_cases(names "${filter}")
+  selects_any("${filter}" any)
+  if(NOT any)
+    return()
+  endif()
+  ask(tests "${filter}" names)
   # A name may hold ";" or "[", so the lines cannot become a CMake list.
   while(names MATCHES "^([^\n]+)\n(.*)$")
     set(name "${CMAKE_MATCH_1}")
     set(names "${CMAKE_MATCH_2}")
     string(REGEX REPLACE "([][\\,~\"])" "\\\\\\1" escaped "${name}")
     string(REGEX REPLACE "[][;]" "_" name "${name}")
-    list_cases(selected "${escaped}")
-    if(selected STREQUAL "")
+    selects_any("${escaped}" any)
+    if(NOT any)
       message(FATAL_ERROR "Catch2 cannot select the case \"${name}\" by its name. Rename it.")
     endif()
     add_cases("${prefix}: ${name}" "${labels}" "${escaped}")
