@@ -26,7 +26,6 @@ endforeach()
 set(GPUKIT_TEST_BATCHES 0 CACHE STRING "Compile the unit tests in this many batches; 0 for none")
 set(compiled_sources ${unit_sources})
 if(GPUKIT_TEST_BATCHES)
-  include(${CMAKE_CURRENT_LIST_DIR}/batches.cmake)
   gpukit_batch_sources(compiled_sources ${GPUKIT_TEST_BATCHES})
   # Never built. It keeps each file in compile_commands.json, for clang-tidy and editors.
   gpukit_add_library(unbatched_tests OBJECT EXCLUDE_FROM_ALL ${unit_sources})
@@ -35,6 +34,18 @@ endif()
 
 gpukit_add_executable(gpukit_tests ${compiled_sources})
 target_link_libraries(gpukit_tests PRIVATE unit_test_settings)
+
+option(GPUKIT_UNIT_TESTS_AS_PTX "Leave the unit tests' kernels as PTX, and check its calls" OFF)
+if(GPUKIT_UNIT_TESTS_AS_PTX AND backend STREQUAL "cuda")
+  list(TRANSFORM CMAKE_CUDA_ARCHITECTURES REPLACE "^([0-9]+[a-z]?).*$" "\\1-virtual"
+       OUTPUT_VARIABLE virtual)
+  set(kept ${CMAKE_CURRENT_BINARY_DIR}/unit_ptx)
+  file(MAKE_DIRECTORY ${kept})
+  set_property(TARGET gpukit_tests PROPERTY CUDA_ARCHITECTURES ${virtual})
+  target_compile_options(gpukit_tests PRIVATE --keep --keep-dir=${kept})
+  add_test(NAME codegen.stacks COMMAND ${CMAKE_CURRENT_LIST_DIR}/check_stacks.sh ${kept})
+  set_tests_properties(codegen.stacks PROPERTIES LABELS "codegen;no_gpu")
+endif()
 
 set(compute_sanitizer "")
 if(backend STREQUAL "cuda")

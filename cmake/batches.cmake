@@ -1,3 +1,14 @@
+# Sets <result> to whether a file that holds <text> can share a batch. It cannot if it needs the
+# global namespace, configures a header, or hides a warning.
+function(gpukit_can_batch text result)
+  set(global "namespace [A-Za-z][^=\n]*\n|struct [A-Za-z]+::|extern \"C\"")
+  if("\n${text}" MATCHES "\n(${global}|#pragma [^\n]*diag|#define .*\n#include )")
+    set(${result} FALSE PARENT_SCOPE)
+  else()
+    set(${result} TRUE PARENT_SCOPE)
+  endif()
+endfunction()
+
 # gpukit_batch_sources(<list> <count>)
 #
 # Replaces the files in the variable <list> with <count> generated ones that include them, so that
@@ -11,10 +22,8 @@ function(gpukit_batch_sources list count)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
     file(READ ${source} text)
     string(PREPEND text "\n")
-
-    # A file stays alone if it needs the global namespace, configures a header, or hides a warning.
-    if(text MATCHES "\n(namespace [A-Za-z]|struct [A-Za-z]+::|extern \"C\"|#pragma [^\n]*diag)"
-       OR text MATCHES "\n#define .*\n#include ")
+    gpukit_can_batch("${text}" batched)
+    if(NOT batched)
       list(APPEND result ${source})
       continue()
     endif()
