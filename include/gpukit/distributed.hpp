@@ -19,14 +19,17 @@ namespace gpukit::inline GPUKIT_ABI {
 ///
 /// Every rank makes the same calls in the same order, from one thread at a time; construction and
 /// destruction are among them. If they differ, in the function, the size or the element type, every
-/// rank gets an argument_error and nothing changes. An array is a container, a view or a host
-/// range, and an input may also be an expression.
+/// rank gets an argument_error and nothing changes. That check sees only this communicator: ranks
+/// that wait in different ones, in a constructor or in MPI calls of your own wait for ever, as they
+/// do in MPI. An array is a container, a view or a host range, and an input may also be an
+/// expression.
 ///
 /// A collective waits until every rank has called it. With NCCL, the transfer of device memory is
 /// then only queued on the current stream. A graph cannot record one.
 ///
 /// With more than one rank, an exception that leaves the communicator's scope ends the whole job,
-/// after its handler has had 5 seconds to print it. To recover from one, catch it inside.
+/// after its handler has had 5 seconds to print it. To recover from one, catch it inside. If
+/// gpukit started MPI, a rank that exits with a status other than 0 waits no longer than that.
 class communicator : detail::immovable {
  public:
   /// All the ranks of the job. It starts MPI unless you have, and then ends it at exit. It makes
@@ -86,12 +89,7 @@ class communicator : detail::immovable {
   [[nodiscard]] device_vector<detail::value_of<In>> all_gather(
       const In& in, source_location caller = source_location::current()) const {
     GPUKIT_TRACE("all_gather");
-    device_vector<detail::value_of<In>> all;
-    collective call(group_, "all_gather", caller);
-    const auto shares = call.offer(in);
-    all.resize(shares.total, no_init, caller);
-    call.all_gather(shares, all);
-    return all;
+    return collective(group_, "all_gather", caller).all_gather(in);
   }
 
   /// The same, written to `out`, which must have their total size and may hold `in`.
@@ -100,8 +98,7 @@ class communicator : detail::immovable {
                   source_location caller = source_location::current()) const {
     GPUKIT_TRACE("all_gather");
     static_assert(valid_transfer<In, Out>());
-    collective call(group_, "all_gather", caller);
-    call.all_gather(call.offer(in), out);
+    collective(group_, "all_gather", caller).all_gather(in, out);
   }
 
   /// Sends `sent` to rank `to`, and fills `received`, which may overlap it, from rank `from`.

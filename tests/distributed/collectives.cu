@@ -244,13 +244,37 @@ TEST_CASE("bad ranks, sizes and graphs are refused") {
 }
 
 TEST_CASE("a rank that runs out of memory can free some and join the others") {
+  const auto second_try = [](auto call) {
+    if (rank() == 0) {
+      const test::memory_budget none(0);
+      CHECK_THROWS_AS(call(), gk::out_of_memory);
+    }
+    return call();
+  };
   gk::device_vector<unsigned> data(values_of<unsigned>(rank(), 100'000));
-  if (rank() == 0) {
-    const test::memory_budget none(0);
-    CHECK_THROWS_AS(world().all_reduce(data, greater_of{}), gk::out_of_memory);
-  }
-  world().all_reduce(data, greater_of{});
+  second_try([&] { world().all_reduce(data, greater_of{}); });
   CHECK_ELEMENTS(data, folded<unsigned>(100'000, greater_of{}));
+
+  const gk::device_vector<int> own(1, world().rank());
+  CHECK(second_try([&] { return world().max(own); }) == world().size() - 1);
+  CHECK_ELEMENTS(second_try([&] { return world().all_gather(own); }), test::counting(ranks()));
+
+  const gk::device_vector<int> pair(2, 7);
+  gk::device_matrix<int> plate(2 * ranks(), 2);
+  second_try([&] { world().all_gather(pair, plate.col(1)); });
+  CHECK_ELEMENTS(plate.col(1), std::vector<int>(2 * ranks(), 7));
+}
+
+TEST_CASE("a transport that every rank refuses leaves the job able to go on") {
+  if (world().size() > 1) {
+    const gk::transport wish = rank() == 0 ? gk::transport::mpi : gk::transport::automatic;
+    CHECK_REFUSED(gk::argument_error, gk::communicator({.via = wish}), "transport::mpi",
+                  "transport::automatic");
+  }
+#if !GPUKIT_CUDA || defined(GPUKIT_NO_NCCL)
+  CHECK_REFUSED(gk::argument_error, gk::communicator({.via = gk::transport::nccl}), "with NCCL");
+#endif
+  CHECK(world().sum(gk::device_vector<int>(1, 1)) == world().size());
 }
 
 TEST_CASE("an adopted communicator has only its own ranks") {

@@ -64,6 +64,18 @@ void exit_on_rank_1() {
   add_up(world);
 }
 
+/// Rank 1 fails when it has no communicator, and the others wait for it to make the next.
+int fail_between_communicators() {
+  int rank = 0;
+  {
+    const gk::communicator first;
+    rank = first.rank();
+  }
+  if (rank == 1) return 3;
+  add_up(gk::communicator());
+  return 0;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that is under test
@@ -89,6 +101,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that is
     return catch_inside();
   } else if (ending == "exit") {
     exit_on_rank_1();
+  } else if (ending == "between") {
+    return fail_between_communicators();
   } else if (ending == "bad_device") {
     add_up(gk::communicator({.device = 64}));
   } else {

@@ -24,14 +24,6 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail::ranks {
 
-/// What the ranks bring to an all_gather.
-template <class T>
-struct offered {
-  device_span<T> own;
-  std::vector<share> bytes = {};  ///< Where each rank's elements go.
-  std::size_t total = 0;
-};
-
 class collective : immovable {
  public:
   collective(const group& members, const char* name, source_location caller)
@@ -78,34 +70,35 @@ class collective : immovable {
     finish(values, data);
   }
 
-  /// The first half of all_gather, which tells how large the output must be.
+  /// Only the ranks together know how large the result is. So they go round again until each has
+  /// made room, and one that could not may join a later round.
   template <class In>
-  offered<value_of<In>> offer(const In& in) {
+  device_vector<value_of<In>> all_gather(const In& in) {
     using element = value_of<In>;
-    offered<element> shares{stage(in).elements};
-    ranks().agree(deed<element>({"its share"}), caller());
-    for (const std::size_t count : ranks().gather(shares.own.size(), caller())) {
-      shares.bytes.push_back({shares.total * sizeof(element), count * sizeof(element)});
-      shares.total += count;
+    const device_span<element> own = stage(in).elements;
+    device_vector<element> all;
+    std::vector<share> parts;
+    while (ranks().agree(deed<element>({"its share"}), caller(), parts.empty() ? 1 : 0) != 0) {
+      parts = places_of(own);
+      all.resize(total_of<element>(parts), no_init, caller());
     }
-    return shares;
+    join(own, parts, all.view());
+    call_.finish();
+    return all;
   }
 
-  template <class T, class Out>
-  void all_gather(const offered<T>& shares, Out& out) {
-    const staged<T> whole = stage(out);
+  template <class In, class Out>
+  void all_gather(const In& in, Out& out) {
+    using element = value_of<In>;
+    const device_span<element> own = stage(in).elements;
+    const staged<element> whole = stage(out);
     const std::size_t room = whole.elements.size();
-    ranks().agree(deed<T>({"its share, into ", room, " elements"}), caller());
-    if (room != shares.total) {
-      refuse(caller(),
-             {"the ranks have ", shares.total, " elements in all, but the output has ", room});
+    ranks().agree(deed<element>({"its share, into ", room, " elements"}), caller());
+    const std::vector<share> parts = places_of(own);
+    if (const std::size_t total = total_of<element>(parts); total != room) {
+      refuse(caller(), {"the ranks have ", total, " elements in all, but the output has ", room});
     }
-    ranks().carry_out([&] {
-      const message bytes = message_of(whole.elements);
-      const share place = shares.bytes[static_cast<std::size_t>(ranks().rank())];
-      gpukit::copy(message_of(shares.own), bytes.subspan(place.first, place.count), caller());
-      carrier().all_gather(call_, bytes, shares.bytes);
-    });
+    join(own, parts, whole.elements);
     finish(whole, out);
   }
 
@@ -130,8 +123,8 @@ class collective : immovable {
     finish(incoming, received);
   }
 
-  /// `value()` of each rank that has one, in the ranks' order. Folding these gives every rank the
-  /// same bits.
+  /// `value()` of each rank that has one, in the ranks' order, until the call ends. Folding these
+  /// gives every rank the same bits.
   template <class Value>
   auto values_of_ranks(bool has_value, Value value) {
     using result = decltype(value());
@@ -143,13 +136,14 @@ class collective : immovable {
       const result computed = value();
       std::memcpy(own.bytes, &computed, sizeof computed);
     }
+    const auto room = scratch_span<result>(call_, static_cast<std::size_t>(ranks().size()));
     ranks().agree(text({"calls ", name_, ", giving a ", type_name<result>()}), caller());
     std::vector<char> bytes;
     for (const slot& each : ranks().gather(own, caller())) {
       if (each.filled) bytes.insert(bytes.end(), each.bytes, each.bytes + sizeof(result));
     }
-    device_vector<result> values(bytes.size() / sizeof(result), no_init, caller());
-    gpukit::copy(bytes, message_of(values.view()), caller());
+    const device_span<result> values = room.subspan(0, bytes.size() / sizeof(result));
+    gpukit::copy(bytes, message_of(values), caller());
     return values;
   }
 
@@ -177,6 +171,33 @@ class collective : immovable {
   void finish(const staged<T>& values, Array& array) {
     values.write_back(array, caller());
     call_.finish();
+  }
+
+  /// Where each rank's `own` goes among them all, in bytes. Call it only after an agreement.
+  template <class T>
+  [[nodiscard]] std::vector<share> places_of(device_span<T> own) const {
+    std::vector<share> parts;
+    std::size_t next = 0;
+    for (const std::size_t bytes : ranks().gather(message_of(own).size(), caller())) {
+      parts.push_back({next, bytes});
+      next += bytes;
+    }
+    return parts;
+  }
+
+  template <class T>
+  static std::size_t total_of(const std::vector<share>& parts) {
+    return (parts.back().first + parts.back().count) / sizeof(T);
+  }
+
+  template <class T>
+  void join(device_span<T> own, const std::vector<share>& parts, device_span<T> whole) {
+    ranks().carry_out([&] {
+      const message bytes = message_of(whole);
+      const share place = parts[static_cast<std::size_t>(ranks().rank())];
+      gpukit::copy(message_of(own), bytes.subspan(place.first, place.count), caller());
+      carrier().all_gather(call_, bytes, parts);
+    });
   }
 
   template <class T>

@@ -54,6 +54,8 @@ inline int choose_device(const communicator_options& options, seat own, source_l
 }
 
 #if GPUKIT_CUDA && !defined(GPUKIT_NO_NCCL)
+inline constexpr bool has_nccl = true;
+
 /// By bus address, as NCCL judges it: ranks that each see one GPU all call it device 0.
 inline bool each_has_its_own_gpu(const channel& ranks, seat own_seat, int device,
                                  source_location caller) {
@@ -68,13 +70,14 @@ inline bool each_has_its_own_gpu(const channel& ranks, seat own_seat, int device
   }
   return ranks.agree("chooses a transport", caller, holders > 1 ? 1 : 0) == 0;
 }
+#else
+inline constexpr bool has_nccl = false;
 #endif
 
 struct group : immovable {
   group(MPI_Comm users, const communicator_options& options, source_location caller)
       : ranks(users, caller) {
-    constexpr const char* wishes[] = {"automatic", "nccl", "mpi"};
-    ranks.agree(text({"asks for transport::", wishes[static_cast<int>(options.via)]}), caller);
+    agree_on_transport(options.via, caller);
     const seat own = find_seat(ranks, caller);
     device = choose_device(options, own, caller);
 #if GPUKIT_CUDA && !defined(GPUKIT_NO_NCCL)
@@ -83,11 +86,7 @@ struct group : immovable {
         (options.via == transport::automatic && each_has_its_own_gpu(ranks, own, device, caller));
     if (uses_nccl) carrier = std::make_unique<nccl_link>(ranks, caller);
 #endif
-    if (uses_nccl) return;
-    if (options.via == transport::nccl) {
-      refuse(caller, {"transport::nccl needs the CUDA back end, built with NCCL"});
-    }
-    carrier = std::make_unique<mpi_link>(ranks);
+    if (!uses_nccl) carrier = std::make_unique<mpi_link>(ranks);
   }
 
   /// The ranks part before the link closes, since NCCL would wait for one that is still working.
@@ -97,6 +96,21 @@ struct group : immovable {
   int device = 0;
   bool uses_nccl = false;
   std::unique_ptr<link> carrier;
+
+ private:
+  void agree_on_transport(transport via, source_location caller) {
+    constexpr const char* wishes[] = {"automatic", "nccl", "mpi"};
+    try {
+      ranks.agree(text({"asks for transport::", wishes[static_cast<int>(via)]}), caller);
+      if (via == transport::nccl && !has_nccl) {
+        refuse(caller, {"transport::nccl needs the CUDA back end, built with NCCL"});
+      }
+    } catch (const argument_error&) {
+      // Every rank is here, so they can part in order, and the job goes on.
+      ranks.leave();
+      throw;
+    }
+  }
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail::ranks

@@ -66,14 +66,7 @@ class job : immovable {
     if (failed_) return;
     std::snprintf(reason_, sizeof reason_, "%s", reason);
     failed_ = true;
-    const auto wait_and_end = [](void* /*unused*/) -> void* {
-      unsigned left = grace_seconds;
-      while (left != 0) left = sleep(left);  // NOLINT(concurrency-mt-unsafe): it is safe on Linux
-      current().end(current().reason_);
-    };
-    pthread_t watchdog{};
-    if (pthread_create(&watchdog, nullptr, wait_and_end, nullptr) != 0) end(reason_);
-    pthread_detach(watchdog);
+    end_after_grace();
   }
 
   [[nodiscard]] bool failed() const { return failed_; }
@@ -84,6 +77,17 @@ class job : immovable {
 
  private:
   job() = default;
+
+  void end_after_grace() const noexcept {
+    const auto wait_and_end = [](void* /*unused*/) -> void* {
+      unsigned left = grace_seconds;
+      while (left != 0) left = sleep(left);  // NOLINT(concurrency-mt-unsafe): it is safe on Linux
+      current().end(current().reason_);
+    };
+    pthread_t watchdog{};
+    if (pthread_create(&watchdog, nullptr, wait_and_end, nullptr) != 0) end(reason_);
+    pthread_detach(watchdog);
+  }
 
   void hook_into_mpi(source_location caller) {
     int running = 0;
@@ -99,7 +103,10 @@ class job : immovable {
     int key = 0;
     check_mpi(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &key, nullptr), caller);
     check_mpi(MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr), caller);
-    if (std::atexit(on_exit) != 0) refuse<error>(caller, {"there is no room for an exit handler"});
+    // Unlike std::atexit, this tells the handler the exit status.
+    if (::on_exit(at_exit, nullptr) != 0) {
+      refuse<error>(caller, {"there is no room for an exit handler"});
+    }
   }
 
   /// Under the wrong launcher, each task silently becomes a job of one rank.
@@ -123,9 +130,16 @@ class job : immovable {
     return MPI_SUCCESS;
   }
 
-  static void on_exit() {
-    current().end_if_failed();
-    if (current().started_mpi_ && !mpi_has_ended()) MPI_Finalize();
+  static void at_exit(int status, void* /*extra*/) {
+    job& self = current();
+    self.end_if_failed();
+    if (!self.started_mpi_ || mpi_has_ended()) return;
+    // MPI_Finalize waits for the others, who may be waiting for this rank somewhere else.
+    if (status != EXIT_SUCCESS && self.size_ > 1) {
+      std::snprintf(self.reason_, sizeof self.reason_, "it is exiting with status %d", status);
+      self.end_after_grace();
+    }
+    MPI_Finalize();
   }
 
   [[noreturn]] static void on_terminate() {
