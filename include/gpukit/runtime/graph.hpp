@@ -7,6 +7,7 @@
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/lock.hpp>
 #include <gpukit/core/trace.hpp>
+#include <gpukit/runtime/capture_gate.hpp>
 #include <gpukit/runtime/queue.hpp>
 #include <gpukit/runtime/recording.hpp>
 

@@ -6,6 +6,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/runtime/capture_gate.hpp>
 #include <gpukit/runtime/recording.hpp>
 #include <gpukit/runtime/stream_registry.hpp>
 

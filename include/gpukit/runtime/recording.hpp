@@ -1,12 +1,10 @@
 /// \file
-/// What a graph gathers while it is recorded, and the gate that keeps device-wide waits out of it.
+/// What a graph gathers while it is recorded.
 #pragma once
 
 #include <gpukit/backend/backend.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/lock.hpp>
-
-#include <pthread.h>
 
 #include <vector>
 
@@ -33,39 +31,6 @@ struct recording : immovable {
   ~recording() {
     for (const keepsake* thing : kept) delete thing;
   }
-};
-
-/// Waiting for a whole device breaks any capture on it, even another thread's. So the two take
-/// turns, though any number of either may run together.
-class capture_gate : immovable {
- public:
-  enum purpose : unsigned char { capturing, waiting_for_device };
-
-  capture_gate(int device, purpose why) : gate_(&gate_of(device)), why_(why) {
-    lock held(gate_->guard);
-    held.wait(gate_->emptied, [this] { return gate_->inside[1 - why_] == 0; });
-    ++gate_->inside[why_];
-  }
-
-  ~capture_gate() {
-    const lock held(gate_->guard);
-    if (--gate_->inside[why_] == 0) pthread_cond_broadcast(&gate_->emptied);
-  }
-
- private:
-  struct gate {
-    mutex guard;
-    pthread_cond_t emptied = PTHREAD_COND_INITIALIZER;
-    int inside[2] = {};
-  };
-
-  GPUKIT_SHARED_STATE static gate& gate_of(int device) {
-    static gate gates[max_devices];
-    return gates[device];
-  }
-
-  gate* gate_;
-  purpose why_;
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -13,6 +13,7 @@
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/lock.hpp>
 #include <gpukit/libraries/fft/problem.hpp>
+#include <gpukit/runtime/capture_gate.hpp>
 #include <gpukit/runtime/queue.hpp>
 #include <gpukit/runtime/recording.hpp>
 

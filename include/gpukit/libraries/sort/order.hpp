@@ -1,32 +1,20 @@
 /// \file
-/// The order that a sort gives: the comparator's, with NaN last, and the same as a code for a radix
-/// sort.
+/// The order that a sort gives: the comparator's, with NaN last.
 #pragma once
 
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
 #include <gpukit/core/half.hpp>
+#include <gpukit/libraries/sort/float_code.hpp>
 
-#include <cstddef>
-#include <cstdint>
 #include <functional>
-#include <limits>
 #include <type_traits>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
 /// The values of a sort that has only keys.
 struct no_values {};
-
-template <std::size_t Bytes>
-using word_of_size = std::conditional_t<
-    Bytes == 1, std::uint8_t,
-    std::conditional_t<Bytes == 2, std::uint16_t,
-                       std::conditional_t<Bytes == 4, std::uint32_t, std::uint64_t>>>;
-
-template <class T>
-concept binary_float = real_number<T> && sizeof(T) <= 8;
 
 template <class Compare, template <class> class Standard, class Key>
 concept standard_order =
@@ -37,47 +25,6 @@ template <class Compare, class Key>
 concept numeric_order =
     plain_number<Key> && sizeof(Key) <= 8 &&
     (standard_order<Compare, std::less, Key> || standard_order<Compare, std::greater, Key>);
-
-/// Maps the bits of a `T`, one to one, to an unsigned code that has the numbers in order and every
-/// NaN after them.
-template <binary_float T, bool Descending>
-struct float_code {
-  using word = word_of_size<sizeof(T)>;
-  static constexpr word all_ones = std::numeric_limits<word>::max();
-  static constexpr word sign = all_ones / 2 + 1;
-  static constexpr word fraction = (word{1} << (std::numeric_limits<T>::digits - 1)) - 1;
-  static constexpr word infinity = sign - 1 - fraction;
-  static constexpr word flip = Descending ? sign : 0;
-
-  /// Subtracting `fraction` carries the NaNs that would come first round to the end.
-  GPUKIT_FN static constexpr word encode(word bits) {
-    const word mask = ((bits ^ flip) & sign) != 0 ? word{all_ones} : word{sign};
-    return static_cast<word>((bits ^ flip ^ mask) - fraction);
-  }
-
-  GPUKIT_FN static constexpr word decode(word code) {
-    const auto ordered = static_cast<word>(code + fraction);
-    const word mask = (ordered & sign) != 0 ? word{sign} : word{all_ones};
-    return static_cast<word>(ordered ^ mask ^ flip);
-  }
-
-  /// Gives both zeros one code, and every NaN the last.
-  GPUKIT_FN static constexpr word rank(word code) {
-    constexpr word last_number = sign + infinity - fraction;
-    constexpr word second_zero = sign - fraction;
-    if constexpr (sizeof(word) == 8) {
-      // Both cases are rare, and the high half rules them out in half the instructions.
-      const word high = code >> 32;
-      const bool is_ordinary =
-          static_cast<unsigned>(high) < static_cast<unsigned>(last_number >> 32) &&
-          static_cast<unsigned>(high) != static_cast<unsigned>((second_zero - 1) >> 32);
-      // NOLINTNEXTLINE(readability-implicit-bool-conversion): the built-in takes and gives a long
-      if (__builtin_expect(is_ordinary, 1)) return code;
-    }
-    if (code > last_number) return all_ones;
-    return code == second_zero - 1 ? second_zero : code;
-  }
-};
 
 /// It looks at the bits, which fast-math cannot reason away.
 template <real_number T>
