@@ -93,8 +93,8 @@ inline void check_against_device(const launch_config& config, const device_info&
 }
 
 /// `config` as a shape that `kernel` can run with on the current device, which is `device`.
-inline launch_shape checked_shape(const void* kernel, const launch_config& config, int device,
-                                  source_location caller) {
+inline launch_shape checked_launch_shape(const void* kernel, const launch_config& config,
+                                         int device, source_location caller) {
   if (kernel == nullptr) refuse<launch_error>(caller, {"the kernel is a null pointer"});
   const device_info& info = backend::info_of(device, caller);
   check_against_device(config, info, caller);
@@ -116,6 +116,10 @@ inline launch_shape checked_shape(const void* kernel, const launch_config& confi
   return {config.blocks, config.threads, shared_bytes};
 }
 
+inline bool has_blocks(const launch_shape& shape) {
+  return shape.blocks.x != 0 && shape.blocks.y != 0 && shape.blocks.z != 0;
+}
+
 }  // namespace detail
 
 /// \cond
@@ -125,7 +129,7 @@ launch_config launch_config::resident(void (*kernel)(Parameters...), extent3 thr
   const auto* const address = reinterpret_cast<const void*>(kernel);
   const int device = detail::backend::current_device(caller);
   launch_config config{.threads = threads, .shared_bytes = shared_bytes};
-  const detail::launch_shape shape = detail::checked_shape(address, config, device, caller);
+  const detail::launch_shape shape = detail::checked_launch_shape(address, config, device, caller);
   const int each = detail::backend::blocks_per_multiprocessor(
       address, static_cast<int>(threads.x * threads.y * threads.z), shape.shared_bytes, caller);
   config.blocks =

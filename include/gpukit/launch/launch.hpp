@@ -48,12 +48,12 @@ void bind_and_launch(void (*kernel)(Parameters...), const located_config& locate
   if constexpr (sizeof...(Parameters) == sizeof...(Arguments)) {
     const source_location caller = located.caller;
     launch_context context{caller, current_queue(caller), mode};
-    const launch_shape shape = checked_shape(reinterpret_cast<const void*>(kernel), located.config,
-                                             context.on.device, caller);
+    const launch_shape shape = checked_launch_shape(reinterpret_cast<const void*>(kernel),
+                                                    located.config, context.on.device, caller);
     [[maybe_unused]] region arrays[sizeof...(I) + 1];
     (check_argument<Parameters>(arguments, arrays[I], context), ...);
     context.copies.upload(context.on, caller);
-    if (shape.blocks.x != 0 && shape.blocks.y != 0 && shape.blocks.z != 0) {
+    if (has_blocks(shape)) {
       backend::launch(kernel, shape, context.on.stream, caller,
                       bound_argument<Parameters>(arguments, arrays[I])...);
     }

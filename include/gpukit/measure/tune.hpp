@@ -121,11 +121,11 @@ void bind_and_tune(void (*kernel)(Parameters...), tuning_for<Parameters...>& res
     const auto bound_launch = [&](const auto&... bound) {
       const auto run = [&](const launch_config& config) {
         const launch_shape shape =
-            checked_shape(reinterpret_cast<const void*>(kernel), config, on.device, caller);
+            checked_launch_shape(reinterpret_cast<const void*>(kernel), config, on.device, caller);
         original.restore();
         try {
           backend::record(start.native(), on.stream, caller);
-          if (shape.blocks.x != 0 && shape.blocks.y != 0 && shape.blocks.z != 0) {
+          if (has_blocks(shape)) {
             backend::launch(kernel, shape, on.stream, caller, bound...);
           }
           backend::record(stop.native(), on.stream, caller);

@@ -94,12 +94,9 @@ class allocation {
       return;
     }
     ignoring_failure([&] {
-      keepsake*& place = scoped_queue.recorder->kept.emplace_back();
-      // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): ignoring_failure handles it
-      auto* const kept = new kept_block;
-      kept->pool = pool;
-      kept->block = block;
-      place = kept;
+      auto& kept = scoped_queue.recorder->keep<kept_block>();
+      kept.pool = pool;
+      kept.block = block;
     });
   }
 

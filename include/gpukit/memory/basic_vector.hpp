@@ -221,7 +221,7 @@ class basic_vector {
     return view().subspan(offset, count, caller);
   }
 
-  /// Copies element `i` to the host.
+  /// Waits for the current stream, and copies element `i` to the host.
   [[nodiscard]] T get(any_size i, source_location caller = source_location::current()) const {
     return view().get(i, caller);
   }
@@ -231,7 +231,7 @@ class basic_vector {
     view().set(i, value, caller);
   }
 
-  /// Copies the elements to the host.
+  /// Waits for the current stream, and copies the elements to the host.
   [[nodiscard]] std::vector<T> to_host(source_location caller = source_location::current()) const {
     return view().to_host(caller);
   }

@@ -191,7 +191,7 @@ class device_matrix {
     return view().block(i, j, rows, cols, caller);
   }
 
-  /// Copies element (`i`, `j`) to the host.
+  /// Waits for the current stream, and copies element (`i`, `j`) to the host.
   [[nodiscard]] T get(any_size i, any_size j,
                       source_location caller = source_location::current()) const {
     return view().get(i, j, caller);
@@ -203,7 +203,7 @@ class device_matrix {
     view().set(i, j, value, caller);
   }
 
-  /// Copies the elements to the host, row after row.
+  /// Waits for the current stream, and copies the elements to the host, row after row.
   [[nodiscard]] std::vector<T> to_host(source_location caller = source_location::current()) const {
     return elements_.to_host(caller);
   }

@@ -153,7 +153,7 @@ class matrix_view {
     return {tag_, first, down.count, across.count, row_stride_, col_stride_};
   }
 
-  /// Copies element (`i`, `j`) to the host.
+  /// Waits for the current stream, and copies element (`i`, `j`) to the host.
   [[nodiscard]] value_type get(any_size i, any_size j,
                                source_location caller = source_location::current()) const {
     return row(i, caller).get(detail::checked_index(j, cols_, "column", caller), caller);
@@ -167,7 +167,7 @@ class matrix_view {
     row(i, caller).set(detail::checked_index(j, cols_, "column", caller), value, caller);
   }
 
-  /// Copies the elements to the host, row after row.
+  /// Waits for the current stream, and copies the elements to the host, row after row.
   [[nodiscard]] std::vector<value_type> to_host(
       source_location caller = source_location::current()) const {
     return detail::download<value_type>(memory_region(), caller);

@@ -105,10 +105,7 @@ class operation : immovable {
   index_guard guard(const char* user, std::size_t size) {
     recording& owner = queue_.recorder != nullptr ? *queue_.recorder : checks_;
     owner.must_verify = true;
-    keepsake*& place = owner.kept.emplace_back();
-    auto* const check = new index_check(user, size, caller_);
-    place = check;
-    return check->guard();
+    return owner.keep<index_check>(user, size, caller_).guard();
   }
 
   /// The kernel runs the user's code, so a fault must be thrown by this call.

@@ -76,11 +76,10 @@ class strided_span {
             stride_};
   }
 
-  /// Copies element `i` to the host.
+  /// Waits for the current stream, and copies element `i` to the host.
   [[nodiscard]] value_type get(any_size i,
                                source_location caller = source_location::current()) const {
-    const std::size_t at = detail::checked_index(i, size_, "index", caller);
-    return detail::read_element<value_type>(memory_region(), at, 0, caller);
+    return detail::get_element<value_type>(memory_region(), i, caller);
   }
 
   /// Copies `value` to element `i`.
@@ -88,11 +87,10 @@ class strided_span {
            source_location caller = source_location::current()) const
     requires(!std::is_const_v<T>)
   {
-    const std::size_t at = detail::checked_index(i, size_, "index", caller);
-    detail::write_element(memory_region(), at, 0, value, caller);
+    detail::set_element(memory_region(), i, value, caller);
   }
 
-  /// Copies the elements to the host.
+  /// Waits for the current stream, and copies the elements to the host.
   [[nodiscard]] std::vector<value_type> to_host(
       source_location caller = source_location::current()) const {
     return detail::download<value_type>(memory_region(), caller);

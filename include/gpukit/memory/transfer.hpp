@@ -170,6 +170,18 @@ void write_element(const region& to, std::size_t row, std::size_t col, const T& 
   copy_resolved(host_region(&value, 1), resolved(to.element(row, col), caller), caller);
 }
 
+/// read_element() of a vector, at an index from the user.
+template <class T>
+T get_element(const region& from, any_size i, source_location caller) {
+  return read_element<T>(from, checked_index(i, from.size(), "index", caller), 0, caller);
+}
+
+/// write_element() of a vector, at an index from the user.
+template <class T>
+void set_element(const region& to, any_size i, const T& value, source_location caller) {
+  detail::write_element(to, checked_index(i, to.size(), "index", caller), 0, value, caller);
+}
+
 /// Asks for huge pages under memory that is about to be written for the first time. Faulting in
 /// small ones takes several times as long as the copy that fills them.
 inline void prefer_huge_pages(void* data, std::size_t bytes) {

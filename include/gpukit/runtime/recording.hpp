@@ -6,6 +6,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/lock.hpp>
 
+#include <utility>
 #include <vector>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
@@ -27,6 +28,15 @@ struct recording : immovable {
   /// Recorded work can leave an error in `kept`, so even an _async run must wait.
   bool must_verify = false;
   std::vector<keepsake*> kept;
+
+  /// A new `Thing`, which lives as long as this does.
+  template <class Thing, class... Arguments>
+  Thing& keep(Arguments&&... arguments) {
+    keepsake*& place = kept.emplace_back();
+    auto* const thing = new Thing(std::forward<Arguments>(arguments)...);
+    place = thing;
+    return *thing;
+  }
 
   ~recording() {
     for (const keepsake* thing : kept) delete thing;

@@ -7,15 +7,14 @@
 #include <gpukit/core/shape.hpp>
 #include <gpukit/core/size.hpp>
 #include <gpukit/elementwise/assign.hpp>
+#include <gpukit/elementwise/make.hpp>
 #include <gpukit/elementwise/node.hpp>
 #include <gpukit/launch/enqueue.hpp>
 #include <gpukit/libraries/fft/cache.hpp>
 #include <gpukit/libraries/fft/kernels.hpp>
 #include <gpukit/libraries/fft/problem.hpp>
 #include <gpukit/memory/array.hpp>
-#include <gpukit/memory/device_matrix.hpp>
 #include <gpukit/memory/device_span.hpp>
-#include <gpukit/memory/device_vector.hpp>
 #include <gpukit/memory/operation.hpp>
 
 #include <cstddef>
@@ -80,10 +79,7 @@ void enqueue_fft(const operation& call, const planned_fft& plan, fft_direction d
   if constexpr (!complex_number<To>) {
     enqueue(call, make_end_bins_real<To>, blocks, threads, in, signal.rows, signal.length);
   }
-  if (recording* const graph = call.on().recorder) {
-    keepsake*& place = graph->kept.emplace_back();
-    place = new kept_fft_engine(plan.engine);
-  }
+  if (recording* const graph = call.on().recorder) graph->keep<kept_fft_engine>(plan.engine);
   plan.engine->enqueue(in, out, workspace, direction, call.on(), call.caller());
 }
 
@@ -152,16 +148,9 @@ template <class From, class To, class In>
 auto new_fft(const planned_fft& plan, fft_direction direction, const In& x,
              source_location caller) {
   require_fft_input(plan.problem, shape_of(x, caller), caller);
-  const shape dims = plan.problem.output_shape(rank_of<In>());
-  if constexpr (rank_of<In>() == 2) {
-    device_matrix<To> out(dims.rows, dims.cols, no_init, caller);
-    detail::run_fft<From, To>(plan, direction, x, out, caller);
-    return out;
-  } else {
-    device_vector<To> out(dims.rows, no_init, caller);
-    detail::run_fft<From, To>(plan, direction, x, out, caller);
-    return out;
-  }
+  auto out = make_container<To, rank_of<In>()>(plan.problem.output_shape(rank_of<In>()), caller);
+  detail::run_fft<From, To>(plan, direction, x, out, caller);
+  return out;
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -61,12 +61,9 @@ class cufft_handle : public keepsake {
     if (!exists_ || __atomic_load_n(&cufft_is_closing, __ATOMIC_RELAXED)) return;
     ignoring_failure([this] {
       if (scoped_queue.recorder != nullptr) {
-        keepsake*& place = scoped_queue.recorder->kept.emplace_back();
-        // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): ignoring_failure handles it
-        auto* const heir = new cufft_handle(device_);
-        heir->native_ = native_;
-        heir->exists_ = true;
-        place = heir;
+        auto& heir = scoped_queue.recorder->keep<cufft_handle>(device_);
+        heir.native_ = native_;
+        heir.exists_ = true;
         return;
       }
       const on_device owner(device_);

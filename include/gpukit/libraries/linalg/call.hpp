@@ -8,6 +8,7 @@
 #include <gpukit/libraries/linalg/layout.hpp>
 #include <gpukit/libraries/linalg/pivots.hpp>
 #include <gpukit/libraries/linalg/problem.hpp>
+#include <gpukit/libraries/staged.hpp>
 #include <gpukit/memory/device_matrix.hpp>
 #include <gpukit/memory/device_vector.hpp>
 #include <gpukit/memory/operation.hpp>
@@ -54,8 +55,7 @@ inline shape solution_shape(const shape& a, const shape& b, source_location call
 
 template <class T>
 columns<T> scratch_columns(operation& call, std::size_t rows, std::size_t cols) {
-  const region room = call.room_for(fresh_region<T>(matrix_shape(rows, cols)));
-  return {room.data_as<T>(), rows, cols};
+  return {scratch_span<T>(call, rows * cols).data(), rows, cols};
 }
 
 /// A copy of `b` to solve in, with zeros under it to make up `rows`.

@@ -153,7 +153,7 @@ class solver {
 
   template <class Status>
   void ok(Status status) const {
-    linalg::require(status, call_.caller());
+    linalg::check_status(status, call_.caller());
   }
 
   /// Never null, even for no bytes.

@@ -31,22 +31,22 @@ namespace gpukit::inline GPUKIT_ABI::detail::linalg {
   throw cuda_error(text({library, " failed with status ", status}), cudaErrorUnknown, caller);
 }
 
-inline void require(cusolverStatus_t status, source_location caller) {
+inline void check_status(cusolverStatus_t status, source_location caller) {
   if (status != CUSOLVER_STATUS_SUCCESS)
     fail("cuSOLVER", status, status == CUSOLVER_STATUS_ALLOC_FAILED, caller);
 }
 
-inline void require(cublasStatus_t status, source_location caller) {
+inline void check_status(cublasStatus_t status, source_location caller) {
   if (status != CUBLAS_STATUS_SUCCESS)
     fail("cuBLAS", status, status == CUBLAS_STATUS_ALLOC_FAILED, caller);
 }
 
 struct solver_handle : immovable {
   explicit solver_handle(source_location caller) {
-    require(cusolverDnCreate(&native), caller);
+    check_status(cusolverDnCreate(&native), caller);
     const cusolverStatus_t status = cusolverDnCreateParams(&options);
     if (status != CUSOLVER_STATUS_SUCCESS) cusolverDnDestroy(native);
-    require(status, caller);
+    check_status(status, caller);
   }
   ~solver_handle() {
     cusolverDnDestroyParams(options);
@@ -54,7 +54,7 @@ struct solver_handle : immovable {
   }
 
   void use_on(backend::stream_handle stream, source_location caller) const {
-    require(cusolverDnSetStream(native, stream), caller);
+    check_status(cusolverDnSetStream(native, stream), caller);
   }
 
   cusolverDnHandle_t native = nullptr;
@@ -64,11 +64,11 @@ struct solver_handle : immovable {
 };
 
 struct blas_handle : immovable {
-  explicit blas_handle(source_location caller) { require(cublasCreate(&native), caller); }
+  explicit blas_handle(source_location caller) { check_status(cublasCreate(&native), caller); }
   ~blas_handle() { cublasDestroy(native); }
 
   void use_on(backend::stream_handle stream, source_location caller) const {
-    require(cublasSetStream(native, stream), caller);
+    check_status(cublasSetStream(native, stream), caller);
   }
 
   cublasHandle_t native = nullptr;

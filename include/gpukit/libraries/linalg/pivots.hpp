@@ -15,7 +15,7 @@
 #include <gpukit/launch/enqueue.hpp>
 #include <gpukit/libraries/linalg/layout.hpp>
 #include <gpukit/libraries/linalg/problem.hpp>
-#include <gpukit/memory/transfer.hpp>
+#include <gpukit/libraries/staged.hpp>
 
 #include <cfloat>
 #include <cmath>
@@ -131,13 +131,11 @@ inline void require_no_faults(const faults& found, method how, const shape& dims
 class fault_log {
  public:
   fault_log(operation& call, const shape& dims)
-      : call_(call),
-        dims_(dims),
-        on_device_(call.room_for(make_region<faults>(nullptr, vector_shape(1), 1, 1, {}))) {
-    backend::set_bytes(on_device_.data, 0, sizeof(faults), call.on().stream, call.caller());
+      : call_(call), dims_(dims), on_device_(scratch_span<faults>(call, 1)) {
+    backend::set_bytes(data(), 0, sizeof(faults), call.on().stream, call.caller());
   }
 
-  [[nodiscard]] faults* data() const { return on_device_.data_as<faults>(); }
+  [[nodiscard]] faults* data() const { return on_device_.data(); }
   [[nodiscard]] int* info() const { return &data()->info; }
 
   /// Judges the pivots, waits, and throws if there is any fault.
@@ -145,14 +143,13 @@ class fault_log {
   void verify(method how, const Rule& rule) const {
     enqueue(call_, pivot_kernel<Rule>, smaller(dims_.rows, dims_.cols), pivot_threads, rule,
             data());
-    require_no_faults(read_element<faults>(on_device_, 0, 0, call_.caller()), how, dims_,
-                      call_.caller());
+    require_no_faults(on_device_.get(0, call_.caller()), how, dims_, call_.caller());
   }
 
  private:
   operation& call_;
   shape dims_;
-  region on_device_;
+  device_span<faults> on_device_;
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail::linalg

@@ -10,6 +10,7 @@
 #if !GPUKIT_CUDA
 #include <gpukit/launch/enqueue.hpp>
 #include <gpukit/libraries/sort/order.hpp>
+#include <gpukit/libraries/staged.hpp>
 #include <gpukit/memory/operation.hpp>
 
 #include <algorithm>
@@ -89,12 +90,9 @@ void sort_indices(operation& call, const Key* keys, Index* indices, std::size_t 
 /// Copies the elements that pass `test` to `out`, waits, and returns how many there are.
 template <class T, class Test>
 std::size_t select(operation& call, const T* in, T* out, std::size_t size, const Test& test) {
-  const region on_device = call.room_for(host_region(&size, 1));
-  enqueue(call, select_kernel<T, Test>, 1, 1, in, out, size, test,
-          on_device.data_as<std::size_t>());
-  std::size_t count = 0;
-  copy_resolved(on_device, host_region(&count, 1), call.caller());
-  return count;
+  const auto passed = scratch_span<std::size_t>(call, 1);
+  enqueue(call, select_kernel<T, Test>, 1, 1, in, out, size, test, passed.data());
+  return passed.get(0, call.caller());
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail::sorting

@@ -6,6 +6,7 @@
 #include <gpukit/algorithm/matmul/options.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/shape.hpp>
+#include <gpukit/elementwise/make.hpp>
 #include <gpukit/libraries/sparse/csr_matrix.hpp>
 #include <gpukit/libraries/sparse/product.hpp>
 #include <gpukit/libraries/sparse/steps.hpp>
@@ -93,16 +94,9 @@ void write_product(const A& a, const B& b, C& c,
 template <class A, class B>
 auto returned_product(const A& a, const B& b, const matmul_options<typename A::value_type>& options,
                       source_location caller) {
-  const shape dims = result_shape(a, b, caller);
-  if constexpr (rank_of<B>() == 2) {
-    device_matrix<typename A::value_type> c(dims.rows, dims.cols, no_init, caller);
-    write_product(a, b, c, options, caller);
-    return c;
-  } else {
-    device_vector<typename A::value_type> c(dims.rows, no_init, caller);
-    write_product(a, b, c, options, caller);
-    return c;
-  }
+  auto c = make_container<typename A::value_type, rank_of<B>()>(result_shape(a, b, caller), caller);
+  write_product(a, b, c, options, caller);
+  return c;
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail::sparse
