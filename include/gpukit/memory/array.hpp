@@ -66,8 +66,11 @@ concept array = memory_array<A> || lazy_array<A>;
 template <class A>
 concept non_owning = memory_array<A> && requires { typename plain<A>::element_type; };
 
+/// A view whose elements may have gaps between them.
 template <class A>
-concept strided_array = stored_array<A> && plain<A>::is_strided;
+concept strided_array =
+    stored_array<A> &&
+    (requires(const plain<A>& a) { a.stride(); } || requires(const plain<A>& a) { a.row_stride(); });
 
 /// The type of `A`'s elements in memory, `const` if they cannot be written through an `A`.
 template <memory_array A>

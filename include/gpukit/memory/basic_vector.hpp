@@ -41,9 +41,8 @@ class basic_vector {
   static_assert(!std::is_const_v<T>, "gpukit: make the container const, not its element type");
 
  public:
-  using value_type = T;                      ///< The element type.
-  static constexpr int rank = 1;             ///< It is a vector.
-  static constexpr bool is_strided = false;  ///< Its elements have no gaps between them.
+  using value_type = T;           ///< The element type.
+  static constexpr int rank = 1;  ///< It is a vector.
 
   /// Empty. It needs no device.
   basic_vector() = default;

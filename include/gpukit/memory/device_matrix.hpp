@@ -25,9 +25,8 @@ namespace gpukit::inline GPUKIT_ABI {
 template <class T>
 class device_matrix {
  public:
-  using value_type = T;                      ///< The element type.
-  static constexpr int rank = 2;             ///< It is a matrix.
-  static constexpr bool is_strided = false;  ///< Its elements have no gaps between them.
+  using value_type = T;           ///< The element type.
+  static constexpr int rank = 2;  ///< It is a matrix.
 
   /// 0 x 0. It needs no device.
   device_matrix() = default;
@@ -229,7 +228,7 @@ class device_matrix {
  private:
   template <class Element>
   [[nodiscard]] matrix_view<Element> shaped(device_span<Element> flat) const {
-    return {flat.tag(), flat.data(), dims_.rows, dims_.cols, dims_.cols, 1};
+    return {detail::view_access::tag(flat), flat.data(), dims_.rows, dims_.cols, dims_.cols, 1};
   }
 
   detail::shape dims_ = detail::matrix_shape(0, 0);

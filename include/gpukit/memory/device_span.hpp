@@ -22,10 +22,9 @@ class device_span {
   static_assert(detail::valid_element<T>());
 
  public:
-  using element_type = T;                    ///< `T`, with its `const`.
-  using value_type = std::remove_cv_t<T>;    ///< `T`, without `const`.
-  static constexpr int rank = 1;             ///< It is a vector.
-  static constexpr bool is_strided = false;  ///< Its elements have no gaps between them.
+  using element_type = T;                  ///< `T`, with its `const`.
+  using value_type = std::remove_cv_t<T>;  ///< `T`, without `const`.
+  static constexpr int rank = 1;           ///< It is a vector.
 
   /// An empty view.
   device_span() = default;
@@ -39,7 +38,7 @@ class device_span {
   /// A read-only view of `other`'s elements.
   template <detail::adds_const<T> U>
   GPUKIT_FN device_span(const device_span<U>& other)
-      : data_(other.data()), size_(other.size()), tag_(other.tag()) {}
+      : data_(other.data()), size_(other.size()), tag_(detail::view_access::tag(other)) {}
 
   /// The first element's address.
   [[nodiscard]] GPUKIT_FN T* data() const { return data_; }
@@ -93,13 +92,14 @@ class device_span {
   void operator=(const Value& /*value*/) && {  // NOLINT(misc-unconventional-assign-operator)
     detail::refuse_assignment_to_temporary_view<Value>();
   }
-  [[nodiscard]] GPUKIT_FN detail::memory_tag tag() const { return tag_; }
   [[nodiscard]] detail::region memory_region() const {
     return detail::make_region(data_, detail::vector_shape(size_), 1, 1, tag_);
   }
   /// \endcond
 
  private:
+  friend detail::view_access;
+
   T* data_ = nullptr;
   std::size_t size_ = 0;
   detail::memory_tag tag_;

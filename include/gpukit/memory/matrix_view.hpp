@@ -55,10 +55,9 @@ class matrix_view {
   static_assert(detail::valid_element<T>());
 
  public:
-  using element_type = T;                   ///< `T`, with its `const`.
-  using value_type = std::remove_cv_t<T>;   ///< `T`, without `const`.
-  static constexpr int rank = 2;            ///< It is a matrix.
-  static constexpr bool is_strided = true;  ///< Its elements may have gaps between them.
+  using element_type = T;                  ///< `T`, with its `const`.
+  using value_type = std::remove_cv_t<T>;  ///< `T`, without `const`.
+  static constexpr int rank = 2;           ///< It is a matrix.
 
   /// An empty view.
   matrix_view() = default;
@@ -98,8 +97,8 @@ class matrix_view {
   /// A read-only view of `other`'s elements.
   template <detail::adds_const<T> U>
   GPUKIT_FN matrix_view(const matrix_view<U>& other)
-      : matrix_view(other.tag(), other.data(), other.rows(), other.cols(), other.row_stride(),
-                    other.col_stride()) {}
+      : matrix_view(detail::view_access::tag(other), other.data(), other.rows(), other.cols(),
+                    other.row_stride(), other.col_stride()) {}
 
   /// The address of element (0, 0).
   [[nodiscard]] GPUKIT_FN T* data() const { return data_; }
@@ -188,7 +187,6 @@ class matrix_view {
   void operator=(const Value& /*value*/) && {  // NOLINT(misc-unconventional-assign-operator)
     detail::refuse_assignment_to_temporary_view<Value>();
   }
-  [[nodiscard]] GPUKIT_FN detail::memory_tag tag() const { return tag_; }
   [[nodiscard]] detail::region memory_region() const {
     return detail::make_region(data_, detail::matrix_shape(rows_, cols_), row_stride_, col_stride_,
                                tag_);
@@ -196,6 +194,8 @@ class matrix_view {
   /// \endcond
 
  private:
+  friend detail::view_access;
+
   T* data_ = nullptr;
   std::size_t rows_ = 0;
   std::size_t cols_ = 0;

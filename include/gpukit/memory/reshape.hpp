@@ -110,7 +110,8 @@ template <detail::memory_array Matrix>
 template <class View>
   requires detail::is_matrix_view<View>
 [[nodiscard]] GPUKIT_FN View transpose(const View& m) {
-  return {m.tag(), m.data(), m.cols(), m.rows(), m.col_stride(), m.row_stride()};
+  return {
+      detail::view_access::tag(m), m.data(), m.cols(), m.rows(), m.col_stride(), m.row_stride()};
 }
 
 /// The elements of a device_matrix or matrix_view as an `Mdspan`: a `cuda::std::mdspan` or

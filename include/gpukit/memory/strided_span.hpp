@@ -22,10 +22,9 @@ class strided_span {
   static_assert(detail::valid_element<T>());
 
  public:
-  using element_type = T;                   ///< `T`, with its `const`.
-  using value_type = std::remove_cv_t<T>;   ///< `T`, without `const`.
-  static constexpr int rank = 1;            ///< It is a vector.
-  static constexpr bool is_strided = true;  ///< Its elements may have gaps between them.
+  using element_type = T;                  ///< `T`, with its `const`.
+  using value_type = std::remove_cv_t<T>;  ///< `T`, without `const`.
+  static constexpr int rank = 1;           ///< It is a vector.
 
   /// An empty view.
   strided_span() = default;
@@ -42,13 +41,13 @@ class strided_span {
   /// A read-only view of `other`'s elements.
   template <detail::adds_const<T> U>
   GPUKIT_FN strided_span(const strided_span<U>& other)
-      : strided_span(other.tag(), other.data(), other.size(), other.stride()) {}
+      : strided_span(detail::view_access::tag(other), other.data(), other.size(), other.stride()) {}
 
   /// `other`'s elements, with a stride of 1.
   template <class U>
     requires std::is_same_v<U, T> || detail::adds_const<U, T>
   GPUKIT_FN strided_span(const device_span<U>& other)
-      : strided_span(other.tag(), other.data(), other.size(), 1) {}
+      : strided_span(detail::view_access::tag(other), other.data(), other.size(), 1) {}
 
   /// The first element's address.
   [[nodiscard]] GPUKIT_FN T* data() const { return data_; }
@@ -105,13 +104,14 @@ class strided_span {
   void operator=(const Value& /*value*/) && {  // NOLINT(misc-unconventional-assign-operator)
     detail::refuse_assignment_to_temporary_view<Value>();
   }
-  [[nodiscard]] GPUKIT_FN detail::memory_tag tag() const { return tag_; }
   [[nodiscard]] detail::region memory_region() const {
     return detail::make_region(data_, detail::vector_shape(size_), stride_, 1, tag_);
   }
   /// \endcond
 
  private:
+  friend detail::view_access;
+
   T* data_ = nullptr;
   std::size_t size_ = 0;
   std::size_t stride_ = 1;

@@ -17,6 +17,14 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 template <class From, class To>
 concept adds_const = std::is_same_v<const From, To> && !std::is_const_v<From>;
 
+/// Lets the library, and not its users, ask a view which kind of memory it refers to.
+struct view_access {
+  template <class View>
+  GPUKIT_FN static memory_tag tag(const View& view) {
+    return view.tag_;
+  }
+};
+
 /// Throws where indexing a view would fault on a GPU.
 GPUKIT_FN GPUKIT_INLINE void require_reachable([[maybe_unused]] memory_tag tag) {
 #ifndef __CUDA_ARCH__

@@ -52,20 +52,22 @@ class stream_view {
 
   /// \cond
   explicit stream_view(const detail::queue& on) : on_(on) {}
-  [[nodiscard]] const detail::queue& queue() const noexcept { return on_; }
 
  protected:
   void swap(stream_view& other) noexcept { std::swap(on_, other.on_); }
   /// \endcond
 
  private:
+  friend class event;
+  friend class stream_scope;
+
   detail::queue on_;
 };
 
 /// \cond
 inline void event::record(const stream_view& stream, source_location caller) {
   const detail::on_device owner(stream.device());
-  mark(stream.queue(), caller);
+  mark(stream.on_, caller);
 }
 /// \endcond
 
@@ -123,7 +125,7 @@ class stream_scope : detail::immovable {
   /// Selects `target`.
   [[nodiscard]] explicit stream_scope(const stream_view& target,
                                       source_location caller = source_location::current())
-      : stream_scope(target.queue(), false, caller) {}
+      : stream_scope(target.on_, false, caller) {}
 
   /// Selects your own stream on the current device; null means the default stream. Even if it is
   /// non-blocking, its work follows what the default stream has queued, and gpukit's later work on

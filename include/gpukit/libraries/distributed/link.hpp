@@ -19,7 +19,8 @@ using message = device_span<char>;
 
 template <class T>
 message message_of(device_span<T> elements) {
-  return {elements.tag(), reinterpret_cast<char*>(elements.data()), elements.size() * sizeof(T)};
+  return {view_access::tag(elements), reinterpret_cast<char*>(elements.data()),
+          elements.size() * sizeof(T)};
 }
 
 /// What both libraries add in the same way. Signed integers wrap as unsigned ones do. Open MPI's

@@ -31,7 +31,7 @@ class piece {
     data_ = original_.data();
     // The CPU back end's device memory is the host's.
     const bool is_remote = GPUKIT_CUDA != 0 || simulated.message_piece_bytes != 0;
-    if (!is_remote || whole.tag().kind == memory_kind::host) return;
+    if (!is_remote || view_access::tag(whole).kind == memory_kind::host) return;
     buffer.resize(larger(buffer.size(), original_.size()));
     data_ = buffer.data();
   }

@@ -48,7 +48,7 @@ void queue_in_any_layout(operation& call, product<T> p, const csr_matrix<T>& a) 
     p.c = call.room_for(c);
     if (p.beta != T{}) queue_copy<T>(c, p.c, call.caller());
   }
-  queue_product(call, p, a.plans());
+  queue_product(call, p, csr_access::plans(a));
   if (!direct) queue_copy<T>(p.c, c, call.caller());
 }
 
@@ -78,7 +78,7 @@ void write_product(const A& a, const B& b, C& c,
   const number alpha = options.alpha.given ? options.alpha.scale.value : number(1);
   const number beta = options.beta.given ? options.beta.scale.value : number{};
   operation call(caller);
-  const csr_arrays<number> left = stored(a)->arrays_for(call);
+  const csr_arrays<number> left = csr_access::arrays(*stored(a), call);
   const region out = call.output(target, beta != number{}).shaped_as(dims);
   const region right = operand_on_device(call, b);
   if (left.nonzeros == 0) {

@@ -27,6 +27,23 @@
 #include <utility>
 
 namespace gpukit::inline GPUKIT_ABI {
+namespace detail::sparse {
+
+/// What a product needs of a csr_matrix, and its users do not.
+struct csr_access {
+  template <class Matrix>
+  static auto arrays(const Matrix& a, const operation& call) {
+    return a.arrays_for(call);
+  }
+
+  /// Only for a matrix that has entries.
+  template <class Matrix>
+  static product_plans& plans(const Matrix& a) {
+    return *a.plans_;
+  }
+};
+
+}  // namespace detail::sparse
 
 /// A matrix of `float`, `double` or their complex, stored as compressed sparse rows.
 ///
@@ -174,17 +191,16 @@ class csr_matrix {
   void row_offsets() const&& = delete;
   void col_indices() const&& = delete;
   void values() const&& = delete;
+  /// \endcond
+
+ private:
+  friend detail::sparse::csr_access;
 
   [[nodiscard]] detail::sparse::csr_arrays<T> arrays_for(const detail::operation& call) const {
     detail::use_in_place(row_offsets_.memory_region(), call.on(), call.caller());
     return {rows_, cols_, nonzeros(), row_offsets_.data(), col_indices_.data(), values_.data()};
   }
 
-  /// Only for a matrix that has entries.
-  [[nodiscard]] detail::sparse::product_plans& plans() const { return *plans_; }
-  /// \endcond
-
- private:
   void upload(const assembly& from, source_location caller) {
     rows_ = from.rows;
     cols_ = from.cols;
