@@ -5,6 +5,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/trace.hpp>
+#include <gpukit/gpukit.hpp>
 #include <gpukit/libraries/sparse/call.hpp>
 #include <gpukit/libraries/sparse/csr_matrix.hpp>
 #include <gpukit/libraries/sparse/transpose.hpp>
