@@ -5,6 +5,7 @@
 #include <gpukit/core/config.hpp>
 
 #include <cstddef>
+#include <type_traits>
 
 namespace gpukit::inline GPUKIT_ABI {
 
@@ -30,6 +31,11 @@ struct position {
 };
 
 namespace detail {
+
+/// What an overload takes as the user's callable, where another has an axis or the caller.
+template <class F>
+concept meant_as_callable = !std::is_same_v<F, axis<true>> && !std::is_same_v<F, axis<false>> &&
+                            !std::is_same_v<F, source_location>;
 
 /// A flat index as the user sees it: itself in a vector, a position in a matrix.
 template <int Rank>

@@ -2,83 +2,19 @@
 /// Counting elements into evenly spaced bins.
 #pragma once
 
+#include <gpukit/algorithm/scatter/bins.hpp>
 #include <gpukit/algorithm/scatter/kernel.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/half.hpp>
 #include <gpukit/core/trace.hpp>
 #include <gpukit/elementwise/node.hpp>
-#include <gpukit/kernel/atomic.hpp>
 #include <gpukit/memory/device_vector.hpp>
 
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <type_traits>
 
 namespace gpukit::inline GPUKIT_ABI {
-namespace detail {
-
-struct binning {
-  double low, high, width, per_unit;
-  std::size_t bins;
-  std::uint64_t* counts;
-
-  [[nodiscard]] __device__ GPUKIT_INLINE double edge(double bin) const {
-    return std::fma(bin, width, low);
-  }
-
-  /// The estimate can be off by one near an edge, so the edges themselves decide.
-  __device__ GPUKIT_INLINE bool find(double x, std::size_t& bin) const {
-    if (!(x >= low && x < high)) return false;  // NOLINT(readability-simplify-boolean-expr): NaN
-    double guess = std::floor((x - low) * per_unit);
-    if (x < edge(guess)) {
-      guess -= 1;
-    } else if (x >= edge(guess + 1)) {
-      guess += 1;
-    }
-    bin = smaller(static_cast<std::size_t>(guess), bins - 1);
-    return true;
-  }
-};
-
-struct bin_sink {
-  using cell_type = unsigned;
-  static constexpr bool sums_runs = true;
-  binning scale;
-  std::size_t slots;
-
-  template <class X>
-  __device__ GPUKIT_INLINE bool locate(const X& x, std::size_t& slot, unsigned& amount) const {
-    amount = 1;
-    return scale.find(static_cast<double>(x), slot);
-  }
-  __device__ void add(std::size_t slot, unsigned amount) const {
-    atomic_add(scale.counts + slot, amount);
-  }
-};
-
-/// Counts each of a byte's 256 values, and bins only the counts. Every lane has its own copy of
-/// them, so no data makes two collide.
-template <class Byte>
-struct byte_sink {
-  using cell_type = unsigned;
-  static constexpr bool sums_runs = false;
-  static constexpr std::size_t slots = 256;
-  static_assert(slots * 32 * sizeof(cell_type) <= scatter_shared_bytes);
-  binning scale;
-
-  __device__ GPUKIT_INLINE bool locate(Byte x, std::size_t& slot, unsigned& amount) const {
-    slot = static_cast<unsigned char>(x);
-    amount = 1;
-    return true;
-  }
-  __device__ void add(std::size_t slot, unsigned amount) const {
-    std::size_t bin = 0;
-    if (scale.find(static_cast<Byte>(slot), bin)) atomic_add(scale.counts + bin, amount);
-  }
-};
-
-}  // namespace detail
 
 /// How many elements fall in each of `bins` equal parts of [`low`, `high`).
 ///

@@ -19,12 +19,6 @@
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
 
-template <class F>
-inline constexpr bool is_axis = std::is_same_v<F, axis<true>> || std::is_same_v<F, axis<false>>;
-
-template <class F>
-concept predicate = !is_axis<F> && !std::is_same_v<F, source_location>;
-
 /// With no predicate, an element is its own answer.
 using is_true = converted<bool>;
 
@@ -46,7 +40,7 @@ inline constexpr operator_fold<bool, either> any_true{{}, false};
 }  // namespace detail
 
 /// How many elements satisfy `test`.
-template <detail::array In, detail::predicate Test>
+template <detail::array In, detail::meant_as_callable Test>
 [[nodiscard]] auto count_if(const In& in, const Test& test,
                             source_location caller = source_location::current()) {
   GPUKIT_TRACE("count_if");
@@ -54,7 +48,7 @@ template <detail::array In, detail::predicate Test>
 }
 
 /// The same for each row or column.
-template <detail::array In, detail::predicate Test, bool PerRow>
+template <detail::array In, detail::meant_as_callable Test, bool PerRow>
 [[nodiscard]] auto count_if(const In& in, const Test& test, axis<PerRow> along,
                             source_location caller = source_location::current()) {
   GPUKIT_TRACE("count_if");
@@ -77,7 +71,7 @@ template <detail::array In, bool PerRow>
 }
 
 /// Whether every element satisfies `test`; true if there are none.
-template <detail::array In, detail::predicate Test>
+template <detail::array In, detail::meant_as_callable Test>
 [[nodiscard]] auto all_of(const In& in, const Test& test,
                           source_location caller = source_location::current()) {
   GPUKIT_TRACE("all_of");
@@ -85,7 +79,7 @@ template <detail::array In, detail::predicate Test>
 }
 
 /// The same for each row or column.
-template <detail::array In, detail::predicate Test, bool PerRow>
+template <detail::array In, detail::meant_as_callable Test, bool PerRow>
 [[nodiscard]] auto all_of(const In& in, const Test& test, axis<PerRow> along,
                           source_location caller = source_location::current()) {
   GPUKIT_TRACE("all_of");
@@ -108,7 +102,7 @@ template <detail::array In, bool PerRow>
 }
 
 /// Whether some element satisfies `test`; false if there are none.
-template <detail::array In, detail::predicate Test>
+template <detail::array In, detail::meant_as_callable Test>
 [[nodiscard]] auto any_of(const In& in, const Test& test,
                           source_location caller = source_location::current()) {
   GPUKIT_TRACE("any_of");
@@ -116,7 +110,7 @@ template <detail::array In, detail::predicate Test>
 }
 
 /// The same for each row or column.
-template <detail::array In, detail::predicate Test, bool PerRow>
+template <detail::array In, detail::meant_as_callable Test, bool PerRow>
 [[nodiscard]] auto any_of(const In& in, const Test& test, axis<PerRow> along,
                           source_location caller = source_location::current()) {
   GPUKIT_TRACE("any_of");

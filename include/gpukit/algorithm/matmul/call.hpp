@@ -5,6 +5,8 @@
 #include <gpukit/algorithm/matmul/dispatch.hpp>
 #include <gpukit/algorithm/matmul/options.hpp>
 #include <gpukit/algorithm/matmul/problem.hpp>
+#include <gpukit/algorithm/matmul/ring.hpp>
+#include <gpukit/algorithm/matmul/semiring.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/shape.hpp>
 #include <gpukit/elementwise/assign.hpp>

@@ -2,7 +2,7 @@
 /// Where a matmul kernel puts its sums: in C, or in scratch if several blocks share the inner size.
 #pragma once
 
-#include <gpukit/algorithm/matmul/semiring.hpp>
+#include <gpukit/algorithm/matmul/ring.hpp>
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <gpukit/algorithm/matmul/output.hpp>
-#include <gpukit/algorithm/matmul/semiring.hpp>
+#include <gpukit/algorithm/matmul/ring.hpp>
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>

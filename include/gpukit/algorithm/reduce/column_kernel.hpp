@@ -3,7 +3,7 @@
 /// neighbouring columns, and the threads that share those columns take the rows in turn.
 #pragma once
 
-#include <gpukit/algorithm/reduce/row_kernel.hpp>
+#include <gpukit/algorithm/reduce/for_each_pack.hpp>
 #include <gpukit/algorithm/reduce/tuning.hpp>
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
@@ -102,7 +102,7 @@ __global__ void __launch_bounds__(Threads)
   }
 }
 
-/// As enqueue_rows().
+/// As enqueue_rows() in row_kernel.hpp.
 template <unsigned N, class Reader, class Fold, class Store>
 shape enqueue_columns(operation& call, const Reader& in, const shape& dims, const Fold& fold,
                       const Store& store, typename Fold::total_type** partials) {

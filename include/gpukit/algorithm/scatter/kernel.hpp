@@ -9,12 +9,14 @@
 /// element to be left out, `add(slot, amount)` for global memory, and `sums_runs`.
 #pragma once
 
-#include <gpukit/algorithm/reduce/row_kernel.hpp>
+#include <gpukit/algorithm/reduce/for_each_pack.hpp>
+#include <gpukit/algorithm/scatter/tuning.hpp>
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/elementwise/node.hpp>
 #include <gpukit/kernel/atomic.hpp>
 #include <gpukit/kernel/collective.hpp>
+#include <gpukit/kernel/index.hpp>
 #include <gpukit/launch/enqueue.hpp>
 #include <gpukit/memory/operands.hpp>
 
@@ -22,9 +24,6 @@
 #include <cstdint>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
-
-inline constexpr unsigned scatter_threads = 512;
-inline constexpr std::size_t scatter_shared_bytes = std::size_t{32} * 1024;
 
 template <class T>
 __device__ GPUKIT_INLINE void add_atomically(T* cell, const T& amount) {
@@ -137,15 +136,16 @@ void enqueue_scatter(operation& call, const Node& node, std::size_t size, const 
   }
   const auto resident =
       static_cast<std::size_t>(backend::info_of(call.on().device, call.caller()).multiprocessors) *
-      4;
+      scatter_resident_blocks;
   operands arrays(call);
   node.bind(arrays, reading::once);
   arrays.for_each_chunk(size, 256 * length, [&](std::size_t first, std::size_t end) {
     const std::size_t count = end - first;
     // A block takes fewer than 2^32 elements, so that a 32-bit count cannot wrap.
-    const std::size_t blocks =
-        larger(smaller(divide_up(count, std::size_t{scatter_threads} * length * 4), resident),
-               (count >> 31) + 1);
+    const std::size_t blocks = larger(
+        smaller(divide_up(count, std::size_t{scatter_threads} * length * scatter_packs_a_thread),
+                resident),
+        (count >> 31) + 1);
     with_best_loads<length>(node.bind(arrays, reading::once), [&]<class Reader>(const Reader& in) {
       const std::size_t packed = in.template can_pack<length>() ? count / length * length : 0;
       enqueue(call, scatter_kernel<length, Reader, Sink>, blocks, scatter_threads, in, first,

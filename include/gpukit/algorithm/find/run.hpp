@@ -1,0 +1,60 @@
+/// \file
+/// Runs a search, from its operands to its result.
+#pragma once
+
+#include <gpukit/algorithm/axis.hpp>
+#include <gpukit/algorithm/find/kernel.hpp>
+#include <gpukit/algorithm/find/tuning.hpp>
+#include <gpukit/backend/backend.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/elementwise/node.hpp>
+#include <gpukit/launch/enqueue.hpp>
+#include <gpukit/memory/operands.hpp>
+#include <gpukit/memory/operation.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+/// Where the first true element of `answers` is, as a `std::optional`.
+template <class Node>
+auto find_first(const Node& answers, source_location caller) {
+  using reader = reader_of<Node>;
+  constexpr unsigned length = pack_length(widest_of<reader>);
+  constexpr std::size_t tile = std::size_t{find_threads} * find_batch * length;
+  const shape dims = answers.dims(caller);
+  std::optional<decltype(located<Node::rank>(0, 1))> found;
+  if (dims.size() == 0) return found;
+  require_not_recording("hand data to the host", caller);
+
+  operation call(caller);
+  const region cell = call.room_for({nullptr, sizeof(std::uint64_t), vector_shape(1), 1, 1, {}});
+  backend::set_bytes(cell.data, 0xff, cell.bytes(), call.on().stream, caller);
+  const auto match = [&] { return read_element<std::uint64_t>(cell, 0, 0, caller); };
+  const auto resident =
+      static_cast<std::size_t>(backend::info_of(call.on().device, caller).multiprocessors) *
+      find_resident_blocks;
+  operands arrays(call);
+  answers.bind(arrays, reading::in_step);
+  arrays.for_each_chunk(dims.size(), tile, [&](std::size_t first, std::size_t end) {
+    if (first != 0 && match() != UINT64_MAX) {
+      arrays.stop();
+      return;
+    }
+    with_best_loads<length>(
+        answers.bind(arrays, reading::in_step), [&]<class Reader>(const Reader& in) {
+          enqueue(call, find_kernel<length, Reader>,
+                  smaller(divide_up(end - first, tile), resident), find_threads, in, first, end,
+                  in.template can_pack<length>(), cell.data_as<std::uint64_t>());
+        });
+  });
+  call.finish();
+  if (const std::uint64_t index = match(); index != UINT64_MAX) {
+    found = located<Node::rank>(index, dims.cols);
+  }
+  return found;
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail
