@@ -99,9 +99,7 @@ template <detail::array A, detail::array B, detail::array C, detail::meant_as_se
 template <detail::array A, detail::array B>
 [[nodiscard]] matmul_plan plan_matmul(const A& a, const B& b,
                                       source_location caller = source_location::current()) {
-  using product = detail::product_of_arrays<A, B>;
-  return detail::foresee<product>(
-      a, b, detail::fresh_region<product>(detail::product_shape(a, b, caller)), caller);
+  return detail::foresee_new<detail::product_of_arrays<A, B>>(a, b, caller);
 }
 
 /// The same for `matmul(a, b, options)`.
@@ -109,18 +107,14 @@ template <detail::array A, detail::array B>
 [[nodiscard]] matmul_plan plan_matmul(const A& a, const B& b,
                                       const detail::own_options_for<A, B>& options,
                                       source_location caller = source_location::current()) {
-  using product = detail::product_of_arrays<A, B>;
-  return detail::foresee<product>(
-      a, b, detail::fresh_region<product>(detail::product_shape(a, b, caller)), caller, options);
+  return detail::foresee_new<detail::product_of_arrays<A, B>>(a, b, caller, options);
 }
 
 /// The same for `matmul(a, b, semiring)`.
 template <detail::array A, detail::array B, detail::meant_as_semiring Semiring>
 [[nodiscard]] matmul_plan plan_matmul(const A& a, const B& b, const Semiring& semiring,
                                       source_location caller = source_location::current()) {
-  using element = detail::value_of<A>;
-  return detail::foresee<element>(
-      a, b, detail::fresh_region<element>(detail::product_shape(a, b, caller)), caller, semiring);
+  return detail::foresee_new<detail::value_of<A>>(a, b, caller, semiring);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI

@@ -52,7 +52,7 @@ auto operator%(A&& a, B&& b) {
 /// The elementwise negation.
 template <detail::gpukit_array A>
 auto operator-(A&& a) {
-  return detail::map_expression(detail::negate{}, detail::node_of(std::forward<A>(a)));
+  return detail::combine<detail::negate>(std::forward<A>(a));
 }
 
 /// Adds `b` to the elements of a container or view, in place.

@@ -27,16 +27,16 @@ concept update_operands = stored_array<Out> && valid_operands<Out, B>;
 
 /// The floating-point type of the widest floating or complex array, or `void`.
 template <class... All>
-struct precision_of {
+struct widest_real {
   using type = void;
 };
 template <class First, class... Rest>
-struct precision_of<First, Rest...> : precision_of<Rest...> {};
+struct widest_real<First, Rest...> : widest_real<Rest...> {};
 template <array First, class... Rest>
   requires real_number<real_part<value_of<First>>>
-struct precision_of<First, Rest...> {
+struct widest_real<First, Rest...> {
   using own = real_part<value_of<First>>;
-  using other = typename precision_of<Rest...>::type;
+  using other = typename widest_real<Rest...>::type;
   using rival = std::conditional_t<std::is_void_v<other>, own, other>;
   using type = std::conditional_t<(sizeof(rival) > sizeof(own)), rival, own>;
 };
@@ -67,7 +67,7 @@ template <class Op, class... All>
 auto combine(All&&... all) {
   // Checked first, so that a refusal does not consume an operand that was moved in.
   shared_shape({}, all...);
-  using real = typename precision_of<All...>::type;
+  using real = typename widest_real<All...>::type;
   return map_expression(Op{}, node_in<real>(std::forward<All>(all))...);
 }
 

@@ -123,7 +123,7 @@ template <class Condition, class A, class B>
   requires detail::valid_operands<Condition, A, B>
 auto where(Condition&& condition, A&& a, B&& b) {
   detail::shared_shape({}, condition, a, b);
-  using real_type = typename detail::precision_of<A, B>::type;
+  using real_type = typename detail::widest_real<A, B>::type;
   return detail::map_expression(detail::chosen{},
                                 detail::node_of(std::forward<Condition>(condition)),
                                 detail::node_in<real_type>(std::forward<A>(a)),

@@ -2,7 +2,7 @@
 /// The host side of an expression: a tree that holds its operands until a call consumes it.
 ///
 /// Each node has a `value_type`, a `rank`, `runs_user_code`, `may_transpose`, `dims(caller)`, which
-/// checks that its operands still match, and `bind(call, order)`, which gives its reader.
+/// checks that its operands still match, and `bind(arrays, order)`, which gives its reader.
 #pragma once
 
 #include <gpukit/core/config.hpp>
@@ -36,8 +36,8 @@ struct array_node {
   Holder holder;
 
   [[nodiscard]] shape dims(source_location /*caller*/) const { return region_of(*holder).dims; }
-  memory_reader<value_type, strided_array<Array>> bind(operands& call, reading order) const {
-    const region source = call.input(region_of(*holder), order);
+  memory_reader<value_type, strided_array<Array>> bind(operands& arrays, reading order) const {
+    const region source = arrays.input(region_of(*holder), order);
     return {layout<value_type, strided_array<Array>>::of(source)};
   }
 };
@@ -54,7 +54,7 @@ struct generated_node {
   Generate generate;
 
   [[nodiscard]] shape dims(source_location /*caller*/) const { return extent; }
-  generated_reader<T, Generate> bind(operands& /*call*/, reading /*order*/) const {
+  generated_reader<T, Generate> bind(operands& /*arrays*/, reading /*order*/) const {
     return {generate};
   }
 };
@@ -82,10 +82,10 @@ struct map_node<Result, F, std::index_sequence<I...>, Inputs...> : slot<I, Input
     ((common = common_shape(common, slot<I, Inputs>::held.dims(caller), caller)), ...);
     return common;
   }
-  auto bind(operands& call, reading order) const {
+  auto bind(operands& arrays, reading order) const {
     return map_reader<Result, F, std::index_sequence<I...>,
-                      decltype(std::declval<const Inputs&>().bind(call, order))...>{
-        {slot<I, Inputs>::held.bind(call, order)}..., f};
+                      decltype(std::declval<const Inputs&>().bind(arrays, order))...>{
+        {slot<I, Inputs>::held.bind(arrays, order)}..., f};
   }
 };
 

@@ -30,10 +30,10 @@ struct remap_node {
   [[nodiscard]] shape dims(source_location caller) const {
     return Mapping::result(input.dims(caller), repeats, caller);
   }
-  auto bind(operands& call, reading /*order*/) const {
-    const shape from = input.dims(call.call().caller());
-    if (std::is_same_v<Mapping, transposing>) call.note_transposed(dims({}));
-    auto reader = input.bind(call, reading::at_random);
+  auto bind(operands& arrays, reading /*order*/) const {
+    const shape from = input.dims(arrays.call().caller());
+    if (std::is_same_v<Mapping, transposing>) arrays.note_transposed(dims({}));
+    auto reader = input.bind(arrays, reading::at_random);
     return remap_reader<Mapping, decltype(reader)>{reader, Mapping::of(from, repeats)};
   }
 };
@@ -61,10 +61,10 @@ struct gather_node {
     }
     return wanted;
   }
-  auto bind(operands& call, reading order) const {
-    auto places = indices.bind(call, order);
-    auto values = source.bind(call, reading::at_random);
-    const index_guard guard = call.guard("gather", source.dims({}).size());
+  auto bind(operands& arrays, reading order) const {
+    auto places = indices.bind(arrays, order);
+    auto values = source.bind(arrays, reading::at_random);
+    const index_guard guard = arrays.guard("gather", source.dims({}).size());
     return gather_reader<decltype(values), decltype(places)>{values, places, guard};
   }
 };

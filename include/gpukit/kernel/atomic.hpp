@@ -61,20 +61,20 @@ using ordered_integer =
                        atomic_bits<sizeof(T)>>;
 
 template <class T>
-using operand = std::type_identity_t<T>;
+using atomic_operand = std::type_identity_t<T>;
 
 }  // namespace detail
 
 /// Stores `op(*cell, value)`. `op` may run more than once. Any type of 1, 2, 4 or 8 bytes that is
 /// aligned to its size will do.
 template <class T, class Op>
-__device__ T atomic_apply(T* cell, detail::operand<T> value, Op op) {
+__device__ T atomic_apply(T* cell, detail::atomic_operand<T> value, Op op) {
   return detail::atomic_change(cell, [&](const T& old) { return op(old, value); });
 }
 
 /// Adds `value`. On a GPU, a `float` sum in global memory flushes subnormal numbers to zero.
 template <class T>
-__device__ T atomic_add(T* cell, detail::operand<T> value) {
+__device__ T atomic_add(T* cell, detail::atomic_operand<T> value) {
   if constexpr (std::floating_point<T>) {
     return atomicAdd(cell, value);
   } else if constexpr (detail::native_integer<T>) {
@@ -87,7 +87,7 @@ __device__ T atomic_add(T* cell, detail::operand<T> value) {
 
 /// Subtracts `value`.
 template <class T>
-__device__ T atomic_sub(T* cell, detail::operand<T> value) {
+__device__ T atomic_sub(T* cell, detail::atomic_operand<T> value) {
   if constexpr (std::floating_point<T>) {
     return atomic_add(cell, -value);
   } else if constexpr (detail::native_integer<T>) {
@@ -99,7 +99,7 @@ __device__ T atomic_sub(T* cell, detail::operand<T> value) {
 
 /// Stores `value`.
 template <class T>
-__device__ T atomic_exchange(T* cell, detail::operand<T> value) {
+__device__ T atomic_exchange(T* cell, detail::atomic_operand<T> value) {
   if constexpr (sizeof(T) >= 4) {
     return detail::same_bits<T>(atomicExch(
         detail::bits_at(cell), detail::same_bits<detail::atomic_bits<sizeof(T)>>(value)));
@@ -110,7 +110,8 @@ __device__ T atomic_exchange(T* cell, detail::operand<T> value) {
 
 /// Stores `desired` if the cell has the same bits as `expected`.
 template <class T>
-__device__ T atomic_cas(T* cell, detail::operand<T> expected, detail::operand<T> desired) {
+__device__ T atomic_cas(T* cell, detail::atomic_operand<T> expected,
+                        detail::atomic_operand<T> desired) {
   using bits = detail::atomic_bits<sizeof(T)>;
   return detail::same_bits<T>(detail::backend::compare_exchange(
       detail::bits_at(cell), detail::same_bits<bits>(expected), detail::same_bits<bits>(desired)));
@@ -118,7 +119,7 @@ __device__ T atomic_cas(T* cell, detail::operand<T> expected, detail::operand<T>
 
 /// Keeps the lesser of the cell and `value`. A NaN wins, and -0 is below +0.
 template <class T>
-__device__ T atomic_min(T* cell, detail::operand<T> value) {
+__device__ T atomic_min(T* cell, detail::atomic_operand<T> value) {
   if constexpr (detail::native_integer<T>) {
     using native = detail::ordered_integer<T>;
     return static_cast<T>(atomicMin(reinterpret_cast<native*>(cell), static_cast<native>(value)));
@@ -129,7 +130,7 @@ __device__ T atomic_min(T* cell, detail::operand<T> value) {
 
 /// Keeps the greater of the cell and `value`. A NaN wins, and -0 is below +0.
 template <class T>
-__device__ T atomic_max(T* cell, detail::operand<T> value) {
+__device__ T atomic_max(T* cell, detail::atomic_operand<T> value) {
   if constexpr (detail::native_integer<T>) {
     using native = detail::ordered_integer<T>;
     return static_cast<T>(atomicMax(reinterpret_cast<native*>(cell), static_cast<native>(value)));
@@ -140,7 +141,7 @@ __device__ T atomic_max(T* cell, detail::operand<T> value) {
 
 /// Keeps the bits that are also set in `value`.
 template <class T>
-__device__ T atomic_and(T* cell, detail::operand<T> value) {
+__device__ T atomic_and(T* cell, detail::atomic_operand<T> value) {
   using bits = detail::atomic_bits<sizeof(T)>;
   const auto mask = detail::same_bits<bits>(value);
   if constexpr (sizeof(T) >= 4) {
@@ -153,7 +154,7 @@ __device__ T atomic_and(T* cell, detail::operand<T> value) {
 
 /// Sets the bits that are set in `value`.
 template <class T>
-__device__ T atomic_or(T* cell, detail::operand<T> value) {
+__device__ T atomic_or(T* cell, detail::atomic_operand<T> value) {
   using bits = detail::atomic_bits<sizeof(T)>;
   const auto mask = detail::same_bits<bits>(value);
   if constexpr (sizeof(T) >= 4) {
@@ -166,7 +167,7 @@ __device__ T atomic_or(T* cell, detail::operand<T> value) {
 
 /// Flips the bits that are set in `value`.
 template <class T>
-__device__ T atomic_xor(T* cell, detail::operand<T> value) {
+__device__ T atomic_xor(T* cell, detail::atomic_operand<T> value) {
   using bits = detail::atomic_bits<sizeof(T)>;
   const auto mask = detail::same_bits<bits>(value);
   if constexpr (sizeof(T) >= 4) {

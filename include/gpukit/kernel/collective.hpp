@@ -51,6 +51,19 @@ __device__ GPUKIT_INLINE T shuffled(const T& value, Shuffle shuffle) {
   return parts.value();
 }
 
+/// The `value` of lane `Lane`. All 32 lanes call it.
+template <int Lane, class T>
+__device__ GPUKIT_INLINE T from_lane(const T& value) {
+  return shuffled(value, [](unsigned word) { return __shfl_sync(~0U, word, Lane); });
+}
+
+/// The `value` of the lane `distance` below, or the caller's own if there is none. All 32 lanes
+/// call it.
+template <class T>
+__device__ GPUKIT_INLINE T from_lane_below(const T& value, unsigned distance) {
+  return shuffled(value, [distance](unsigned word) { return __shfl_up_sync(~0U, word, distance); });
+}
+
 /// Room for `N` values in shared memory, where no constructor may run.
 template <class T, std::size_t N>
 struct shared_array {

@@ -10,9 +10,8 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/shape.hpp>
 #include <gpukit/elementwise/assign.hpp>
+#include <gpukit/elementwise/make.hpp>
 #include <gpukit/memory/array.hpp>
-#include <gpukit/memory/device_matrix.hpp>
-#include <gpukit/memory/device_vector.hpp>
 #include <gpukit/memory/operation.hpp>
 
 #include <type_traits>
@@ -163,16 +162,9 @@ void multiply(const A& a, const B& b, C& c, source_location caller, const How&..
 /// A device_matrix of `T`, or a device_vector if `b` is a vector.
 template <class T, class A, class B, class... How>
 auto new_product(const A& a, const B& b, source_location caller, const How&... how) {
-  const shape dims = product_shape(a, b, caller);
-  if constexpr (rank_of<B>() == 2) {
-    device_matrix<T> c(dims.rows, dims.cols, no_init, caller);
-    detail::multiply(a, b, c, caller, how...);
-    return c;
-  } else {
-    device_vector<T> c(dims.rows, no_init, caller);
-    detail::multiply(a, b, c, caller, how...);
-    return c;
-  }
+  auto c = make_container<T, rank_of<B>()>(product_shape(a, b, caller), caller);
+  detail::multiply(a, b, c, caller, how...);
+  return c;
 }
 
 /// The plan for writing the product to `target`, whose elements are `T`s.
@@ -191,6 +183,12 @@ matmul_plan foresee(const A& a, const B& b, const region& target, source_locatio
                  problem_of<A, B>(foreseen_operand(call, a, written),
                                   foreseen_operand(call, b, written), out.shaped_as(dims), rules),
                  rules.mode);
+}
+
+/// The same for a product that new_product() would return.
+template <class T, class A, class B, class... How>
+matmul_plan foresee_new(const A& a, const B& b, source_location caller, const How&... how) {
+  return foresee<T>(a, b, fresh_region<T>(product_shape(a, b, caller)), caller, how...);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

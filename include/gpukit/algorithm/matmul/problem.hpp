@@ -29,7 +29,7 @@ struct matmul_operand {
 };
 
 /// C is `a.outer` x `b.outer`, is not empty, and overlaps neither operand. `k` may be 0.
-template <class A, class B, class C, class Ring = ordinary_ring<A, B>>
+template <class A, class B, class C, class Ring>
 struct matmul_problem {
   using a_type = A;
   using b_type = B;

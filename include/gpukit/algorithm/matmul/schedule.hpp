@@ -29,10 +29,10 @@ GPUKIT_SHARED_STATE inline constinit matmul_limits limits_of_matmul;
 struct kernel_profile {
   matmul_kernel kernel;
   unsigned rows, cols, depth;
-  unsigned resident;     ///< The blocks that fit on a multiprocessor.
-  double rate;           ///< A full multiprocessor's multiply-adds in a nanosecond.
-  double step_latency;   ///< The fewest nanoseconds for `depth` steps of k.
-  double tile_overhead;  ///< Nanoseconds to start and store a tile.
+  unsigned resident_blocks;  ///< The blocks that fit on a multiprocessor.
+  double rate;               ///< A full multiprocessor's multiply-adds in a nanosecond.
+  double step_latency;       ///< The fewest nanoseconds for `depth` steps of k.
+  double tile_overhead;      ///< Nanoseconds to start and store a tile.
 };
 
 struct product_size {
@@ -54,7 +54,7 @@ inline schedule schedule_in_parts(const kernel_profile& profile, const product_s
   const std::size_t parts = divide_up(all_steps, steps);
   const std::size_t tiles = divide_up(size.rows, profile.rows) * divide_up(size.cols, profile.cols);
   const std::size_t turns = divide_up(tiles * parts, multiprocessors);
-  const auto waves = static_cast<double>(divide_up(turns, profile.resident));
+  const auto waves = static_cast<double>(divide_up(turns, profile.resident_blocks));
   const double step = profile.rows * profile.cols * profile.depth / profile.rate;
   const double busy = larger(static_cast<double>(turns) * step, waves * profile.step_latency);
   const std::size_t partial_bytes = parts == 1 ? 0 : parts * size.rows * size.cols * size.sum_bytes;

@@ -20,6 +20,10 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 /// For a reduction that starts from its first element, and so refuses to have none.
 struct no_initial_value {
   const char* name;
+
+  [[noreturn]] void refuse_empty(source_location caller) const {
+    refuse(caller, {name, " needs at least 1 element, but the input is empty"});
+  }
 };
 
 template <class Total, class Op, class Initial = Total>
@@ -53,7 +57,7 @@ struct operator_fold {
     if constexpr (has_initial) {
       return initial;
     } else {
-      refuse(caller, {initial.name, " needs at least 1 element, but the input is empty"});
+      initial.refuse_empty(caller);
     }
   }
 };

@@ -184,7 +184,7 @@ void enqueue_reduce(operation& call, const Node& node, std::size_t size, const F
     });
   } catch (const kernel_fault& fault) {
     if (!fault.must_restart() && plan.workspace != nullptr) {
-      clear(plan.workspace, call.on(), call.caller());
+      clear_workspace(plan.workspace, call.on(), call.caller());
     }
     throw;
   }

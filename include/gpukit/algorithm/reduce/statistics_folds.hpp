@@ -2,11 +2,11 @@
 /// The folds whose total is more than their result: argmin, argmax, mean, variance and norm.
 #pragma once
 
+#include <gpukit/algorithm/reduce/fold.hpp>
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/complex.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
-#include <gpukit/core/error.hpp>
 #include <gpukit/core/half.hpp>
 
 #include <cmath>
@@ -45,8 +45,8 @@ struct index_of_extreme {
     return best.index;
   }
   [[noreturn]] result_type empty(source_location caller) const {
-    refuse(caller,
-           {Greater ? "argmax" : "argmin", " needs at least 1 element, but the input is empty"});
+    constexpr no_initial_value none{Greater ? "argmax" : "argmin"};
+    none.refuse_empty(caller);
   }
 };
 

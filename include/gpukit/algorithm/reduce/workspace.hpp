@@ -23,7 +23,7 @@ struct reduce_workspace {
   alignas(256) unsigned char partials[partials_bytes];
 };
 
-inline void clear(reduce_workspace* workspace, const queue& on, source_location caller) {
+inline void clear_workspace(reduce_workspace* workspace, const queue& on, source_location caller) {
   backend::set_bytes(workspace, 0, sizeof(unsigned), on.stream, caller);
 }
 
@@ -53,7 +53,7 @@ inline reduce_workspace* workspace_for(operation& call, std::size_t bytes, bool 
   if (in_one_launch && call.on().is_default()) return workspace_of(call.on().device, call.caller());
   auto* const own = static_cast<reduce_workspace*>(
       call.scratch(offsetof(reduce_workspace, partials) + bytes).data());
-  clear(own, call.on(), call.caller());
+  clear_workspace(own, call.on(), call.caller());
   return own;
 }
 

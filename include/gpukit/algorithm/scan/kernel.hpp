@@ -60,7 +60,7 @@ class scan_share {
         if ((p != 0 || lane() != 0) && exists(p, k)) totals_[p][k] = rule_(before, totals_[p][k]);
       }
       totals_[p][length - 1] = running;
-      carried = from_last_lane(running);
+      carried = from_lane<31>(running);
     }
     return carried;
   }
@@ -89,15 +89,6 @@ class scan_share {
     return Whole || p * Tile::round + k < left_;
   }
 
-  __device__ static GPUKIT_INLINE total_type from_lane_below(const total_type& value,
-                                                             unsigned distance) {
-    return shuffled(value,
-                    [distance](unsigned word) { return __shfl_up_sync(~0U, word, distance); });
-  }
-  __device__ static GPUKIT_INLINE total_type from_last_lane(const total_type& value) {
-    return shuffled(value, [](unsigned word) { return __shfl_sync(~0U, word, 31); });
-  }
-
   /// Gives each element the total of the one before it. `carried` passes one on to the next round.
   __device__ static GPUKIT_INLINE void shift_up(pack<total_type, length>& totals,
                                                 total_type& carried) {
@@ -106,7 +97,7 @@ class scan_share {
     GPUKIT_UNROLL for (unsigned k = length - 1; k > 0; --k)
       totals[k] = totals[k - 1];
     totals[0] = lane() == 0 ? carried : below;
-    carried = from_last_lane(last);
+    carried = from_lane<31>(last);
   }
 
   template <class Reader>
@@ -157,16 +148,14 @@ __device__ GPUKIT_INLINE void join_warps(typename Rule::total_type* slots, std::
       (size - blockIdx.x * Tile::elements) / (Tile::packs * Tile::round), Tile::warps));
   total_type running = slots[smaller(lane, Tile::warps - 1)];
   GPUKIT_UNROLL for (unsigned distance = 1; distance < Tile::warps; distance *= 2) {
-    const total_type earlier = shuffled(
-        running, [distance](unsigned word) { return __shfl_up_sync(~0U, word, distance); });
+    const total_type earlier = from_lane_below(running, distance);
     if (lane >= distance && lane < whole_warps) running = rule(earlier, running);
   }
   const bool posts = lane == Tile::warps - 1 && blockIdx.x + 1 < gridDim.x;
   __syncwarp();
   if (blockIdx.x != 0) {
     if (posts) board.post(blockIdx.x, board.own_total, running);
-    const total_type before = shuffled(board.look_back(blockIdx.x, rule),
-                                       [](unsigned word) { return __shfl_sync(~0U, word, 0); });
+    const total_type before = from_lane<0>(board.look_back(blockIdx.x, rule));
     if (lane < whole_warps) running = rule(before, running);
     if (lane == 0) slots[0] = before;
   }

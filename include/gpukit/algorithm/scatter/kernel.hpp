@@ -64,8 +64,7 @@ class slot_adder {
   /// Every thread of the block calls this.
   __device__ GPUKIT_INLINE void finish() {
     if constexpr (Sink::sums_runs) {
-      const std::size_t first =
-          shuffled(slot_, [](unsigned word) { return __shfl_sync(~0U, word, 0); });
+      const std::size_t first = from_lane<0>(slot_);
       if (__all_sync(~0U, slot_ == first ? 1 : 0) != 0 && first != no_slot) {
         run_ = fold_lanes(run_, threadIdx.x % 32, 32, plus{});
         if (threadIdx.x % 32 != 0) return;

@@ -93,7 +93,7 @@ __device__ GPUKIT_INLINE void multiply_pass(typename Design::engine& mine, const
 
 template <class Design, class Output>
 __global__ void __launch_bounds__(Design::is_compiled ? Design::threads : absent_kernel_threads,
-                                  Design::resident)
+                                  Design::resident_blocks)
     async_kernel(const aligned_operand a, const aligned_operand b, const work_grid grid,
                  const Output out, const product_survey* survey) {
   if constexpr (Design::is_compiled) {
@@ -123,7 +123,7 @@ __global__ void __launch_bounds__(Design::is_compiled ? Design::threads : absent
 
 /// A block makes `Rows` x `Cols` of C. `Rate` is as in kernel_profile, for a scheme of cost 1.
 template <class Scheme, class Engine, unsigned Rows, unsigned Cols, unsigned Stages,
-          unsigned Resident, unsigned Rate>
+          unsigned ResidentBlocks, unsigned Rate>
 struct async_design {
   using scheme = Scheme;
   using engine = Engine;
@@ -131,7 +131,7 @@ struct async_design {
   static constexpr unsigned cols = Cols;
   static constexpr unsigned depth = tile_depth<typename Scheme::stored>;
   static constexpr unsigned stages = Stages;
-  static constexpr unsigned resident = Resident;
+  static constexpr unsigned resident_blocks = ResidentBlocks;
   static constexpr unsigned threads = Rows / Engine::rows * (Cols / Engine::cols) * warp_lanes;
   static constexpr unsigned plane_bytes = (Rows + Cols) * line_bytes;
   static constexpr unsigned stage_bytes = Scheme::stage_planes * plane_bytes;
@@ -149,7 +149,7 @@ struct async_design {
       Rows,
       Cols,
       depth,
-      Resident,
+      ResidentBlocks,
       Rate / Scheme::cost,
       150 + 0.85 * Rows * Cols * depth * Scheme::cost / Rate,
       1500 + Rows * Cols / 8.0};

@@ -71,8 +71,8 @@ __device__ GPUKIT_INLINE void load_pass(const Job& job, typename Design::ring& r
           const backend::box_origin at = box_at(job.b_outer_major, item.col + j, pass.b_plane + p);
           if (job.cluster_blocks == 1) {
             backend::load_box(to, job.b, at, done);
-          } else if (j / box_lines % Design::most_cluster_blocks == backend::rank_in_cluster()) {
-            backend::load_box_for_all(to, job.b, at, done, Design::most_cluster_blocks);
+          } else if (j / box_lines % Design::max_cluster_blocks == backend::rank_in_cluster()) {
+            backend::load_box_for_all(to, job.b, at, done, Design::max_cluster_blocks);
           }
         }
       }
@@ -210,7 +210,7 @@ struct warpgroup_design {
   static constexpr unsigned depth = tile_depth<stored>;
   static constexpr unsigned consumer_warps = rows / patch_rows;
   static constexpr unsigned threads = (consumer_warps + 1) * warp_lanes;
-  static constexpr unsigned most_cluster_blocks = Cols > box_lines ? 2 : 1;
+  static constexpr unsigned max_cluster_blocks = Cols > box_lines ? 2 : 1;
   static constexpr unsigned plane_bytes = (rows + Cols) * line_bytes;
   static constexpr unsigned stage_bytes = Scheme::stage_planes * plane_bytes;
   static constexpr unsigned ring_bytes = 192 * 1024;
@@ -253,8 +253,8 @@ struct warpgroup_design {
     };
     // With an odd number of tiles down, a cluster can have an idle block.
     const unsigned cluster =
-        a.outer > rows && waves_for(most_cluster_blocks) <= waves_for(1) * 33 / 32
-            ? most_cluster_blocks
+        a.outer > rows && waves_for(max_cluster_blocks) <= waves_for(1) * 33 / 32
+            ? max_cluster_blocks
             : 1;
     const bool in_bulk = can_store_in_bulk(out);
     const warpgroup_job<Output> job{
