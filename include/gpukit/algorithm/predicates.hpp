@@ -1,6 +1,5 @@
 /// \file
-/// Reductions that ask a question of every element. Each waits and returns its answer, or, given
-/// per_row or per_col, returns a device_vector with one for each row or column.
+/// Reductions that ask a question of every element.
 #pragma once
 
 #include <gpukit/algorithm/axis.hpp>
@@ -39,7 +38,7 @@ inline constexpr operator_fold<bool, either> any_true{{}, false};
 
 }  // namespace detail
 
-/// How many elements satisfy `test`.
+/// How many elements satisfy `test`. It waits.
 template <detail::array In, detail::meant_as_callable Test>
 [[nodiscard]] auto count_if(const In& in, const Test& test,
                             source_location caller = source_location::current()) {
@@ -47,7 +46,7 @@ template <detail::array In, detail::meant_as_callable Test>
   return detail::run_fold(detail::answers(in, test), detail::counting, caller);
 }
 
-/// The same for each row or column.
+/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
 template <detail::array In, detail::meant_as_callable Test, bool PerRow>
 [[nodiscard]] auto count_if(const In& in, const Test& test, axis<PerRow> along,
                             source_location caller = source_location::current()) {
@@ -55,14 +54,14 @@ template <detail::array In, detail::meant_as_callable Test, bool PerRow>
   return detail::run_fold(detail::answers(in, test), detail::counting, along, caller);
 }
 
-/// How many elements are true, as in `count_if(x > 0)`.
+/// How many elements are true, as in `count_if(x > 0)`. It waits.
 template <detail::array In>
 [[nodiscard]] auto count_if(const In& in, source_location caller = source_location::current()) {
   GPUKIT_TRACE("count_if");
   return detail::run_fold(detail::answers(in, detail::is_true{}), detail::counting, caller);
 }
 
-/// The same for each row or column.
+/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
 template <detail::array In, bool PerRow>
 [[nodiscard]] auto count_if(const In& in, axis<PerRow> along,
                             source_location caller = source_location::current()) {
@@ -70,7 +69,7 @@ template <detail::array In, bool PerRow>
   return detail::run_fold(detail::answers(in, detail::is_true{}), detail::counting, along, caller);
 }
 
-/// Whether every element satisfies `test`; true if there are none.
+/// Whether every element satisfies `test`; true if there are none. It waits.
 template <detail::array In, detail::meant_as_callable Test>
 [[nodiscard]] auto all_of(const In& in, const Test& test,
                           source_location caller = source_location::current()) {
@@ -78,7 +77,7 @@ template <detail::array In, detail::meant_as_callable Test>
   return detail::run_fold(detail::answers(in, test), detail::all_true, caller);
 }
 
-/// The same for each row or column.
+/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
 template <detail::array In, detail::meant_as_callable Test, bool PerRow>
 [[nodiscard]] auto all_of(const In& in, const Test& test, axis<PerRow> along,
                           source_location caller = source_location::current()) {
@@ -86,14 +85,14 @@ template <detail::array In, detail::meant_as_callable Test, bool PerRow>
   return detail::run_fold(detail::answers(in, test), detail::all_true, along, caller);
 }
 
-/// Whether every element is true, as in `all_of(x > 0)`.
+/// Whether every element is true, as in `all_of(x > 0)`. It waits.
 template <detail::array In>
 [[nodiscard]] auto all_of(const In& in, source_location caller = source_location::current()) {
   GPUKIT_TRACE("all_of");
   return detail::run_fold(detail::answers(in, detail::is_true{}), detail::all_true, caller);
 }
 
-/// The same for each row or column.
+/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
 template <detail::array In, bool PerRow>
 [[nodiscard]] auto all_of(const In& in, axis<PerRow> along,
                           source_location caller = source_location::current()) {
@@ -101,7 +100,7 @@ template <detail::array In, bool PerRow>
   return detail::run_fold(detail::answers(in, detail::is_true{}), detail::all_true, along, caller);
 }
 
-/// Whether some element satisfies `test`; false if there are none.
+/// Whether some element satisfies `test`; false if there are none. It waits.
 template <detail::array In, detail::meant_as_callable Test>
 [[nodiscard]] auto any_of(const In& in, const Test& test,
                           source_location caller = source_location::current()) {
@@ -109,7 +108,7 @@ template <detail::array In, detail::meant_as_callable Test>
   return detail::run_fold(detail::answers(in, test), detail::any_true, caller);
 }
 
-/// The same for each row or column.
+/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
 template <detail::array In, detail::meant_as_callable Test, bool PerRow>
 [[nodiscard]] auto any_of(const In& in, const Test& test, axis<PerRow> along,
                           source_location caller = source_location::current()) {
@@ -117,14 +116,14 @@ template <detail::array In, detail::meant_as_callable Test, bool PerRow>
   return detail::run_fold(detail::answers(in, test), detail::any_true, along, caller);
 }
 
-/// Whether some element is true, as in `any_of(x > 0)`.
+/// Whether some element is true, as in `any_of(x > 0)`. It waits.
 template <detail::array In>
 [[nodiscard]] auto any_of(const In& in, source_location caller = source_location::current()) {
   GPUKIT_TRACE("any_of");
   return detail::run_fold(detail::answers(in, detail::is_true{}), detail::any_true, caller);
 }
 
-/// The same for each row or column.
+/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
 template <detail::array In, bool PerRow>
 [[nodiscard]] auto any_of(const In& in, axis<PerRow> along,
                           source_location caller = source_location::current()) {
@@ -132,7 +131,7 @@ template <detail::array In, bool PerRow>
   return detail::run_fold(detail::answers(in, detail::is_true{}), detail::any_true, along, caller);
 }
 
-/// Whether `a[i] == b[i]` for every i. Throws argument_error if the sizes differ.
+/// Whether `a[i] == b[i]` for every i. It waits. Throws argument_error if the sizes differ.
 template <detail::array A, detail::array B>
 [[nodiscard]] bool equal(const A& a, const B& b,
                          source_location caller = source_location::current()) {
@@ -140,7 +139,7 @@ template <detail::array A, detail::array B>
   return detail::run_fold(detail::agreements(a, b, caller), detail::all_true, caller);
 }
 
-/// The same for each row or column.
+/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
 template <detail::array A, detail::array B, bool PerRow>
 [[nodiscard]] auto equal(const A& a, const B& b, axis<PerRow> along,
                          source_location caller = source_location::current()) {

@@ -40,6 +40,7 @@ struct inclusive_scan_function {
     run<axis<PerRow>>(in, out, plus{}, caller);
   }
 
+ private:
   template <class Along, class In, class Out, class Op>
   static void run(const In& in, Out& out, const Op& op, source_location caller) {
     GPUKIT_TRACE("inclusive_scan");
@@ -67,6 +68,7 @@ struct exclusive_scan_function {
     run<axis<PerRow>>(in, out, init, plus{}, caller);
   }
 
+ private:
   template <class Along, class In, class Out, class Init, class Op>
   static void run(const In& in, Out& out, const Init& init, const Op& op, source_location caller) {
     GPUKIT_TRACE("exclusive_scan");

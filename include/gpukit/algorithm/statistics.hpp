@@ -1,7 +1,5 @@
 /// \file
-/// Reductions that describe an array. Each waits and returns its result, or, given per_row or
-/// per_col, returns a device_vector with one for each row or column, and waits only as
-/// reduce_into() does.
+/// Reductions that describe an array.
 #pragma once
 
 #include <gpukit/algorithm/axis.hpp>
@@ -65,14 +63,14 @@ auto dot_terms(const A& a, const B& b, source_location caller) {
 }  // namespace detail
 
 /// The index of the first least element, or in a matrix its position. A NaN counts as the least.
-/// Throws argument_error if there are no elements.
+/// It waits. Throws argument_error if there are no elements.
 template <detail::array In>
 [[nodiscard]] auto argmin(const In& in, source_location caller = source_location::current()) {
   GPUKIT_TRACE("argmin");
   return detail::place_of_extreme<false>(in, caller);
 }
 
-/// The same within each row or column.
+/// The same within each row or column, as a device_vector. It waits only as reduce_into() does.
 template <detail::array In, bool PerRow>
 [[nodiscard]] auto argmin(const In& in, axis<PerRow> along,
                           source_location caller = source_location::current()) {
@@ -82,14 +80,14 @@ template <detail::array In, bool PerRow>
 }
 
 /// The index of the first greatest element, or in a matrix its position. A NaN counts as the
-/// greatest. Throws argument_error if there are no elements.
+/// greatest. It waits. Throws argument_error if there are no elements.
 template <detail::array In>
 [[nodiscard]] auto argmax(const In& in, source_location caller = source_location::current()) {
   GPUKIT_TRACE("argmax");
   return detail::place_of_extreme<true>(in, caller);
 }
 
-/// The same within each row or column.
+/// The same within each row or column, as a device_vector. It waits only as reduce_into() does.
 template <detail::array In, bool PerRow>
 [[nodiscard]] auto argmax(const In& in, axis<PerRow> along,
                           source_location caller = source_location::current()) {
@@ -99,7 +97,7 @@ template <detail::array In, bool PerRow>
 }
 
 /// The sum of `conj(a[i]) * b[i]`. Integers are multiplied in 64 bits, and 16-bit floats as
-/// `float`.
+/// `float`. It waits. Throws argument_error if the sizes differ.
 template <detail::array A, detail::array B>
 [[nodiscard]] auto dot(const A& a, const B& b,
                        source_location caller = source_location::current()) {
@@ -107,7 +105,7 @@ template <detail::array A, detail::array B>
   return gpukit::sum(detail::dot_terms(a, b, caller), caller);
 }
 
-/// The same for each row or column.
+/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
 template <detail::array A, detail::array B, bool PerRow>
 [[nodiscard]] auto dot(const A& a, const B& b, axis<PerRow> along,
                        source_location caller = source_location::current()) {
@@ -116,13 +114,14 @@ template <detail::array A, detail::array B, bool PerRow>
 }
 
 /// The Euclidean length, which overflows only if the result does. It is a `double` for integers.
+/// It waits.
 template <detail::array In>
 [[nodiscard]] auto norm(const In& in, source_location caller = source_location::current()) {
   GPUKIT_TRACE("norm");
   return detail::run_fold(detail::node_of(in), detail::norm_fold<detail::value_of<In>>{}, caller);
 }
 
-/// The same for each row or column.
+/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
 template <detail::array In, bool PerRow>
 [[nodiscard]] auto norm(const In& in, axis<PerRow> along,
                         source_location caller = source_location::current()) {
@@ -132,13 +131,14 @@ template <detail::array In, bool PerRow>
 }
 
 /// The mean, summed in `double`. It is a `double` for integers, and NaN if there are no elements.
+/// It waits.
 template <detail::array In>
 [[nodiscard]] auto mean(const In& in, source_location caller = source_location::current()) {
   GPUKIT_TRACE("mean");
   return detail::run_fold(detail::node_of(in), detail::mean_fold<detail::value_of<In>>{}, caller);
 }
 
-/// The same for each row or column.
+/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
 template <detail::array In, bool PerRow>
 [[nodiscard]] auto mean(const In& in, axis<PerRow> along,
                         source_location caller = source_location::current()) {
@@ -148,7 +148,7 @@ template <detail::array In, bool PerRow>
 }
 
 /// The variance, in one pass that a large mean does not spoil. It is a `double` for integers, and
-/// NaN if there are too few elements.
+/// NaN if there are too few elements. It waits.
 template <detail::array In>
 [[nodiscard]] auto variance(const In& in, variance_of kind = variance_of::sample,
                             source_location caller = source_location::current()) {
@@ -156,7 +156,7 @@ template <detail::array In>
   return detail::run_fold(detail::node_of(in), detail::variance_fold_for<In>(kind), caller);
 }
 
-/// The same for each row or column.
+/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
 template <detail::array In, bool PerRow>
 [[nodiscard]] auto variance(const In& in, axis<PerRow> along,
                             variance_of kind = variance_of::sample,

@@ -4,6 +4,14 @@
 /// Each needs at least one gpukit operand. Integers become `double`, except in `abs`. A 16-bit
 /// float is worked on as `float` and rounded back. For your own element type, the function is found
 /// by argument-dependent lookup.
+///
+/// - One operand: `abs`, `fabs`, `sqrt`, `cbrt`, `exp`, `exp2`, `expm1`, `log`, `log2`, `log10`,
+///   `log1p`, `logb`, `sin`, `cos`, `tan`, `asin`, `acos`, `atan`, `sinh`, `cosh`, `tanh`, `asinh`,
+///   `acosh`, `atanh`, `erf`, `erfc`, `tgamma`, `lgamma`, `ceil`, `floor`, `trunc`, `round`,
+///   `rint`, `nearbyint`, `isnan`, `isinf`, `isfinite`, `signbit`.
+/// - Two: `pow`, `atan2`, `hypot`, `fmod`, `remainder`, `copysign`, `fmin`, `fmax`, `fdim`,
+///   `nextafter`.
+/// - Three: `fma`.
 #pragma once
 
 #include <gpukit/backend/language.hpp>

@@ -106,7 +106,7 @@ auto transpose(Matrix&& matrix) {
 }
 
 /// The expression `source[indices[i]]`, with the shape of `indices`. A matrix `source` is indexed
-/// row after row.
+/// row after row. Throws argument_error if `source` is empty and `indices` is not.
 ///
 /// The call that consumes it always waits. If an index is out of range, that call follows no such
 /// index and throws kernel_fault; its output is then unspecified, but the process can go on.

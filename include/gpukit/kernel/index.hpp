@@ -15,39 +15,42 @@ __device__ GPUKIT_INLINE std::size_t global_index() {
   return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
 }
 
+namespace detail {
+
+/// Steps through a grid_stride.
+struct stride_iterator {
+  std::size_t index;
+  std::size_t step;  ///< The threads in the grid.
+
+  __device__ std::size_t operator*() const { return index; }
+
+  __device__ stride_iterator& operator++() {
+    index += step;
+    return *this;
+  }
+
+  __device__ bool operator!=(std::size_t end) const { return index < end; }
+};
+
+}  // namespace detail
+
 /// The indices below `n` that belong to this thread, so that a grid of any size along x covers them
 /// all once: `for (auto i : grid_stride(n))`. A negative `n` gives none.
 class grid_stride {
  public:
-  /// Steps through the indices.
-  struct iterator {
-    std::size_t index;  ///< The current index.
-    std::size_t step;   ///< The threads in the grid.
-
-    /// The current index.
-    __device__ std::size_t operator*() const { return index; }
-    /// Moves to this thread's next index.
-    __device__ iterator& operator++() {
-      index += step;
-      return *this;
-    }
-    /// Whether the loop goes on.
-    __device__ bool operator!=(std::size_t end) const { return index < end; }
-  };
-
   /// The range for `n` elements.
   template <detail::integer I>
   __device__ explicit grid_stride(I n)
       : first_{global_index(), std::size_t{gridDim.x} * blockDim.x},
         end_(detail::is_negative(n) ? 0 : static_cast<std::size_t>(n)) {}
 
-  /// This thread's first index.
-  [[nodiscard]] __device__ iterator begin() const { return first_; }
-  /// The bound.
+  /// For a range-based `for`: this thread's first index.
+  [[nodiscard]] __device__ detail::stride_iterator begin() const { return first_; }
+  /// For a range-based `for`: the bound.
   [[nodiscard]] __device__ std::size_t end() const { return end_; }
 
  private:
-  iterator first_;
+  detail::stride_iterator first_;
   std::size_t end_;
 };
 
