@@ -7,7 +7,6 @@
 #include <gpukit/algorithm/matmul/plan.hpp>
 #include <gpukit/algorithm/matmul/semiring.hpp>
 #include <gpukit/core/config.hpp>
-#include <gpukit/core/error.hpp>
 #include <gpukit/core/trace.hpp>
 #include <gpukit/memory/array.hpp>
 
@@ -20,7 +19,8 @@ namespace gpukit::inline GPUKIT_ABI {
 /// 16-bit floats are summed as `float`, and integers wrap. It waits only if the host can touch an
 /// operand. Throws argument_error if the shapes do not fit.
 template <detail::array A, detail::array B, detail::array C>
-void matmul(const A& a, const B& b, C&& c, source_location caller = source_location::current()) {
+void matmul(const A& a, const B& b, C&& c,
+            detail::caller_place caller = source_location::current()) {
   GPUKIT_TRACE("matmul");
   detail::multiply(a, b, c, caller);
 }
@@ -48,7 +48,7 @@ void matmul(const A& a, const B& b, C&& c, const Semiring& semiring,
 /// The product of `a` and `b`, as a device_matrix, or as a device_vector if `b` is a vector.
 template <detail::array A, detail::array B>
 [[nodiscard]] auto matmul(const A& a, const B& b,
-                          source_location caller = source_location::current()) {
+                          detail::caller_place caller = source_location::current()) {
   GPUKIT_TRACE("matmul");
   return detail::new_product<detail::product_of_arrays<A, B>>(a, b, caller);
 }
@@ -58,9 +58,7 @@ template <detail::array A, detail::array B>
 [[nodiscard]] auto matmul(const A& a, const B& b, const detail::own_options_for<A, B>& options,
                           source_location caller = source_location::current()) {
   GPUKIT_TRACE("matmul");
-  if (options.beta.given && !options.beta.is_zero) {
-    detail::refuse(caller, {"beta needs a matrix to scale; call matmul(a, b, c, options)"});
-  }
+  detail::require_no_beta(options, caller);
   return detail::new_product<detail::product_of_arrays<A, B>>(a, b, caller, options);
 }
 
@@ -84,7 +82,7 @@ template <detail::array A, detail::array B, detail::array C>
 /// The same for `matmul(a, b, c)`.
 template <detail::array A, detail::array B, detail::array C>
 [[nodiscard]] matmul_plan plan_matmul(const A& a, const B& b, const C& c,
-                                      source_location caller = source_location::current()) {
+                                      detail::caller_place caller = source_location::current()) {
   return detail::foresee<detail::value_of<C>>(a, b, detail::region_of(c), caller);
 }
 
@@ -98,15 +96,16 @@ template <detail::array A, detail::array B, detail::array C, detail::meant_as_se
 /// The same for `matmul(a, b)`.
 template <detail::array A, detail::array B>
 [[nodiscard]] matmul_plan plan_matmul(const A& a, const B& b,
-                                      source_location caller = source_location::current()) {
+                                      detail::caller_place caller = source_location::current()) {
   return detail::foresee_new<detail::product_of_arrays<A, B>>(a, b, caller);
 }
 
-/// The same for `matmul(a, b, options)`.
+/// The same for `matmul(a, b, options)`. It too refuses a beta other than 0.
 template <detail::array A, detail::array B>
 [[nodiscard]] matmul_plan plan_matmul(const A& a, const B& b,
                                       const detail::own_options_for<A, B>& options,
                                       source_location caller = source_location::current()) {
+  detail::require_no_beta(options, caller);
   return detail::foresee_new<detail::product_of_arrays<A, B>>(a, b, caller, options);
 }
 

@@ -19,8 +19,8 @@ namespace gpukit::inline GPUKIT_ABI {
 
 /// What variance() divides by.
 enum class variance_of : std::uint8_t {
+  sample,      ///< n - 1, which makes the estimate unbiased. It is the default.
   population,  ///< The count, n.
-  sample,      ///< n - 1, which makes the estimate unbiased.
 };
 
 namespace detail {

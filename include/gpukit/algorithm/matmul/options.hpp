@@ -4,6 +4,7 @@
 
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
+#include <gpukit/core/error.hpp>
 
 #include <concepts>
 #include <cstdint>
@@ -31,6 +32,17 @@ struct factor {
   }
 };
 
+/// The caller's place, in an overload whose neighbour has options in the same position. Unlike a
+/// source_location it cannot be made from `{}`, which therefore means the default options.
+class caller_place {
+ public:
+  constexpr caller_place(source_location caller) : caller_(caller) {}
+  constexpr operator source_location() const { return caller_; }
+
+ private:
+  source_location caller_;
+};
+
 }  // namespace detail
 
 /// How matmul() may multiply two `float` matrices. It means nothing for other types. Where the
@@ -42,12 +54,24 @@ enum class precision : std::uint8_t {
 };
 
 /// Makes matmul() compute `c = alpha * a * b + beta * c`. Write it in the call:
-/// `matmul(a, b, c, {.alpha = 2, .beta = 1})`.
+/// `matmul(a, b, c, {.alpha = 2, .beta = 1})`. `{}` gives the defaults.
 template <class T>
 struct matmul_options {
   detail::factor<T> alpha{};  ///< Any value that converts to `T`. It is 1 if left out.
   detail::factor<T> beta{};   ///< The same, but 0 if left out. With 0, `c` is never read.
   gpukit::precision precision = gpukit::precision::ieee;  ///< For `float` operands.
 };
+
+namespace detail {
+
+/// For a call that returns its product.
+template <class T>
+void require_no_beta(const matmul_options<T>& options, source_location caller) {
+  if (options.beta.given && !options.beta.is_zero) {
+    refuse(caller, {"beta needs a matrix to scale; call matmul(a, b, c, options)"});
+  }
+}
+
+}  // namespace detail
 
 }  // namespace gpukit::inline GPUKIT_ABI
