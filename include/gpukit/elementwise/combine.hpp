@@ -53,19 +53,8 @@ auto node_in(Operand&& operand) {
   }
 }
 
-template <class... All>
-shape shared_shape(source_location caller, const All&... all) {
-  shape common;
-  const auto include = [&]<class A>(const A& a) {
-    if constexpr (array<A>) common = common_shape(common, shape_of(a, caller), caller);
-  };
-  (include(all), ...);
-  return common;
-}
-
 template <class Op, class... All>
 auto combine(All&&... all) {
-  // Checked first, so that a refusal does not consume an operand that was moved in.
   shared_shape({}, all...);
   using real = typename widest_real<All...>::type;
   return map_expression(Op{}, node_in<real>(std::forward<All>(all))...);

@@ -108,6 +108,7 @@ template <class F, class... Inputs>
 auto elementwise(const F& f, Inputs&&... inputs) {
   static_assert((detail::array<Inputs> || ...),
                 "gpukit: elementwise takes the callable first, and then at least one array");
+  detail::shared_shape({}, inputs...);
   return detail::map_expression(f, detail::node_of(std::forward<Inputs>(inputs))...);
 }
 

@@ -105,6 +105,18 @@ template <class Reader>
 inline constexpr std::size_t widest_of =
     Reader::widest != 0 ? Reader::widest : sizeof(typename Reader::value_type);
 
+/// The shape that the arrays among `all` agree on. Call it before node_of(), so that a refusal does
+/// not consume an operand that was moved in.
+template <class... All>
+shape shared_shape(source_location caller, const All&... all) {
+  shape common;
+  const auto include = [&]<class A>(const A& a) {
+    if constexpr (array<A>) common = common_shape(common, shape_of(a, caller), caller);
+  };
+  (include(all), ...);
+  return common;
+}
+
 /// The node for any operand. It refers to a named array and takes over a temporary one.
 template <class Operand>
 auto node_of(Operand&& operand) {

@@ -45,6 +45,13 @@ auto remap(In&& in, std::size_t repeats, source_location caller) {
   return expression(remap_node<Mapping, decltype(input)>{input, repeats});
 }
 
+inline shape gathered_shape(shape source, shape indices, source_location caller) {
+  if (source.size() == 0 && indices.size() != 0) {
+    refuse(caller, {"gather cannot take ", shape_text(indices), " from an empty array"});
+  }
+  return indices;
+}
+
 template <class Source, class Indices>
 struct gather_node {
   using value_type = typename Source::value_type;
@@ -55,11 +62,7 @@ struct gather_node {
   Indices indices;
 
   [[nodiscard]] shape dims(source_location caller) const {
-    const shape wanted = indices.dims(caller);
-    if (source.dims(caller).size() == 0 && wanted.size() != 0) {
-      refuse(caller, {"gather cannot take ", shape_text(wanted), " from an empty array"});
-    }
-    return wanted;
+    return gathered_shape(source.dims(caller), indices.dims(caller), caller);
   }
   auto bind(operands& arrays, reading order) const {
     auto places = indices.bind(arrays, order);
@@ -113,6 +116,7 @@ auto transpose(Matrix&& matrix) {
 template <detail::array Source, detail::array Indices>
 auto gather(Source&& source, Indices&& indices) {
   static_assert(detail::integer<detail::value_of<Indices>>, "gpukit: indices must be integers");
+  detail::gathered_shape(detail::shape_of(source, {}), detail::shape_of(indices, {}), {});
   auto values = detail::node_of(std::forward<Source>(source));
   auto places = detail::node_of(std::forward<Indices>(indices));
   if constexpr (detail::integer<detail::value_of<Indices>>) {
