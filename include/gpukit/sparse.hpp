@@ -2,8 +2,8 @@
 /// Sparse matrices, and their products with dense arrays. On CUDA, link cuSPARSE.
 #pragma once
 
+#include <gpukit/algorithm/matmul/options.hpp>
 #include <gpukit/core/config.hpp>
-#include <gpukit/core/error.hpp>
 #include <gpukit/core/trace.hpp>
 #include <gpukit/gpukit.hpp>
 #include <gpukit/libraries/sparse/call.hpp>
@@ -29,7 +29,8 @@ void matmul(const A& a, const B& b, C&& c, const matmul_options<typename A::valu
 
 /// The same for `c = a * b`.
 template <detail::sparse::matrix A, detail::array B, detail::array C>
-void matmul(const A& a, const B& b, C&& c, source_location caller = source_location::current()) {
+void matmul(const A& a, const B& b, C&& c,
+            detail::caller_place caller = source_location::current()) {
   GPUKIT_TRACE("matmul");
   detail::sparse::write_product(a, b, c, {}, caller);
 }
@@ -38,7 +39,7 @@ void matmul(const A& a, const B& b, C&& c, source_location caller = source_locat
 /// `b` is a vector.
 template <detail::sparse::matrix A, detail::array B>
 [[nodiscard]] auto matmul(const A& a, const B& b,
-                          source_location caller = source_location::current()) {
+                          detail::caller_place caller = source_location::current()) {
   GPUKIT_TRACE("matmul");
   return detail::sparse::returned_product(a, b, {}, caller);
 }
@@ -49,9 +50,7 @@ template <detail::sparse::matrix A, detail::array B>
                           const matmul_options<typename A::value_type>& options,
                           source_location caller = source_location::current()) {
   GPUKIT_TRACE("matmul");
-  if (options.beta.given && !options.beta.is_zero) {
-    detail::refuse(caller, {"beta needs a matrix to scale; call matmul(a, b, c, options)"});
-  }
+  detail::require_no_beta(options, caller);
   return detail::sparse::returned_product(a, b, options, caller);
 }
 

@@ -79,6 +79,25 @@ TEST_CASE("alpha and beta may each be left out") {
   CHECK_ELEMENTS(c, {12});
 }
 
+TEST_CASE("empty braces are the default options") {
+  const floats a{{2}};
+  floats c{{10}};
+  gk::matmul(a, a, c, {});
+  CHECK_ELEMENTS(c, {4});
+  CHECK_ELEMENTS(gk::matmul(a, a, {}), {4});
+  CHECK(gk::plan_matmul(a, a, c, {}).kernel == gk::matmul_kernel::vector);
+  CHECK(gk::plan_matmul(a, a, {}).kernel == gk::matmul_kernel::vector);
+}
+
+TEST_CASE("options may be kept in a variable, but a returned product takes no beta") {
+  const floats a{{2}};
+  floats c{{10}};
+  const gk::matmul_options<float> options{.alpha = 3, .beta = 1};
+  gk::matmul(a, a, c, options);
+  CHECK_ELEMENTS(c, {22});
+  CHECK_REFUSED(gk::argument_error, gk::plan_matmul(a, a, options), "beta needs a matrix");
+}
+
 TEST_CASE("a beta of zero never reads the output", "[sanitize]") {
   const floats ones(17, 17, 1);
   floats c(17, 17, std::numeric_limits<float>::quiet_NaN());

@@ -51,6 +51,7 @@ TEST_CASE("statistics and predicates of a whole array agree with loops", "[sanit
     CHECK(is_near(gk::norm(in), std::sqrt(squares), 1e-6));
     CHECK(is_near(gk::mean(in), sum / n, 1e-6));
     CHECK(is_near(gk::variance(in), spread / (n - 1), 1e-6));
+    CHECK(is_near(gk::variance(in, {}), spread / (n - 1), 1e-6));
     CHECK(is_near(gk::variance(in, gk::variance_of::population), spread / n, 1e-6));
     CHECK(gk::count_if(in, above{0}) == positive);
     CHECK(gk::all_of(in, above{x[least] - 1}));

@@ -156,8 +156,9 @@ TEST_CASE("operators refuse shapes that differ, and consume nothing") {
   CHECK_REFUSED_WITHOUT_LINE(argument_error, std::move(two) + three, "2 elements");
   CHECK_REFUSED_WITHOUT_LINE(argument_error, two += three, "2 elements", "3 elements");
   CHECK_REFUSED_WITHOUT_LINE(argument_error, wide * tall, "2 x 3", "3 x 2");
-  CHECK_REFUSED_WITHOUT_LINE(argument_error, gk::elementwise(std::plus<>{}, two, three),
+  CHECK_REFUSED_WITHOUT_LINE(argument_error, gk::elementwise(std::plus<>{}, std::move(two), three),
                              "2 elements");
+  CHECK_REFUSED_WITHOUT_LINE(argument_error, gk::gather(ints(), std::move(two)), "an empty array");
   CHECK_ELEMENTS(two, {1, 2});
 }
 

@@ -301,6 +301,9 @@ TEST_CASE("sparse matrices may have no entries, rows or columns", "[sanitize]") 
   y = {1, 2, 3};
   gk::matmul(csr(3, 0), floats{}, y, {.beta = 2});
   CHECK_ELEMENTS(y, {2, 4, 6});
+  gk::matmul(csr(3, 0), floats{}, y, {});
+  CHECK_ELEMENTS(y, {0, 0, 0});
+  CHECK_ELEMENTS(gk::matmul(csr(3, 0), floats{}, {}), {0, 0, 0});
   CHECK_ELEMENTS(gk::matmul(gk::transpose(zero), gk::device_matrix<float>(3, 2, 1)), floats(4));
 
   CHECK(gk::matmul(csr(0, 2), floats{1, 2}).empty());
