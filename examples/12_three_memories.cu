@@ -5,6 +5,9 @@
 
 namespace gk = gpukit;
 
+constexpr int max_n = 30'000'000;
+static_assert(2 * sizeof(float) * max_n < example::managed_limit);  // two managed_buffers
+
 GPUKIT_FN float polynomial(float x) { return (3 * x + 2) * x + 1; }
 
 __global__ void evaluate(gk::device_span<const float> x, gk::device_span<float> y) {
@@ -62,5 +65,5 @@ int main(int argc, char** argv) {
                       {.title = "Compare copies, managed memory and zero-copy",
                        .size = 10'000'000,
                        .cpu_size = 1'000'000,
-                       .max_size = 30'000'000});
+                       .max_size = max_n});
 }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <chrono>
 #include <cmath>
 #include <cstddef>
 #include <exception>
@@ -21,6 +22,9 @@
 #include <vector>
 
 namespace example {
+
+// No example may take this much managed memory, at any size: paging it can stall a shared card.
+constexpr std::size_t managed_limit = std::size_t{256} << 20;
 
 // An example's description, and what --size means for it.
 struct about {
@@ -67,7 +71,9 @@ void check_each(std::string_view what, const Range& actual, Loop expected, doubl
     const auto value = static_cast<double>(element);
     const auto wanted = static_cast<double>(expected(i));
     if (!(std::abs(value - wanted) <= tolerance)) {
-      require_near(std::string(what) + ": element " + std::to_string(i), value, wanted, tolerance);
+      std::ostringstream name;
+      name << what << ": element " << i;
+      require_near(name.str(), value, wanted, tolerance);
     }
     ++i;
   }
@@ -132,11 +138,17 @@ int run(int argc, char** argv, Body body, const about& info) {
       std::cout << " (reduced from " << info.size << " for the CPU)";
     }
     std::cout << '\n';
+
+    gpukit::synchronize();  // starts the device's context, which is no part of the time
+    const auto start = std::chrono::steady_clock::now();
     if constexpr (takes_file) {
       body(*size, file);
     } else {
       body(*size);
     }
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    std::cout << "  took " << std::to_string(elapsed.count()) << " s with its checks, and at most "
+              << gpukit::memory_stats().peak_bytes << " bytes of gpukit's device memory\n";
   } catch (const std::exception& error) {
     std::cerr << "Failed: " << error.what() << '\n';
     return 1;
