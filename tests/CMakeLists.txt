@@ -70,3 +70,4 @@ foreach(check IN ITEMS layering layering_rules readme)
 endforeach()
 
 add_subdirectory(no_device)
+add_subdirectory(soak)
