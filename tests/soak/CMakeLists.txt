@@ -2,9 +2,8 @@
 
 gpukit_add_executable(soak soak.cu)
 
-# "program" puts it among the tests that the asan preset runs.
 add_test(NAME soak.short COMMAND soak --seed 1 --seconds 3)
-set_tests_properties(soak.short PROPERTIES LABELS "soak;program")
+set_tests_properties(soak.short PROPERTIES LABELS soak)
 
 if(GPUKIT_LARGE_TESTS)
   add_test(NAME soak.minute COMMAND soak --seed 2 --seconds 60)

@@ -63,7 +63,7 @@ inline void managed_memory(step& s) {
 inline void open_parcels(inbox& arrived) {
   for (const parcel& one : arrived.take_all()) {
     gk::current_stream().wait(one.filled);
-    require_same("the buffer from " + one.sender + ": ", one.buffer.to_host(), one.expected);
+    require_same("(from " + one.sender + ") the buffer", one.buffer.to_host(), one.expected);
   }
 }
 

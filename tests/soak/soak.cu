@@ -164,8 +164,9 @@ void pin_staging_slots() {
 }
 
 void run(const options& chosen) {
-  std::cout << gk::backend_name << " back end on " << gk::current_device().name << ", seed "
-            << chosen.seed << '\n'
+  const gk::device_info& device = gk::current_device();
+  std::cout << gk::backend_name << " back end on " << device.name << ", seed " << chosen.seed
+            << '\n'
             << std::flush;
   crew all(chosen.seed);
   if (chosen.thread && chosen.step) {

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <mutex>
 #include <random>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -30,8 +31,10 @@ template <class T, class U>
 void require_equal(const std::string& what, T actual, U expected) {
   const auto is = static_cast<double>(actual), should_be = static_cast<double>(expected);
   if (is == should_be) return;
-  throw std::runtime_error(what + " is " + std::to_string(is) + ", but should be " +
-                           std::to_string(should_be));
+  std::ostringstream message;
+  message.precision(17);
+  message << what << " is " << is << ", but should be " << should_be;
+  throw std::runtime_error(message.str());
 }
 
 // Requires `size` elements, of which number `i` is `expected(i)`.
