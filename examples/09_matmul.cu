@@ -76,7 +76,8 @@ void multiply_three_ways(int n, gk::launch_config grid, Array& a, Array& b, Arra
 __managed__ int fixed_a[max_n * max_n];
 __managed__ int fixed_b[max_n * max_n];
 __managed__ int fixed_c[max_n * max_n];
-static_assert(6 * sizeof fixed_a < example::managed_limit);  // these, and three managed_buffers
+// These three, and three managed_buffers.
+static_assert(6 * sizeof(int) * max_n * max_n < example::managed_limit);
 
 void exercise(int n) {
   const auto size = static_cast<std::size_t>(n) * n;
