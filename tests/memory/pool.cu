@@ -64,6 +64,33 @@ TEST_CASE("an impossible allocation is refused, and counts for nothing") {
   CHECK(gk::memory_stats().allocated_bytes - before.allocated_bytes < size);
 }
 
+// Without headroom, matmul would choose another kernel, and host ranges would go in tiny chunks.
+TEST_CASE("an impossible allocation takes no headroom from other threads", "[alone]") {
+  const std::size_t size = gk::current_device().memory_bytes + 1;
+  gk::detail::device_pool& pool = gk::detail::current_pool({});
+  const std::size_t before = pool.headroom();
+  std::atomic<int> refused = 0;
+  std::atomic<bool> finished = false;
+  const std::jthread asker([&] {
+    const auto ask = [&](auto allocate) {
+      try {
+        allocate();
+      } catch (const gk::out_of_memory&) {
+        ++refused;
+      }
+    };
+    for (int round = 0; round < 1000; ++round) {
+      ask([&] { return bytes(size); });
+      ask([&] { return gk::managed_buffer<char>(size); });
+    }
+    finished = true;
+  });
+  std::size_t least = before;
+  while (!finished) least = std::min(least, pool.headroom());
+  CHECK(refused == 2000);
+  CHECK(least == before);
+}
+
 TEST_CASE("trim_memory leaves live data alone") {
   const gk::device_vector<int> kept{1, 2, 3};
   static_cast<void>(bytes(1 << 20));

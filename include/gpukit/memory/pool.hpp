@@ -61,8 +61,9 @@ class device_pool : immovable {
   memory_block allocate(std::size_t bytes, backend::stream_handle stream, source_location caller) {
     const bool pooled = source() == memory_source::pool && !simulated.no_memory_pools;
     backend::pool_handle from = pooled ? native_ : nullptr;
+    // Before it is reserved, or other threads would see no headroom meanwhile.
+    if (bytes > capacity(caller)) refuse_exhausted(bytes, "", caller);
     void* const data = charged(bytes, caller, [&]() -> void* {
-      if (bytes > capacity(caller)) return nullptr;
       if (void* at_once = backend::allocate(from, bytes, stream, caller)) return at_once;
       trim(caller);
       return backend::allocate(from, bytes, stream, caller);
@@ -73,10 +74,9 @@ class device_pool : immovable {
   memory_block allocate_managed(std::size_t bytes, bool may_oversubscribe, source_location caller) {
     const bool exclusive = !has_concurrent_managed_access(device_, caller);
     if (exclusive) wait_for_device(caller);
-    void* const data = charged(bytes, caller, [&] {
-      if (!may_oversubscribe) require_room_for_managed(bytes, caller);
-      return backend::allocate_managed(bytes, caller);
-    });
+    if (!may_oversubscribe) require_room_for_managed(bytes, caller);
+    void* const data =
+        charged(bytes, caller, [&] { return backend::allocate_managed(bytes, caller); });
     if (exclusive) __atomic_add_fetch(&exclusive_managed_allocations, 1, __ATOMIC_RELAXED);
     return {data, bytes, tag_on(memory_kind::managed, device_), nullptr, false, exclusive};
   }
