@@ -1,10 +1,17 @@
 <doxygenlayout version="1.0">
-  <!-- Each page gives its description first, then a summary, then the members. -->
+  <!-- Doxygen warns of an undocumented name only while it writes a summary, so the summaries are
+       here, titled "Unshown", and polish.py removes them. -->
   <navindex>
     <tab type="mainpage" visible="yes" title=""/>
   </navindex>
   <namespace>
     <detaileddescription title="Description"/>
+    <memberdecl>
+      <functions title="Unshown"/>
+      <variables title="Unshown"/>
+      <typedefs title="Unshown"/>
+      <enums title="Unshown"/>
+    </memberdecl>
     <!-- Only names that are in no topic land here, and build.py refuses those. -->
     <memberdef>
       <functions title=""/>
@@ -18,6 +25,12 @@
     <inheritancegraph visible="yes"/>
     <memberdecl>
       <nestedclasses visible="yes" title="Classes"/>
+      <publictypes title="Unshown"/>
+      <publicmethods title="Unshown"/>
+      <publicstaticmethods title="Unshown"/>
+      <publicattributes title="Unshown"/>
+      <publicstaticattributes title="Unshown"/>
+      <friends title="Unshown"/>
     </memberdecl>
     <memberdef>
       <constructors title="Constructors"/>

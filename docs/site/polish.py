@@ -16,6 +16,7 @@ CLASS_SCOPE = re.compile(
     r"(<a [^>]*>)?gpukit::[\w:]+(</a>)?(&lt;[^&]*&gt;)?::(?=operator|~?\w+ *(=|</b>))"
 )
 NOISE = re.compile(r'<a href="[^"]*">More\.\.\.</a>|<div class="summary">.*?</div>', re.DOTALL)
+UNSHOWN = re.compile(r'<table class="memberdecls">\n.*\nUnshown</h2>(?s:.*?)</table>')
 
 
 def tight(text: str) -> str:
@@ -51,6 +52,7 @@ def polish(page: str, names: dict[str, str]) -> str:
         url = names.get(found[found.lastindex or 0])
         return f'<a class="el" href="{url}">{found[0]}</a>' if url else found[0]
 
+    page = UNSHOWN.sub("", page)
     page = SIGNATURE.sub(lambda found: signature(found[1], page), page)
     page = NOISE.sub("", GUESSED_LINK.sub(r"\1", TITLE.sub(title, page)))
     page = page.replace('.html">gpukit::', '.html">').replace("&lt; T &gt;", "&lt;T&gt;")
