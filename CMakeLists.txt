@@ -16,12 +16,12 @@ include(cmake/gpukit-functions.cmake)
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/development.cmake)
 endif()
-_gpukit_choose_backend(backend)
 
 find_package(Threads REQUIRED)
 if(NOT GPUKIT_BACKEND STREQUAL "cpu")
   find_package(CUDAToolkit QUIET)
 endif()
+_gpukit_choose_backend(backend)
 
 foreach(name IN ITEMS cpu cuda)
   add_library(gpukit_${name} INTERFACE)

@@ -1,5 +1,7 @@
 # The opt-in components, for gpukit's consumers, installed or as a subproject.
 
+include(${CMAKE_CURRENT_LIST_DIR}/gpukit-missing.cmake)
+
 # _gpukit_add_components(<default back end> [GLOBAL])
 #
 # Adds gpukit::cpu_NAME and gpukit::cuda_NAME where what they need is found, and gpukit::NAME for the
@@ -10,7 +12,7 @@ function(_gpukit_add_components default_backend)
   endif()
   set(components linalg fft sparse sort)
   # Looking for MPI takes a second, which a project that names its components is spared.
-  if(NOT gpukit_FIND_COMPONENTS OR "distributed" IN_LIST gpukit_FIND_COMPONENTS)
+  if(NOT gpukit_FIND_COMPONENTS OR gpukit_FIND_COMPONENTS MATCHES "distributed")
     list(APPEND components distributed)
     if(NOT TARGET MPI::MPI_CXX)
       find_package(MPI QUIET COMPONENTS CXX)
@@ -46,7 +48,9 @@ function(_gpukit_add_components default_backend)
           _gpukit_use_nccl(${name} ${default_backend})
         endif()
       endif()
+      _gpukit_note_component(${backend}_${component} "${missing}")
       if(backend STREQUAL default_backend)
+        _gpukit_note_component(${component} "${missing}")
         set(gpukit_${component}_MISSING "${missing}" PARENT_SCOPE)
         if(missing STREQUAL "" AND NOT TARGET gpukit::${component})
           add_library(gpukit::${component} ALIAS ${name})

@@ -96,6 +96,7 @@ function(_gpukit_choose_backend result)
     set(${result} cpu PARENT_SCOPE)
     message(STATUS "gpukit: using the CPU back end (GPUKIT_BACKEND is cpu)")
   elseif(CMAKE_CUDA_COMPILER_LOADED)
+    _gpukit_check_toolkit()
     set(${result} cuda PARENT_SCOPE)
     message(STATUS "gpukit: using the CUDA back end (architectures ${CMAKE_CUDA_ARCHITECTURES})")
   elseif(GPUKIT_BACKEND STREQUAL "cuda")
@@ -105,6 +106,18 @@ function(_gpukit_choose_backend result)
     set(${result} cpu PARENT_SCOPE)
     message(STATUS "gpukit: using the CPU back end (the CUDA language is not enabled)")
     cmake_language(DEFER DIRECTORY ${CMAKE_SOURCE_DIR} CALL _gpukit_refuse_late_cuda)
+  endif()
+endfunction()
+
+# A distribution's own nvcc is often too old, and would fail deep inside a header.
+function(_gpukit_check_toolkit)
+  if(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA" AND CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.6)
+    message(FATAL_ERROR "gpukit needs CUDA 12.6 or newer, and ${CMAKE_CUDA_COMPILER} is "
+                        "${CMAKE_CUDA_COMPILER_VERSION}. Set CMAKE_CUDA_COMPILER to a newer nvcc, "
+                        "or GPUKIT_BACKEND to cpu.")
+  elseif(NOT TARGET CUDA::cudart AND NOT TARGET CUDA::cudart_static)
+    message(FATAL_ERROR "The CUDA language is enabled, but the CUDA runtime was not found. Install "
+                        "the whole CUDA toolkit, or set GPUKIT_BACKEND to cpu.")
   endif()
 endfunction()
 

@@ -9,9 +9,22 @@ install(FILES LICENSE TYPE DOC)
 install(TARGETS gpukit_cpu gpukit_cuda gpukit_nvtx EXPORT gpukit-targets)
 install(EXPORT gpukit-targets NAMESPACE gpukit:: DESTINATION ${package_dir})
 
-# Before 1.0 a minor release may change the interface.
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/gpukit-config-version.cmake
-  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+  COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(FILES cmake/gpukit-config.cmake cmake/gpukit-functions.cmake cmake/gpukit-components.cmake
-              ${PROJECT_BINARY_DIR}/gpukit-config-version.cmake
+              cmake/gpukit-missing.cmake ${PROJECT_BINARY_DIR}/gpukit-config-version.cmake
         DESTINATION ${package_dir})
+
+# A build has one CPack configuration, which belongs to the top-level project.
+if(PROJECT_IS_TOP_LEVEL)
+  # Nothing that is installed is compiled, so neither target should wait for the examples.
+  set(CMAKE_SKIP_INSTALL_ALL_DEPENDENCY TRUE)
+  set(CMAKE_SKIP_PACKAGE_ALL_DEPENDENCY TRUE)
+
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_FILE_NAME gpukit-${PROJECT_VERSION})  # the same for every platform
+  set(CPACK_VERBATIM_VARIABLES TRUE)
+  include(CPack)
+  # Its source archive would hold build/ and .git. "git archive" makes a better one.
+  file(REMOVE ${PROJECT_BINARY_DIR}/CPackSourceConfig.cmake)
+endif()

@@ -3,8 +3,8 @@
 #pragma once
 
 /// Major version.
-#define GPUKIT_VERSION_MAJOR 0
+#define GPUKIT_VERSION_MAJOR 1
 /// Minor version.
-#define GPUKIT_VERSION_MINOR 1
+#define GPUKIT_VERSION_MINOR 0
 /// Patch version.
 #define GPUKIT_VERSION_PATCH 0
