@@ -1,79 +1,85 @@
-# Tests of gpukit as another project meets it: installed, fetched, linked, or built by hand.
+# Tests of gpukit as another project meets it. consumer/ is built in three ways: against the CPack
+# archive, by FetchContent, and with only an include path. Its programs are shared among the ways,
+# and are built unoptimised, because compiling is nearly all that these tests cost.
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(scratch ${CMAKE_CURRENT_BINARY_DIR})
-set(readme_program ${PROJECT_SOURCE_DIR}/examples/00_readme.cu)
 
-# Adds packaging.NAME.build, which needs no GPU, and packaging.NAME.run, which runs what it made.
-function(add_build_and_run name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "BUILD;RUN")
-  add_test(NAME packaging.${name}.build COMMAND ${arg_BUILD})
-  set_tests_properties(packaging.${name}.build PROPERTIES
-    FIXTURES_SETUP ${name} LABELS "packaging;no_gpu")
-  gpukit_add_run_test(packaging.${name}.run COMMAND ${arg_RUN} LABELS packaging)
-  set_tests_properties(packaging.${name}.run PROPERTIES FIXTURES_REQUIRED ${name})
+include(settings.cmake)
+
+# add_step(<name> COMMAND <command>... [NEEDS <step>]): a test that needs no GPU.
+function(add_step name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "NEEDS" "COMMAND")
+  add_test(NAME packaging.${name} COMMAND ${arg_COMMAND})
+  set_tests_properties(packaging.${name} PROPERTIES
+    FIXTURES_SETUP ${name} FIXTURES_REQUIRED "${arg_NEEDS}" LABELS "packaging;no_gpu")
 endfunction()
 
-# --- Through CMake
-
-set(settings -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER})
-if(backend STREQUAL "cuda")
-  list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)
-  list(APPEND settings -DCMAKE_CUDA_COMPILER=${CMAKE_CUDA_COMPILER}
-                       -DCMAKE_CUDA_ARCHITECTURES=${architecture})
-  if(CMAKE_CUDA_HOST_COMPILER)
-    list(APPEND settings -DCMAKE_CUDA_HOST_COMPILER=${CMAKE_CUDA_HOST_COMPILER})
+# add_run(<name> <step that it needs> <options of gpukit_add_run_test>...)
+function(add_run name step)
+  if("RANKS" IN_LIST ARGN)
+    gpukit_add_mpi_test(packaging.${name} ${ARGN} LABELS packaging)
+  else()
+    gpukit_add_run_test(packaging.${name} ${ARGN} LABELS packaging)
   endif()
-endif()
-file(CONFIGURE OUTPUT settings.cmake CONTENT [[
-set(source_dir "@PROJECT_SOURCE_DIR@")
-set(binary_dir "@PROJECT_BINARY_DIR@")
-set(backend @backend@)
-set(settings -G "@CMAKE_GENERATOR@" "@settings@")
-]] @ONLY)
+  set_tests_properties(packaging.${name} PROPERTIES FIXTURES_REQUIRED ${step})
+endfunction()
 
-foreach(method IN ITEMS find_package fetch_content)
-  add_build_and_run(${method}
-    BUILD ${CMAKE_COMMAND} -DMETHOD=${method} -P ${here}/build_consumer.cmake
-    RUN ${scratch}/${method}/consumer OUTPUT "${backend} back end")
-endforeach()
+# add_program(<way> <target of the consumer> <options of add_run>...): builds it, and runs it.
+function(add_program way program)
+  set(name ${way}.${program})
+  add_step(${name}.build NEEDS ${way}.configure
+           COMMAND ${CMAKE_COMMAND} --build ${scratch}/${way} --target ${program})
+  set_tests_properties(packaging.${name}.build PROPERTIES RESOURCE_LOCK ${way})
+  add_run(${name}.run ${name}.build ${ARGN} COMMAND ${scratch}/${way}/app/${program})
+endfunction()
 
-# --- By the two command lines in the README
+set(says_backend OUTPUT "^${backend} back end\n$")
 
-add_build_and_run(gcc_command
-  BUILD ${cxx} -x c++ ${readme_program} -o by_gcc
-  RUN ${scratch}/by_gcc OUTPUT "cpu back end")
+# --- Against the archive
 
-if(backend STREQUAL "cuda")
-  add_build_and_run(nvcc_command
-    BUILD ${nvcc} ${readme_program} -o by_nvcc
-    RUN ${scratch}/by_nvcc OUTPUT "cuda back end")
-
-  # Machine code alone, with no PTX to fall back on, and for another generation than this build's.
-  set(other 80)
-  if(CMAKE_CUDA_ARCHITECTURES MATCHES "^8[0-9](-real)?$")
-    set(other 90)
+if(GPUKIT_INSTALL)
+  add_step(archive.unpack COMMAND ${CMAKE_COMMAND} -P ${here}/unpack.cmake)
+  add_step(archive.configure NEEDS archive.unpack
+           COMMAND ${CMAKE_COMMAND} -DWAY=archive -P ${here}/configure_consumer.cmake)
+  add_program(archive mixed_sources ${says_backend})
+  add_program(archive shared_pool)
+  if("fft" IN_LIST components)
+    add_program(archive fft)
+    # FetchContent's build already compiles it, so nvcc does so again only where it can be run.
+    if(backend STREQUAL "cuda")
+      set_tests_properties(packaging.archive.fft.build PROPERTIES LABELS packaging)
+    endif()
   endif()
-  add_build_and_run(wrong_architecture
-    BUILD ${nvcc} -gencode=arch=compute_${other},code=sm_${other} ${here}/wrong_architecture.cu
-          -o wrong_architecture
-    RUN ${scratch}/wrong_architecture)
-  set_tests_properties(packaging.wrong_architecture.run PROPERTIES
-    SKIP_REGULAR_EXPRESSION "Skipped: ")
+  add_step(refusals NEEDS archive.unpack COMMAND ${CMAKE_COMMAND} -P ${here}/refusals.cmake)
+else()
+  gpukit_skip_test(packaging.archive "the tests of the archive: GPUKIT_INSTALL is off")
 endif()
 
-# --- A vector made in a .cpp file and used in a .cu file
+# --- By FetchContent, where gpukit's headers are not system headers, so that its warnings show
 
-# The linker keeps the first copy of each inline function, so each order tests one file's copies.
-gpukit_add_library(mixed_main OBJECT mixed_sources/main.cpp)
-gpukit_add_library(mixed_kernels OBJECT mixed_sources/kernels.cu)
-gpukit_add_executable(cpp_first $<TARGET_OBJECTS:mixed_main> $<TARGET_OBJECTS:mixed_kernels>)
-gpukit_add_executable(cu_first $<TARGET_OBJECTS:mixed_kernels> $<TARGET_OBJECTS:mixed_main>)
-foreach(object IN ITEMS mixed_main mixed_kernels)
-  target_compile_options(${object} PRIVATE -fno-inline)  # or there are no copies to choose from
+if(NOT GIT_EXECUTABLE)
+  gpukit_skip_test(packaging.fetch_content.clone
+                   "FetchContent's clone, which needs git. It gets a plain folder instead")
+endif()
+add_step(fetch_content.configure
+         COMMAND ${CMAKE_COMMAND} -DWAY=fetch_content -P ${here}/configure_consumer.cmake)
+add_program(fetch_content mixed_sources ${says_backend})
+add_program(fetch_content tour OUTPUT "^gpukit ${PROJECT_VERSION}")
+foreach(component IN LISTS components)
+  if(component STREQUAL "distributed")
+    add_program(fetch_content ${component} RANKS 2 OUTPUT "by (MPI|NCCL)")
+  else()
+    add_program(fetch_content ${component})
+  endif()
 endforeach()
+
+# --- With only an include path
+
+add_step(include_path.build COMMAND ${CMAKE_COMMAND} -P ${here}/build_by_hand.cmake)
 foreach(program IN ITEMS cpp_first cu_first)
-  gpukit_add_run_test(packaging.${program} COMMAND $<TARGET_FILE:${program}> LABELS packaging)
+  add_run(include_path.${program}.run include_path.build
+          COMMAND ${scratch}/include_path/${program} ${says_backend})
 endforeach()
 
 if(CUDAToolkit_FOUND)
@@ -81,20 +87,50 @@ if(CUDAToolkit_FOUND)
   if(backend STREQUAL "cpu")
     set(cxx_for_other_backend ${cxx_for_cuda})
   endif()
-  gpukit_add_run_test(packaging.mixed_backends
-    COMMAND ${cxx_for_other_backend} ${here}/mixed_sources/main.cpp $<TARGET_OBJECTS:mixed_kernels>
-            -o mixed_backends
-    EXIT_CODE failure OUTPUT "undefined [^\n]*doubled_sum.*undefined [^\n]*squares"
-    LABELS packaging no_gpu)
+  add_run(include_path.mixed_backends include_path.build
+    COMMAND ${cxx_for_other_backend} ${here}/consumer/app/mixed_sources/main.cpp
+            include_path/kernels.o -o include_path/mixed_backends
+    EXIT_CODE failure OUTPUT "undefined [^\n]*doubled_sum.*undefined [^\n]*squares")
+  set_property(TEST packaging.include_path.mixed_backends APPEND PROPERTY LABELS no_gpu)
 endif()
 
-# --- Shared libraries that export nothing of gpukit's
+function(add_missing_library name header library_header message)
+  add_step(include_path.${name}
+           COMMAND ${CMAKE_COMMAND} -DHEADER=${header} -DLIBRARY_HEADER=${library_header}
+                   -DMESSAGE=${message} -P ${here}/missing_library.cmake)
+  set_tests_properties(packaging.include_path.${name} PROPERTIES
+    SKIP_REGULAR_EXPRESSION "^Skipping")
+endfunction()
 
-foreach(library IN ITEMS producer observer)
-  gpukit_add_library(${library} SHARED shared_pool/${library}.cu)
-  set_target_properties(${library} PROPERTIES
-    CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+add_missing_library(no_mpi distributed.hpp mpi.h "needs MPI.*mpicxx")
+if(backend STREQUAL "cpu")
+  add_missing_library(linalg_no_eigen linalg.hpp Eigen/Core "install libeigen3-dev")
+  add_missing_library(fft_no_eigen fft.hpp unsupported/Eigen/FFT "install libeigen3-dev")
+else()
+  add_missing_library(no_cusolver linalg.hpp cusolverDn.h "install libcusolver-dev")
+  add_missing_library(no_cublas linalg.hpp cublas_v2.h "install .*libcublas-dev")
+  add_missing_library(no_cufft fft.hpp cufft.h "install .*libcufft-dev")
+  add_missing_library(no_cusparse sparse.hpp cusparse.h "install .*libcusparse-dev")
+  if("distributed" IN_LIST components)
+    add_missing_library(no_nccl distributed.hpp nccl.h "needs NCCL.*-DGPUKIT_NO_NCCL")
+  endif()
+
+  # Machine code alone, with no PTX to fall back on, and for another generation than this build's.
+  set(other 80)
+  if(CMAKE_CUDA_ARCHITECTURES MATCHES "^8[0-9](-real)?$")
+    set(other 90)
+  endif()
+  add_step(wrong_architecture.build
+           COMMAND ${nvcc} ${quick_nvcc} -gencode=arch=compute_${other},code=sm_${other}
+                   ${here}/wrong_architecture.cu -o wrong_architecture)
+  add_run(wrong_architecture.run wrong_architecture.build COMMAND ${scratch}/wrong_architecture)
+  set_tests_properties(packaging.wrong_architecture.run PROPERTIES
+    SKIP_REGULAR_EXPRESSION "Skipped: ")
+endif()
+
+# Never built. It puts the consumer's files in compile_commands.json, for clang-tidy and editors.
+file(GLOB_RECURSE consumer_sources consumer/*.cu consumer/*.cpp)
+gpukit_add_library(consumer_sources OBJECT EXCLUDE_FROM_ALL ${consumer_sources})
+foreach(component IN LISTS components)
+  target_link_libraries(consumer_sources PRIVATE gpukit::${component})
 endforeach()
-add_executable(shared_pool shared_pool/main.cpp)
-target_link_libraries(shared_pool PRIVATE producer observer)
-gpukit_add_run_test(packaging.shared_pool COMMAND $<TARGET_FILE:shared_pool> LABELS packaging)

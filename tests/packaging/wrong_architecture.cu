@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <string>
 
-#include "require.hpp"
+#include "consumer/app/require.hpp"
 
 namespace gk = gpukit;
 

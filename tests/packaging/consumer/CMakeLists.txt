@@ -1,26 +1,17 @@
-# A user's project. build_consumer.cmake sets the variables in capitals.
+# A user's project. It finds an installed gpukit, or fetches one if it is given GPUKIT_URL.
 cmake_minimum_required(VERSION 3.25)
 project(consumer LANGUAGES CXX)
 
-if(BACKEND STREQUAL "cuda" AND NOT ENABLE_CUDA_LATE)
+if(CMAKE_CUDA_COMPILER)
   enable_language(CUDA)
 endif()
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-if(METHOD STREQUAL "find_package")
-  find_package(gpukit REQUIRED ${COMPONENTS})
-  find_package(gpukit REQUIRED)  # as when a dependency uses gpukit too
+set(COMPONENTS linalg fft sparse sort distributed CACHE STRING "The components to use")
+if(GPUKIT_URL)
+  add_subdirectory(dependencies)
 else()
-  include(FetchContent)
-  FetchContent_Declare(gpukit SOURCE_DIR ${FETCHCONTENT_SOURCE_DIR_GPUKIT})
-  FetchContent_MakeAvailable(gpukit)
+  find_package(gpukit 1.0 REQUIRED COMPONENTS ${COMPONENTS})
+  find_package(gpukit REQUIRED)  # as when a dependency uses gpukit too
 endif()
 
-gpukit_add_executable(consumer ../../../examples/00_readme.cu)
-foreach(component IN LISTS COMPONENTS)
-  target_link_libraries(consumer PRIVATE gpukit::${component})
-endforeach()
-
-if(ENABLE_CUDA_LATE)
-  enable_language(CUDA)
-endif()
+add_subdirectory(app)

@@ -1,6 +1,7 @@
 // A plain C++ file makes, copies, passes and frees containers that a .cu file computes on.
 #include <gpukit/gpukit.hpp>
 
+#include <iostream>
 #include <vector>
 
 #include "../require.hpp"
@@ -21,4 +22,5 @@ int main() {
     require(squares(4).to_host() == std::vector<int>{0, 1, 4, 9}, "a vector made there works here");
   }
   require(gk::memory_stats().live_bytes == 0, "both files use one pool");
+  std::cout << gk::backend_name << " back end\n";
 }

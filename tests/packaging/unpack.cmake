@@ -1,0 +1,36 @@
+# Makes the CPack archive, unpacks it somewhere else, and checks what it holds.
+cmake_minimum_required(VERSION 3.25)
+include(${CMAKE_CURRENT_LIST_DIR}/common.cmake)
+
+cmake_path(GET unpacked PARENT_PATH destination)
+file(REMOVE_RECURSE ${scratch}/cpack ${destination})
+run(${cpack} --config ${binary_dir}/CPackConfig.cmake -B ${scratch}/cpack)
+file(ARCHIVE_EXTRACT INPUT ${scratch}/cpack/gpukit-${version}.tar.gz DESTINATION ${destination})
+file(REMOVE_RECURSE ${scratch}/cpack)  # so that nothing can be found where it was staged
+
+file(GLOB_RECURSE expected RELATIVE ${source_dir} ${source_dir}/include/*)
+foreach(name IN ITEMS components config config-version functions missing targets)
+  list(APPEND expected share/cmake/gpukit/gpukit-${name}.cmake)
+endforeach()
+list(APPEND expected share/doc/gpukit/LICENSE)
+file(GLOB_RECURSE found RELATIVE ${unpacked} ${unpacked}/*)
+set(absent ${expected})
+set(extra ${found})
+list(REMOVE_ITEM absent ${found})
+list(REMOVE_ITEM extra ${expected})
+if(absent OR extra)
+  message(FATAL_ERROR "The archive lacks [${absent}], and should not hold [${extra}].")
+endif()
+
+# The checkout is still there, so no build would notice a path that leads back to it.
+file(GLOB package ${unpacked}/share/cmake/gpukit/*)
+foreach(file IN LISTS package)
+  file(READ ${file} text)
+  foreach(folder IN ITEMS ${source_dir}/include ${source_dir}/cmake ${binary_dir})
+    string(FIND "${text}" "\"${folder}" quoted)
+    string(FIND "${text}" ";${folder}" listed)
+    if(quoted GREATER -1 OR listed GREATER -1)
+      message(FATAL_ERROR "${file} names ${folder}.")
+    endif()
+  endforeach()
+endforeach()
