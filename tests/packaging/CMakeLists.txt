@@ -94,6 +94,13 @@ if(CUDAToolkit_FOUND)
   set_property(TEST packaging.include_path.mixed_backends APPEND PROPERTY LABELS no_gpu)
 endif()
 
+# CUDA 13 cannot build for sm_52, which is CUDA 12's default, so the C++ compiler plays nvcc.
+gpukit_add_run_test(packaging.include_path.old_architecture
+  COMMAND ${cxx} -E -D__NVCC__ -D__CUDACC__ -D__CUDACC_EXTENDED_LAMBDA__
+          -D__CUDACC_RELAXED_CONSTEXPR__ -D__CUDA_ARCH__=520 -o old_architecture.ii
+          -x c++ ${PROJECT_SOURCE_DIR}/include/gpukit/core/config.hpp
+  EXIT_CODE failure OUTPUT "needs sm_70 or newer: add -arch=" LABELS packaging no_gpu)
+
 function(add_missing_library name header library_header message)
   add_step(include_path.${name}
            COMMAND ${CMAKE_COMMAND} -DHEADER=${header} -DLIBRARY_HEADER=${library_header}
@@ -102,7 +109,7 @@ function(add_missing_library name header library_header message)
     SKIP_REGULAR_EXPRESSION "^Skipping")
 endfunction()
 
-add_missing_library(no_mpi distributed.hpp mpi.h "needs MPI.*mpicxx")
+add_missing_library(no_mpi distributed.hpp mpi.h "install libopenmpi-dev.*mpicxx")
 if(backend STREQUAL "cpu")
   add_missing_library(linalg_no_eigen linalg.hpp Eigen/Core "install libeigen3-dev")
   add_missing_library(fft_no_eigen fft.hpp unsupported/Eigen/FFT "install libeigen3-dev")
@@ -112,7 +119,7 @@ else()
   add_missing_library(no_cufft fft.hpp cufft.h "install .*libcufft-dev")
   add_missing_library(no_cusparse sparse.hpp cusparse.h "install .*libcusparse-dev")
   if("distributed" IN_LIST components)
-    add_missing_library(no_nccl distributed.hpp nccl.h "needs NCCL.*-DGPUKIT_NO_NCCL")
+    add_missing_library(no_nccl distributed.hpp nccl.h "install libnccl-dev.*-DGPUKIT_NO_NCCL")
   endif()
 
   # Machine code alone, with no PTX to fall back on, and for another generation than this build's.

@@ -57,7 +57,7 @@ foreach(source IN LISTS case_files)
     elseif(source MATCHES "\\.cpp$")
       set(compiler ${cxx_for_cuda} -fsyntax-only)
     else()
-      set(compiler ${nvcc} -c -o ${objects}/${name}.o)
+      set(compiler ${nvcc} -arch=sm_75 -c -o ${objects}/${name}.o)
     endif()
     add_test(NAME compile_fail.${name}
              COMMAND ${CMAKE_COMMAND} "-DCOMPILER=${compiler}" -DSOURCE=${source} -DCASE=${case}

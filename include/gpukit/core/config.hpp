@@ -13,6 +13,9 @@
 #error "gpukit needs one more nvcc flag: add --extended-lambda"
 #elif !defined(__CUDACC_RELAXED_CONSTEXPR__)
 #error "gpukit needs one more nvcc flag: add --expt-relaxed-constexpr"
+#elif defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700  // as it is by default before CUDA 13
+#error \
+    "gpukit needs sm_70 or newer: add -arch=sm_70 or your card's, or set CMAKE_CUDA_ARCHITECTURES"
 #endif
 #endif
 

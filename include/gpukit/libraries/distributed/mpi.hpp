@@ -7,7 +7,8 @@
 #include <gpukit/libraries/distributed/types.hpp>
 
 #if !__has_include(<mpi.h>)
-#error "gpukit: distributed.hpp needs MPI; link gpukit::distributed in CMake, or build with mpicxx"
+#error \
+    "gpukit/distributed.hpp needs MPI: install libopenmpi-dev, and build with mpicxx, or in CMake link gpukit::distributed"
 #endif
 
 /// \cond

@@ -11,7 +11,8 @@
 #include <gpukit/libraries/distributed/mpi.hpp>
 
 #if !__has_include(<nccl.h>)
-#error "gpukit: distributed.hpp needs NCCL; to use MPI alone, which is slower, add -DGPUKIT_NO_NCCL"
+#error \
+    "gpukit/distributed.hpp needs NCCL: install libnccl-dev, or add -DGPUKIT_NO_NCCL for MPI alone"
 #endif
 #include <nccl.h>
 
