@@ -24,7 +24,7 @@ constexpr std::uint64_t stirred(std::uint64_t hash, std::uint64_t value) {
   return product ^ product >> 29;
 }
 
-class channel final : participant {
+class channel final : public participant {
  public:
   /// Every rank of `users` calls this. The messages go through a duplicate of it.
   channel(MPI_Comm users, source_location caller) {
