@@ -6,6 +6,7 @@
 
 #include <csignal>
 #include <stdexcept>
+#include <utility>
 
 #if !GPUKIT_CUDA
 namespace {
@@ -67,6 +68,20 @@ __global__ void use_large_stack(int* failed_line) {
   for (unsigned i = 0; i < 100'000; i += 500) KERNEL_CHECK(local[i] == threadIdx.x);
 }
 
+// More values than a call preserves registers for, so an optimised build fills every one of them.
+template <class T, std::size_t... Indices>
+void hold_across_barrier(int* failed_line, std::index_sequence<Indices...> /*indices*/) {
+  const volatile T source[] = {static_cast<T>(threadIdx.x * sizeof...(Indices) + Indices)...};
+  const T held[] = {source[Indices]...};
+  __syncthreads();
+  KERNEL_CHECK(((held[Indices] == source[Indices]) && ...));
+}
+
+template <class T>
+__global__ void keep_registers(int* failed_line) {
+  hold_across_barrier<T>(failed_line, std::make_index_sequence<16>());
+}
+
 __global__ void overflow_stack(unsigned culprit) {
   if (threadIdx.x != culprit) return;
   [[maybe_unused]] volatile auto* const local =
@@ -125,6 +140,11 @@ TEST_CASE("a spin-wait lets the block's other threads run") {
 
 TEST_CASE("a thread can keep 400 KB of local variables across a barrier") {
   CHECK(test::failed_line(use_large_stack, {.threads = 4}) == 0);
+}
+
+TEST_CASE("a thread's registers survive a barrier") {
+  CHECK(test::failed_line(keep_registers<long>, {.threads = 4}) == 0);
+  CHECK(test::failed_line(keep_registers<double>, {.threads = 4}) == 0);
 }
 
 TEST_CASE("a stack overflow is reported, and ends the process as the signal would", "[alone]") {
