@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpukit/backend/environment.hpp>
+#include <gpukit/backend/status_codes.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/text.hpp>
 
@@ -10,18 +11,6 @@
 #include <string_view>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
-
-/// The values of `cudaError_t` that have a cure of their own.
-namespace cuda_status {
-inline constexpr int stub_library = 34;
-inline constexpr int insufficient_driver = 35;
-inline constexpr int devices_unavailable = 46;
-inline constexpr int none_found = 100;
-inline constexpr int invalid_device = 101;
-inline constexpr int unsupported_ptx = 222;
-inline constexpr int driver_mismatch = 803;
-inline constexpr int compatibility_unsupported = 804;
-}  // namespace cuda_status
 
 /// A CUDA call's failure. Versions are in CUDA's form, in which 12060 is 12.6.
 struct cuda_failure {

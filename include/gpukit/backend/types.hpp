@@ -77,6 +77,13 @@ struct launch_shape {
   unsigned cluster_blocks = 1;  ///< More than 1 needs sm_90, and is for the library's kernels only.
 };
 
+/// The blocks or threads of a checked launch, as the back end's `dim3`.
+template <class Dim3>
+constexpr Dim3 narrowed(const extent3& size) {
+  return {static_cast<unsigned>(size.x), static_cast<unsigned>(size.y),
+          static_cast<unsigned>(size.z)};
+}
+
 /// A copy of `height` runs of `width` bytes, each a pitch after the last.
 struct pitched_copy {
   void* to;

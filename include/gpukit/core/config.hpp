@@ -25,27 +25,9 @@
 #if defined(__NVCC__) || defined(__CUDACC__) || defined(GPUKIT_BACKEND_CUDA)
 /// 1 on the CUDA back end, 0 on the CPU back end.
 #define GPUKIT_CUDA 1
-/// The back end's inline namespace, which makes a program that mixes the two fail to link.
-#define GPUKIT_ABI on_cuda
-namespace gpukit {
-inline namespace [[gnu::abi_tag("cuda")]] on_cuda {}
-}  // namespace gpukit
 #else
 /// 1 on the CUDA back end, 0 on the CPU back end.
 #define GPUKIT_CUDA 0
-/// The back end's inline namespace, which makes a program that mixes the two fail to link.
-#define GPUKIT_ABI on_cpu
-namespace gpukit {
-inline namespace [[gnu::abi_tag("cpu")]] on_cpu {}
-}  // namespace gpukit
-#endif
-
-#if defined(__CUDACC__) || !GPUKIT_CUDA
-/// 1 where this file can hold kernels, 0 in a plain `.cpp` file of a CUDA build.
-#define GPUKIT_HAS_KERNELS 1
-#else
-/// 1 where this file can hold kernels, 0 in a plain `.cpp` file of a CUDA build.
-#define GPUKIT_HAS_KERNELS 0
 #endif
 
 #ifdef __CUDACC__
@@ -57,6 +39,26 @@ inline namespace [[gnu::abi_tag("cpu")]] on_cpu {}
 #endif
 
 /// \cond
+// The back end's inline namespace, which makes a program that mixes the two fail to link.
+#if GPUKIT_CUDA
+#define GPUKIT_ABI on_cuda
+namespace gpukit {
+inline namespace [[gnu::abi_tag("cuda")]] on_cuda {}
+}  // namespace gpukit
+#else
+#define GPUKIT_ABI on_cpu
+namespace gpukit {
+inline namespace [[gnu::abi_tag("cpu")]] on_cpu {}
+}  // namespace gpukit
+#endif
+
+// 1 where this file can hold kernels, 0 in a plain `.cpp` file of a CUDA build.
+#if defined(__CUDACC__) || !GPUKIT_CUDA
+#define GPUKIT_HAS_KERNELS 1
+#else
+#define GPUKIT_HAS_KERNELS 0
+#endif
+
 #ifdef __CUDA_ARCH__
 #define GPUKIT_UNROLL _Pragma("unroll")
 #define GPUKIT_NO_UNROLL _Pragma("unroll 1")

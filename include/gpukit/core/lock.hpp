@@ -3,23 +3,11 @@
 #pragma once
 
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/immovable.hpp>
 
 #include <pthread.h>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
-
-/// A base for objects that others know by their address.
-class immovable {
- public:
-  immovable(const immovable&) = delete;
-  immovable& operator=(const immovable&) = delete;
-  immovable(immovable&&) = delete;
-  immovable& operator=(immovable&&) = delete;
-
- protected:
-  immovable() = default;
-  ~immovable() = default;
-};
 
 struct mutex : immovable {
   pthread_mutex_t native = PTHREAD_MUTEX_INITIALIZER;

@@ -8,12 +8,13 @@
 #pragma once
 
 #include <gpukit/backend/cpu/fiber.hpp>
+#include <gpukit/backend/cpu/fiber_pool.hpp>
 #include <gpukit/backend/cpu/race_check.hpp>
 #include <gpukit/backend/cpu/sanitizers.hpp>
 #include <gpukit/backend/cpu/vector_types.hpp>
 #include <gpukit/backend/cpu/warp.hpp>
 #include <gpukit/core/config.hpp>
-#include <gpukit/core/lock.hpp>
+#include <gpukit/core/immovable.hpp>
 #include <gpukit/core/text.hpp>
 
 #include <cstdint>

@@ -36,7 +36,9 @@ GPUKIT_ASSEMBLY(
     "mov %r15, %rdi; call *%r14\n"
     "mov %rax, %rsi; jmp .Lgpukit_resume\n");
 #else
+// The hint is "bti c", without which a linker's long-branch stub could not jump here.
 GPUKIT_ASSEMBLY(
+    "hint #34\n"
     "sub sp, sp, #160\n"
     "stp x19, x20, [sp]; stp x21, x22, [sp, #16]; stp x23, x24, [sp, #32]\n"
     "stp x25, x26, [sp, #48]; stp x27, x28, [sp, #64]; stp d8, d9, [sp, #80]\n"

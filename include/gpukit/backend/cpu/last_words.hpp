@@ -6,6 +6,7 @@
 #include <gpukit/backend/cpu/block_runner.hpp>
 #include <gpukit/backend/cpu/sanitizers.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/immovable.hpp>
 
 #include <signal.h>  // NOLINT(modernize-deprecated-headers): POSIX's names
 #include <unistd.h>

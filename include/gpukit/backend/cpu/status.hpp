@@ -2,6 +2,7 @@
 /// CUDA's status codes, in its words, and the exception that matches each.
 #pragma once
 
+#include <gpukit/backend/status_codes.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/text.hpp>
@@ -96,25 +97,13 @@ GPUKIT_SHARED_STATE inline constinit thread_local cudaError_t last_error = cudaS
   last_error = cudaSuccess;
   const status_words words = words_for(status);
   const std::string reason = text({words.meaning, " (", words.name, ")"});
-  switch (status) {
-    case cudaErrorInsufficientDriver:
-    case cudaErrorNoDevice:
-      throw no_device("no usable GPU: " + reason, caller);
-    case cudaErrorIllegalAddress:
-    case cudaErrorLaunchTimeout:
-    case cudaErrorAssert:
-    case cudaErrorLaunchFailure:
-      throw kernel_fault("a kernel failed: " + reason, true, caller);
-    case cudaErrorInvalidConfiguration:
-    case cudaErrorInvalidDeviceFunction:
-    case cudaErrorNoKernelImageForDevice:
-    case cudaErrorLaunchOutOfResources:
-      throw launch_error(reason, caller);
-    case cudaErrorMemoryAllocation:
-      throw out_of_memory(reason, caller);
-    default:
-      throw cuda_error(reason, status, caller);
+  if (means_no_device(status)) throw no_device("no usable GPU: " + reason, caller);
+  if (means_lost_context(status)) throw kernel_fault("a kernel failed: " + reason, true, caller);
+  if (means_missing_architecture(status) || means_bad_configuration(status)) {
+    throw launch_error(reason, caller);
   }
+  if (status == cudaErrorMemoryAllocation) throw out_of_memory(reason, caller);
+  throw cuda_error(reason, status, caller);
 }
 
 }  // namespace detail::backend

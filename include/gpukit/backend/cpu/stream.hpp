@@ -2,8 +2,8 @@
 /// Streams and events of the virtual device, on which work is done by the time it is queued.
 #pragma once
 
-#include <gpukit/backend/cpu/address_map.hpp>
 #include <gpukit/backend/cpu/device.hpp>
+#include <gpukit/backend/cpu/handle_table.hpp>
 #include <gpukit/backend/cpu/status.hpp>
 #include <gpukit/backend/types.hpp>
 #include <gpukit/core/clock.hpp>
@@ -30,39 +30,6 @@ struct virtual_event {
   std::int64_t nanoseconds = 0;
 };
 using event_handle = virtual_event*;
-
-/// The streams or events that exist, so that a runtime call can refuse any other handle.
-template <class Object>
-class handle_table {
- public:
-  Object* create(const Object& value, ownership held_by = {}) {
-    auto* const handle = new Object(value);
-    live_.add(handle, 1, {listed}, SIZE_MAX, held_by);
-    return handle;
-  }
-
-  bool has(const Object* handle) { return live_.find(handle).kind == listed; }
-
-  void destroy(Object* handle) noexcept {
-    live_.remove(handle);
-    delete handle;
-  }
-
-  /// Destroys `handle` if it exists and is the user's.
-  bool destroy_users(Object* handle) noexcept {
-    if (!live_.remove_users(handle, listed)) return false;
-    delete handle;
-    return true;
-  }
-
-  void destroy_all_users(int device) noexcept {
-    live_.remove_all_users(device, [](void* handle) { delete static_cast<Object*>(handle); });
-  }
-
- private:
-  static constexpr memory_kind listed = memory_kind::adopted;
-  address_map live_;
-};
 
 GPUKIT_SHARED_STATE inline handle_table<virtual_stream>& live_streams() {
   static auto& instance = *new handle_table<virtual_stream>;

@@ -8,7 +8,6 @@
 #include <gpukit/core/lock.hpp>
 #include <gpukit/core/size.hpp>
 
-#include <cstddef>
 #include <string>
 
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
@@ -73,13 +72,6 @@ GPUKIT_SHARED_STATE inline const device_record& record_of(int device, source_loc
 
 inline const device_info& info_of(int device, source_location caller) {
   return record_of(device, caller).info;
-}
-
-inline std::size_t free_bytes(source_location caller) {
-  std::size_t unused = 0;
-  std::size_t total = 0;
-  check(cudaMemGetInfo(&unused, &total), caller);
-  return unused;
 }
 
 inline std::string versions() {

@@ -67,18 +67,13 @@ inline int blocks_per_multiprocessor(const void* kernel, int threads, std::size_
   return blocks;
 }
 
-inline dim3 to_dim3(const extent3& size) {
-  return {static_cast<unsigned>(size.x), static_cast<unsigned>(size.y),
-          static_cast<unsigned>(size.z)};
-}
-
 inline void launch_clusters(const void* kernel, const launch_shape& shape, void** arguments,
                             stream_handle stream, source_location caller) {
   cudaLaunchAttribute cluster{};
   cluster.id = cudaLaunchAttributeClusterDimension;
   cluster.val.clusterDim = {shape.cluster_blocks, 1, 1};
-  const cudaLaunchConfig_t config{to_dim3(shape.blocks),
-                                  to_dim3(shape.threads),
+  const cudaLaunchConfig_t config{narrowed<dim3>(shape.blocks),
+                                  narrowed<dim3>(shape.threads),
                                   padded(shape.shared_bytes),
                                   stream,
                                   &cluster,
@@ -96,8 +91,8 @@ void launch(void (*kernel)(Parameters...), const launch_shape& shape, stream_han
                     stream, caller);
     return;
   }
-  check(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), to_dim3(shape.blocks),
-                         to_dim3(shape.threads), const_cast<void**>(addresses),
+  check(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), narrowed<dim3>(shape.blocks),
+                         narrowed<dim3>(shape.threads), const_cast<void**>(addresses),
                          padded(shape.shared_bytes), stream),
         caller);
 }

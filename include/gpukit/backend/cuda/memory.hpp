@@ -17,6 +17,13 @@ namespace gpukit::inline GPUKIT_ABI::detail::backend {
 /// An atomic on one or two bytes touches the whole word around them, so the last word must exist.
 constexpr std::size_t padded(std::size_t bytes) { return round_up(bytes, 4); }
 
+inline std::size_t free_bytes(source_location caller) {
+  std::size_t unused = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&unused, &total), caller);
+  return unused;
+}
+
 /// The allocation functions return null when memory runs out, so that the caller can retry.
 inline void* unless_exhausted(cudaError_t status, void* data, source_location caller) {
   if (status != cudaErrorMemoryAllocation) check(status, caller);

@@ -4,6 +4,7 @@
 
 #include <gpukit/backend/diagnosis.hpp>
 #include <gpukit/backend/environment.hpp>
+#include <gpukit/backend/status_codes.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/text.hpp>
@@ -14,22 +15,6 @@
 
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail::backend {
-
-// Codes are compared as numbers because not every supported toolkit names them all.
-constexpr bool means_no_device(int code) {
-  return code == 34 || code == 35 || code == 46 || code == 100 || code == 803 || code == 804;
-}
-
-constexpr bool means_lost_context(int code) {
-  return code == 226 || code == 700 || code == 702 || code == 710 || (code >= 714 && code <= 719) ||
-         code == 721 || code == 810 || code == 911;
-}
-
-constexpr bool means_missing_architecture(int code) {
-  return code == 98 || code == 209 || code == 222;
-}
-
-constexpr bool means_bad_configuration(int code) { return code == 9 || code == 701; }
 
 /// A failure that has been handled must not surface in the user's next `cudaGetLastError`.
 inline bool succeeded(cudaError_t status) noexcept {

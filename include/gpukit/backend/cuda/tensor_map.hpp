@@ -17,12 +17,7 @@ struct alignas(64) tensor_map {
 };
 
 /// Values of `CUtensorMapDataType`. A copy of `tf32` elements rounds them.
-enum class bulk_element : int {
-  bytes_1 = 0,
-  bytes_2 = 1,
-  bytes_4 = 2,
-  tf32 = 11
-};  // NOLINT(performance-enum-size): the driver's
+enum class bulk_element : int { bytes_1 = 0, bytes_2 = 1, bytes_4 = 2, tf32 = 11 };
 
 /// Planes of lines of elements. The address and both pitches are multiples of 16 bytes.
 struct bulk_array {
