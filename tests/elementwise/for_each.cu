@@ -15,7 +15,8 @@ TEST_CASE("for_each_index visits each index once", "[sanitize]") {
 }
 
 TEST_CASE("for_each_index visits each row and column once", "[sanitize]") {
-  for (const gk::extent3 size : {gk::extent3(0, 3), {3, 0}, {17, 33}, {70'000, 1}, {1, 70'000}}) {
+  for (const gk::extent3 size :
+       std::vector<gk::extent3>{{0, 3}, {3, 0}, {17, 33}, {70'000, 1}, {1, 70'000}}) {
     gk::device_matrix<std::size_t> m(size.x, size.y);
     const auto view = m.view();
     const auto add_place = [view] __device__(std::size_t i, std::size_t j) {

@@ -92,7 +92,7 @@ TEMPLATE_TEST_CASE("one misaligned operand is enough to rule out packs", "", std
   for (const std::size_t size : {packed_size - 1, packed_size, packed_size + 1}) {
     check_transform<TestType>(random, size, {});
   }
-  for (const offsets at : {offsets{1, 0, 0}, {0, 2, 0}, {0, 0, 3}, {1, 1, 1}}) {
+  for (const offsets at : std::vector<offsets>{{1, 0, 0}, {0, 2, 0}, {0, 0, 3}, {1, 1, 1}}) {
     check_transform<TestType>(random, packed_size + random.between(0, 9000), at);
   }
 }
@@ -184,11 +184,12 @@ TEST_CASE("transform refuses sizes that differ, and writes nothing") {
 TEMPLATE_TEST_CASE("fill writes its elements and no others", "[sanitize]", std::uint8_t,
                    test::bytes3, double) {
   test::random_source random(12);
-  for (const test::window part : {test::window{0, 1, 0, 1, false},
-                                  {5, 7, 1, 9, false},
-                                  {5, 7, 1, 9, true},
-                                  {1, packed_size + 9, 0, packed_size + 9, false},
-                                  {1, packed_size + 9, 1, packed_size + 9, false}}) {
+  for (const test::window part :
+       std::vector<test::window>{{0, 1, 0, 1, false},
+                                 {5, 7, 1, 9, false},
+                                 {5, 7, 1, 9, true},
+                                 {1, packed_size + 9, 0, packed_size + 9, false},
+                                 {1, packed_size + 9, 1, packed_size + 9, false}}) {
     std::vector<TestType> host = random.values<TestType>(part.room());
     std::vector<TestType> expected = host;
     gk::device_vector<TestType> device(host);

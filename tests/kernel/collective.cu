@@ -58,7 +58,8 @@ TEMPLATE_TEST_CASE("warp_reduce and block_reduce give every thread the total", "
                    std::uint8_t, std::uint16_t, test::bytes3, float, double, test::bytes12,
                    test::bytes40) {
   test::random_source random(2);
-  for (const gk::extent3 threads : {gk::extent3(1), {31}, {32}, {33}, {100}, {7, 5, 3}, {512}}) {
+  const gk::extent3 block_sizes[] = {{1}, {31}, {32}, {33}, {100}, {7, 5, 3}, {512}};
+  for (const gk::extent3 threads : block_sizes) {
     const auto block = static_cast<std::size_t>(threads.x * threads.y * threads.z);
     CAPTURE(block);
     const std::vector<TestType> values = random.values<TestType>(2 * block);

@@ -166,7 +166,7 @@ TEST_CASE("irfft ignores the imaginary parts that a real signal cannot have", "[
 
 TEST_CASE("a matrix is transformed by row, or by fft2 along both axes", "[fft][sanitize]") {
   using sizes = std::pair<std::size_t, std::size_t>;
-  for (const auto& dims : {sizes{1, 1}, {1, 6}, {6, 1}, {4, 8}, {37, 5}, {6, 41}}) {
+  for (const auto& dims : std::vector<sizes>{{1, 1}, {1, 6}, {6, 1}, {4, 8}, {37, 5}, {6, 41}}) {
     const std::size_t rows = dims.first;
     const std::size_t cols = dims.second;
     CAPTURE(rows, cols);

@@ -109,7 +109,7 @@ bool near(const std::vector<double>& actual, const std::vector<double>& expected
 
 TEMPLATE_TEST_CASE("square systems leave small residuals, and their inputs unchanged", "", float,
                    double, gk::complex<float>, gk::complex<double>) {
-  for (const auto& [n, k] : {sizes{1, 1}, {2, 5}, {33, 1}, {70, 67}, {131, 3}}) {
+  for (const auto& [n, k] : std::vector<sizes>{{1, 1}, {2, 5}, {33, 1}, {70, 67}, {131, 3}}) {
     CAPTURE(n, k);
     const table a = random_table<TestType>(n, n, n), b = random_table<TestType>(n, k, n + 1);
     const auto left = on_device<TestType>(a), right = on_device<TestType>(b);
@@ -127,7 +127,7 @@ TEMPLATE_TEST_CASE("square systems leave small residuals, and their inputs uncha
 
 TEMPLATE_TEST_CASE("least squares minimises the residual, or else the solution", "", float, double,
                    gk::complex<float>, gk::complex<double>) {
-  for (const auto& [m, n] : {sizes{1, 1}, {5, 1}, {40, 40}, {300, 67}, {3000, 3}}) {
+  for (const auto& [m, n] : std::vector<sizes>{{1, 1}, {5, 1}, {40, 40}, {300, 67}, {3000, 3}}) {
     CAPTURE(m, n);
     const std::size_t k = m % 3 + 1;
     const table a = random_table<TestType>(m, n, m), b = random_table<TestType>(m, k, m + 1);
