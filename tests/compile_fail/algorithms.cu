@@ -51,6 +51,15 @@ void use(gk::device_vector<float>& v, gk::device_matrix<int>& m, gk::device_vect
 #elif defined(CASE_void_callable)
   // error: the callable must return the element's value
   v = gk::elementwise([] GPUKIT_FN(float) {}, v);
+#elif defined(CASE_callable_with_too_few_parameters)
+  // error: take one element of each input
+  gk::transform(v, v, v, [] GPUKIT_FN(float x) { return x; });
+#elif defined(CASE_for_each_index_with_two_indices)
+  // error: must be const and take one index
+  gk::for_each_index(4, [] GPUKIT_FN(std::size_t, std::size_t) {});
+#elif defined(CASE_compare_without_results)
+  // error: compare needs each callable to return its result
+  auto found = gk::compare([] {}, [] {});
 #elif defined(CASE_elementwise_without_array)
   // error: and then at least one array
   auto scalar = gk::elementwise(std::negate<>{}, 1);
