@@ -113,3 +113,11 @@ TEST_CASE("dot, max and the quantifiers work along an axis", "[sanitize]") {
   CHECK((gk::all_of(m, gk::per_row).to_host() == std::vector{false, true}));
   CHECK((gk::any_of(m > 3, gk::per_col).to_host() == std::vector{true, false, true}));
 }
+
+TEST_CASE("the quantifiers and count_if take a test along an axis") {
+  const matrix m(2, 3, {3, 0, 6, 4, 1, 5});
+  const auto large = [] GPUKIT_FN(float x) { return x > 3; };
+  CHECK_ELEMENTS(gk::count_if(m, large, gk::per_row), {1, 2});
+  CHECK((gk::all_of(m, large, gk::per_col).to_host() == std::vector{false, false, true}));
+  CHECK((gk::any_of(m, large, gk::per_col).to_host() == std::vector{true, false, true}));
+}

@@ -1,4 +1,5 @@
 #include "support/checks.hpp"
+#include "support/conditions.hpp"
 #include "support/data.hpp"
 
 #include <algorithm>
@@ -143,4 +144,22 @@ TEST_CASE("scatter_add skips and reports an index that is out of range", "[sanit
   CHECK_ELEMENTS(all, {0, 7, 20, 0});
   CHECK_REFUSED(gk::kernel_fault, gk::scatter_add(values, indices, none), "below 0");
   CHECK_REFUSED(argument_error, gk::scatter_add(all, indices, out), "4 elements", "3 elements");
+}
+
+TEST_CASE("scatter_add adds both parts of complex values") {
+  using number = gk::complex<float>;
+  const gk::device_vector<number> values{number(1, 2), number(3, 4), number(5, -7)};
+  gk::device_vector<number> out(2, number(10, 20));
+  gk::scatter_add(values, ints{1, 0, 1}, out);
+  CHECK_ELEMENTS(out, {number(13, 24), number(16, 15)});
+}
+
+TEST_CASE("find takes a host range in chunks, and gives the first match") {
+  std::vector<int> host(1'000'003);
+  host[1000] = host[900'000] = 7;
+  host.back() = 8;
+  const test::memory_budget only_chunks(test::mebibyte);
+  CHECK(gk::find(host, 7).value_or(0) == 1000);
+  CHECK(gk::find(host, 8).value_or(0) == host.size() - 1);
+  CHECK_FALSE(gk::find(host, 9).has_value());
 }

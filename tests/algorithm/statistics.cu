@@ -113,3 +113,26 @@ TEST_CASE("statistics of too few or mismatched elements") {
   CHECK_REFUSED(argument_error, gk::dot(two, three), "2 elements", "3 elements");
   CHECK_REFUSED(argument_error, gk::equal(two, three), "2 elements", "3 elements");
 }
+
+TEST_CASE("without a test, the predicates ask whether an element is nonzero") {
+  const floats x{0, -0.0F, 0.5F, not_a_number, 0};
+  CHECK(gk::count_if(x) == 2);
+  CHECK(gk::find_if(x).value_or(0) == 2);
+  CHECK(gk::all_of(x.subspan(2, 2)));
+  CHECK_FALSE(gk::all_of(x.subspan(2, 3)));
+  CHECK(gk::any_of(x.subspan(0, 3)));
+  CHECK_FALSE(gk::any_of(x.subspan(0, 2)));
+}
+
+TEST_CASE("dot and mean of integers do not wrap at the elements' width") {
+  const gk::device_vector<int> a{2'000'000'000, 2'000'000'001}, b{-3, 1};
+  CHECK(gk::dot(a, b) == -3'999'999'999);
+  CHECK(gk::mean(a) == 2'000'000'000.5);
+}
+
+TEST_CASE("dot conjugates its first operand, and a complex norm is real") {
+  using number = gk::complex<float>;
+  const gk::device_vector<number> a{number(1, 2), number(2, -4)}, b{number(3, 1), number(0, 1)};
+  CHECK(gk::dot(a, b) == number(1, -3));
+  CHECK(is_near(gk::norm(a), 5, 1e-6));
+}

@@ -3,6 +3,7 @@
 #include "support/data.hpp"
 
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <type_traits>
 
@@ -166,4 +167,36 @@ TEST_CASE("infinities and signs are told apart") {
   constexpr float infinity = std::numeric_limits<float>::infinity();
   const floats x{1, -0.0F, infinity, -infinity, std::numeric_limits<float>::quiet_NaN()};
   CHECK_ELEMENTS(gk::isinf(x) + 2 * gk::isfinite(x) + 4 * gk::signbit(x), {2, 6, 1, 5, 0});
+}
+
+TEST_CASE("the complex functions take real elements") {
+  const floats x{-3, 0.5F};
+  CHECK_ELEMENTS(gk::abs2(x) * 100 + gk::abs(x) * 10 + gk::real(gk::conj(x)) + gk::imag(x),
+                 {927.0F, 30.5F});
+}
+
+TEST_CASE("a complex scalar takes the precision of the array") {
+  using number = gk::complex<float>;
+  const gk::device_vector<number> z{number(3, 4)};
+  STATIC_CHECK(has_elements<decltype(z * gk::complex<double>()), number>);
+  CHECK_ELEMENTS(z * gk::complex<double>(0, 2), {number(-8, 6)});
+}
+
+TEST_CASE("the standard's function objects serve in expressions") {
+  const ints a{17, -9}, b{5, 2};
+  const auto digits = gk::elementwise(std::minus<>{}, a, b) * 100 +
+                      gk::elementwise(std::divides<>{}, a, b) * 10 +
+                      gk::elementwise(std::modulus<>{}, a, b);
+  CHECK_ELEMENTS(digits, {1232, -1141});
+}
+
+TEST_CASE("iota of bool alternates") {
+  CHECK((gk::iota<bool>(3, true).to_host() == std::vector{true, false, true}));
+}
+
+TEST_CASE("zeros makes a matrix") {
+  const gk::device_matrix<int> m = gk::zeros<int>(2, 3);
+  CHECK((m.rows() == 2 && m.cols() == 3));
+  CHECK_ELEMENTS(m, std::vector<int>(6));
+  CHECK_REFUSED(argument_error, gk::zeros<int>(2, -3), "column count -3");
 }

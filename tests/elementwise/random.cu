@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
+#include <random>
 #include <set>
 
 #if GPUKIT_CUDA
@@ -135,4 +137,28 @@ TEST_CASE("bounded integers reach both bounds and nothing beyond") {
   CHECK(std::ranges::max(all) > INT64_MAX / 2);
   CHECK_REFUSED(gk::argument_error, gk::random::integers(1, 0, 5, 4), "5 and 4");
   CHECK_REFUSED(gk::argument_error, gk::random::integers<std::uint8_t>(1, 0, 0, 256), "256");
+}
+
+TEST_CASE("a random matrix holds the elements of the vector with its seed") {
+  const auto check_same = [](const auto& matrix, const auto& vector) {
+    CHECK((matrix.rows() == 2 && matrix.cols() == 3));
+    CHECK_ELEMENTS(matrix, vector.to_host());
+  };
+  check_same(gk::random::normal(2, 3, seed), gk::random::normal(6, seed));
+  check_same(gk::random::integers<std::uint32_t>(2, 3, seed),
+             gk::random::integers<std::uint32_t>(6, seed));
+  check_same(gk::random::integers(2, 3, seed, -50, 50), gk::random::integers(6, seed, -50, 50));
+  CHECK_REFUSED(gk::argument_error, gk::random::integers(2, 3, seed, 5, 4), "5 and 4");
+}
+
+TEST_CASE("an engine's normals are Box and Muller's, made of two words each") {
+  STATIC_CHECK(std::uniform_random_bit_generator<gk::random::engine>);
+  STATIC_CHECK(gk::random::engine::min() == 0);
+  STATIC_CHECK(gk::random::engine::max() == UINT32_MAX);
+  gk::random::engine engine(seed), twin(seed);
+  for (int i = 0; i < 5; ++i) {
+    const double radius = std::sqrt(-2 * std::log((twin() + 1.0) * 0x1p-32));
+    const double angle = 2 * std::numbers::pi * twin() * 0x1p-32;
+    CHECK(std::fabs(engine.normal() - radius * std::cos(angle)) < 1e-4);
+  }
 }

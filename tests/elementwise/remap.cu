@@ -229,3 +229,28 @@ TEST_CASE("reductions, searches and histograms read unaligned bytes", "[sanitize
     CHECK_ELEMENTS(gk::histogram(part, 256, 0, 256), counts);
   }
 }
+
+TEST_CASE("a gather that is large enough to move packs checks each index") {
+  test::random_source random(49);
+  const std::vector<int> values = random.values<int>(1000);
+  std::vector<int> places, expected;
+  for (std::size_t i = 0; i < packed_size + 3; ++i) {
+    const std::size_t place = random.between(0, 999);
+    places.push_back(static_cast<int>(place));
+    expected.push_back(values[place]);
+  }
+  ints x(values), indices(places), out;
+  out = gk::gather(x, indices);
+  CHECK_ELEMENTS(out, expected);
+  indices.set(1027, 1000);
+  CHECK_REFUSED(gk::kernel_fault, gk::copy(gk::gather(x, indices), out), "gather", "index 1000");
+}
+
+TEST_CASE("large repeats are right where a pack crosses the end of a row") {
+  constexpr std::size_t rows = 521, cols = 517;
+  STATIC_CHECK(rows * cols >= packed_size);
+  const ints row(test::counting(cols)), column(test::counting(rows));
+  const matrix m =
+      gk::repeat_cols(column, cols) * static_cast<int>(cols) + gk::repeat_rows(row, rows);
+  CHECK_ELEMENTS(m, test::counting(rows * cols));
+}

@@ -305,3 +305,10 @@ TEST_CASE("factors are refused on another device, but can be destroyed there", "
   gk::emulation::set_device_count(1);
 }
 #endif
+
+TEST_CASE("cholesky's factor writes over its right-hand side") {
+  const gk::cholesky_factorization<double> factor(matrix{{4, 2}, {2, 3}});
+  vector x{8, 8};
+  factor.solve(x, x);
+  CHECK(near(x.to_host(), {1, 2}));
+}

@@ -4,6 +4,7 @@
 #include "support/conditions.hpp"
 
 #include <array>
+#include <chrono>
 #include <complex>
 #include <functional>
 #include <limits>
@@ -11,6 +12,7 @@
 #include <span>
 #include <sstream>
 #include <stdexcept>
+#include <thread>
 
 namespace {
 
@@ -357,4 +359,35 @@ TEST_CASE("a comparison says who wins, and why") {
   test::check_mentions(verdict(1, 1, 2), {"CPU wins", "Even without copies"});
   test::check_mentions(verdict(8, 3, 1, true), {"means nothing"});
   CHECK(gk::comparison().emulated == (gk::backend_name == "cpu"));
+}
+
+TEST_CASE("a comparison's speed-ups are ratios of its times") {
+  gk::comparison made;
+  made.cpu.median = 8;
+  made.gpu.median = 4;
+  made.copy_seconds = 3;
+  made.kernel_seconds = 2;
+  CHECK(made.speed_up() == 2);
+  CHECK(made.speed_up_without_copies() == 4);
+  test::check_mentions(printed(made), {"the two take longer than together"});
+}
+
+TEST_CASE("the default tolerance is zero for integers, and grows as precision falls") {
+  STATIC_CHECK(gk::default_tolerance<int>().relative == 0);
+  STATIC_CHECK(gk::default_tolerance<double>().relative == 1e-9);
+  STATIC_CHECK(gk::default_tolerance<gk::complex<float>>().relative == 1e-4);
+  STATIC_CHECK(gk::default_tolerance<gk::half>().relative == 4e-3);
+  STATIC_CHECK(gk::default_tolerance<gk::bfloat16>().relative == 3e-2);
+}
+
+TEST_CASE("compare runs a CPU callable only once if it takes over a second") {
+  int calls = 0;
+  const auto slow = [&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1010));
+    return ++calls;
+  };
+  const gk::comparison found = gk::compare(slow, [] { return 1; });
+  CHECK(found);
+  CHECK(calls == 1);
+  CHECK((found.cpu.runs == 1 && found.cpu.median > 1));
 }

@@ -179,3 +179,31 @@ TEST_CASE("as_matrix sees any array as a matrix, and keeps a temporary alive") {
   CHECK_REFUSED(argument_error, gk::as_matrix(device, -2, -3), "-");
   CHECK_REFUSED(argument_error, gk::as_matrix(m.col(0), 2, 2), "gaps", "2 x 2");
 }
+
+TEST_CASE("containers convert to views of their own elements") {
+  gk::device_vector<int> v{1, 2, 3};
+  const gk::device_span<int> span = v;
+  const gk::device_span<const int> read_only_span = std::as_const(v);
+  const gk::strided_span<const int> strided = span;
+  span.set(2, 7);
+  CHECK_ELEMENTS(read_only_span, {1, 2, 7});
+  CHECK((strided.data() == v.data() && strided.size() == 3 && strided.stride() == 1));
+
+  matrix m{{1, 2}, {3, 4}};
+  const gk::matrix_view<int> view = m;
+  const gk::matrix_view<const int> read_only_view = std::as_const(m);
+  const gk::strided_span<const int> column = m.col(1);
+  view.set(1, 1, 9);
+  CHECK_ELEMENTS(read_only_view, {1, 2, 3, 9});
+  CHECK_ELEMENTS(column, {2, 9});
+  CHECK((column.stride() == 2 && !column.empty() && column.subspan(2, 0).empty()));
+}
+
+TEST_CASE("assigning one matrix to another copies its shape and elements") {
+  const matrix a{{1, 2, 3}, {4, 5, 6}};
+  matrix b(1, 1);
+  b = a;
+  b = std::as_const(b);
+  CHECK((b.rows() == 2 && b.cols() == 3 && b.data() != a.data()));
+  CHECK_ELEMENTS(b, {1, 2, 3, 4, 5, 6});
+}

@@ -3,6 +3,8 @@
 #include "support/data.hpp"
 #include "support/ordering.hpp"
 
+#include <catch2/matchers/catch_matchers_string.hpp>
+
 #include <functional>
 #include <stdexcept>
 #include <thread>
@@ -260,5 +262,17 @@ TEST_CASE("the user's own launches on the current stream are recorded") {
   g.run();
   g.run();
   CHECK(x.get(0) == 2);
+}
+#endif
+
+#if !GPUKIT_CUDA
+TEST_CASE("a graph cannot hold work for another device", "[alone]") {
+  gk::emulation::set_device_count(2);
+  const gk::graph recorded = gk::graph::record([] {
+    const gk::device_scope other(1);
+    CHECK_THROWS_WITH(ints(3), Catch::Matchers::EndsWith("cannot hold work for device 1"));
+  });
+  CHECK(gk::current_device().index == 0);
+  gk::emulation::set_device_count(1);
 }
 #endif
