@@ -62,12 +62,12 @@ class staged_job : immovable {
         return;
       }
       for (;;) {
-        lane.make_room(piece_bytes_, caller_);
+        lane.make_room(caller_);
         const host_transfer piece = take(piece_bytes_);
         if (piece.bytes == 0) break;
         lane.start(piece, caller_);
       }
-      lane.drain(caller_);
+      lane.make_room(caller_);
     } catch (...) {
       lane.abandon();
       const lock held(guard_);

@@ -47,35 +47,31 @@ class staging_lane : immovable {
     return true;
   }
 
-  /// Makes room for a piece of up to `bytes`. Uploads share a slot until it is full, because lanes
-  /// take turns in the driver, and a wait for each piece would triple their calls.
-  void make_room(std::size_t bytes, source_location caller) {
-    if (!has_unmarked_uploads_ || slots_[turn_].offset + bytes > slot_bytes) change_slots(caller);
+  /// Finishes what the next slot was last used for, so that start() can use it.
+  void make_room(source_location caller) {
+    turn_ ^= 1;
+    slot& next = slots_[turn_];
+    if (next.piece.bytes == 0) return;
+    backend::wait(link_->emptied[turn_], caller);
+    if (!next.piece.to_device)
+      backend::copy_past_cache(next.piece.host, next.place(), next.piece.bytes);
+    next.offset += round_up(next.piece.bytes, 4096);
+    next.piece = {};
   }
 
-  /// Starts moving `piece`, for which there is room.
+  /// Starts moving `piece`, which fits a slot.
   void start(const host_transfer& piece, source_location caller) {
     slot& next = slots_[turn_];
     // Small pieces work their way through the slot, to stay clear of what the cache holds.
     if (next.offset + piece.bytes > slot_bytes) next.offset = 0;
-    char* const place = next.memory + next.offset;
-    next.offset += round_up(piece.bytes, 4096);
-    next.busy = true;
     if (piece.to_device) {
-      backend::copy_past_cache(place, piece.host, piece.bytes);
-      backend::copy(piece.device, place, piece.bytes, link_->stream, caller);
-      has_unmarked_uploads_ = true;
+      backend::copy_past_cache(next.place(), piece.host, piece.bytes);
+      backend::copy(piece.device, next.place(), piece.bytes, link_->stream, caller);
     } else {
-      backend::copy(place, piece.device, piece.bytes, link_->stream, caller);
-      mark_slot(caller);
-      next.download = {piece.host, place, piece.bytes};
+      backend::copy(next.place(), piece.device, piece.bytes, link_->stream, caller);
     }
-  }
-
-  /// Finishes every piece.
-  void drain(source_location caller) {
-    change_slots(caller);
-    change_slots(caller);
+    backend::record(link_->emptied[turn_], link_->stream, caller);
+    next.piece = piece;
   }
 
   /// After a failure: lets the copy engine stop, and forgets what was under way.
@@ -83,46 +79,22 @@ class staging_lane : immovable {
     if (link_ != nullptr && link_->stream != nullptr) {
       ignoring_failure([this] { backend::wait(link_->stream, {}); });
     }
-    for (slot& each : slots_) each = {each.memory};
-    has_unmarked_uploads_ = false;
+    for (slot& each : slots_) each.piece = {};
   }
 
  private:
-  /// The second half of a download, from a slot to the user's memory.
-  struct delivery {
-    char* to = nullptr;
-    const char* from = nullptr;
-    std::size_t bytes = 0;
-  };
-
   struct slot {
     char* memory = nullptr;
     std::size_t offset = 0;
-    bool busy = false;
-    delivery download = {};
+    host_transfer piece;  ///< Under way, unless it has no bytes.
+
+    [[nodiscard]] char* place() const { return memory + offset; }
   };
 
   struct link {
     backend::stream_handle stream = nullptr;
     backend::event_handle emptied[2] = {};
   };
-
-  void mark_slot(source_location caller) {
-    backend::record(link_->emptied[turn_], link_->stream, caller);
-    has_unmarked_uploads_ = false;
-  }
-
-  /// Turns to the other slot, and finishes what it was last used for.
-  void change_slots(source_location caller) {
-    if (has_unmarked_uploads_) mark_slot(caller);
-    turn_ ^= 1;
-    slot& next = slots_[turn_];
-    if (!next.busy) return;
-    backend::wait(link_->emptied[turn_], caller);
-    const delivery& due = next.download;
-    if (due.bytes != 0) backend::copy_past_cache(due.to, due.from, due.bytes);
-    next = {next.memory, next.offset};
-  }
 
   /// Registering huge pages that this thread has touched takes half the time of `cudaHostAlloc`,
   /// and most of it overlaps with other lanes doing the same.
@@ -148,7 +120,6 @@ class staging_lane : immovable {
 
   slot slots_[2];
   unsigned turn_ = 0;
-  bool has_unmarked_uploads_ = false;  ///< In the current slot, with no event after them yet.
   link* link_ = nullptr;
   link links_[max_devices];
 };
