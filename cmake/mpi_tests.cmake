@@ -25,6 +25,9 @@ function(gpukit_add_mpi_test name)
   if(NOT DEFINED arg_EXIT_CODE)
     set(arg_EXIT_CODE 0)
   endif()
+  if(NOT DEFINED arg_OUTPUT)
+    set(arg_OUTPUT "^")
+  endif()
   gpukit_add_run_test(${name}
     COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${arg_RANKS} ${MPIEXEC_PREFLAGS}
             ${arg_COMMAND}

@@ -127,7 +127,8 @@ TEMPLATE_TEST_CASE("square systems leave small residuals, and their inputs uncha
 
 TEMPLATE_TEST_CASE("least squares minimises the residual, or else the solution", "", float, double,
                    gk::complex<float>, gk::complex<double>) {
-  for (const auto& [m, n] : std::vector<sizes>{{1, 1}, {5, 1}, {40, 40}, {300, 67}, {3000, 3}}) {
+  for (const auto& [m, n] :
+       std::vector<sizes>{{1, 1}, {5, 1}, {40, 40}, {300, 67}, {3000, 3}, {70'000, 3}}) {
     CAPTURE(m, n);
     const std::size_t k = m % 3 + 1;
     const table a = random_table<TestType>(m, n, m), b = random_table<TestType>(m, k, m + 1);
@@ -144,6 +145,14 @@ TEMPLATE_TEST_CASE("least squares minimises the residual, or else the solution",
     const double condition = m == n ? 1000 : 10;
     CHECK(length(minus(found, shortest)) < condition * tolerance<TestType> * length(shortest));
   }
+}
+
+TEST_CASE("least squares takes ten million rows", "[large]") {
+  constexpr int rows = 10'000'001;
+  const vector x = gk::linspace(0.0, 1.0, rows);
+  const auto line = gk::least_squares(gk::hcat(gk::ones<double>(rows), x), 2 + 3 * x).to_host();
+  CHECK(std::abs(line.at(0) - 2) < 1e-9);
+  CHECK(std::abs(line.at(1) - 3) < 1e-9);
 }
 
 TEST_CASE("the solvers take views, expressions, host ranges and mixed types", "[sanitize]") {

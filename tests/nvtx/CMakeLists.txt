@@ -5,13 +5,15 @@ if(NOT TARGET CUDA::toolkit)
   return()
 endif()
 
+string(REPLACE -O1 -O0 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+string(REPLACE -O1 -O0 CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
+
 add_library(nvtx_recorder MODULE recorder.cpp)
 target_link_libraries(nvtx_recorder PRIVATE CUDA::toolkit)
 
 function(add_range_test name source backend ranges)
   gpukit_add_executable(nvtx_${name} BACKEND ${backend} ${source})
   target_link_libraries(nvtx_${name} PRIVATE gpukit::nvtx)
-  target_compile_options(nvtx_${name} PRIVATE -O0)
   gpukit_add_run_test(nvtx.${name} COMMAND $<TARGET_FILE:nvtx_${name}> OUTPUT "^${ranges}$"
                       LABELS nvtx no_gpu)
   set_tests_properties(nvtx.${name} PROPERTIES

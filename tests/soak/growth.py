@@ -80,6 +80,8 @@ TIME = Allowance(3, 0.05)  # the larger run falls out of the caches
 # A larger product can get a kernel with scratch, and a larger copy 64 MiB of staging slots.
 DEVICE = {"cuda": Allowance(1.5, 16 * MIB), "cpu": Allowance(1.5, MIB / 4)}
 RESIDENT = {"cuda": Allowance(2, 128 * MIB), "cpu": Allowance(2, 16 * MIB)}  # vectors double
+# A CUDA context's own peak passes as it starts, and hides about this much of what comes after.
+LEAST_RESIDENT = {"cuda": 16 * MIB, "cpu": 0}
 
 
 def excesses(plan: Plan, backend: str, base: Cost, large: Cost) -> list[str]:
@@ -89,6 +91,7 @@ def excesses(plan: Plan, backend: str, base: Cost, large: Cost) -> list[str]:
         found.append("time")
     if DEVICE[backend].exceeded(base.device_bytes, large.device_bytes, plan.memory):
         found.append("device memory")
-    if RESIDENT[backend].exceeded(base.resident_bytes, large.resident_bytes, plan.memory):
+    base_resident = max(base.resident_bytes, LEAST_RESIDENT[backend])
+    if RESIDENT[backend].exceeded(base_resident, large.resident_bytes, plan.memory):
         found.append("resident memory")
     return found

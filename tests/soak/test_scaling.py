@@ -41,6 +41,12 @@ class Judging(unittest.TestCase):
         self.assertEqual(excesses(LINEAR, "cpu", nothing, Cost(0.01, 1024, MIB)), [])
         self.assertEqual(len(excesses(LINEAR, "cpu", nothing, BASE)), 3)
 
+    def test_a_context_hides_only_a_little(self) -> None:
+        hidden = replace(BASE, resident_bytes=MIB)
+        for mebibytes, expected in ((166, []), (1200, ["resident memory"])):
+            large = replace(TENFOLD, resident_bytes=mebibytes * MIB)
+            self.assertEqual(excesses(LINEAR, "cuda", hidden, large), expected)
+
     def test_a_side_grows_by_the_root_of_ten(self) -> None:
         self.assertEqual(LINEAR.sizes("cpu"), (10, 100))
         self.assertEqual(replace(LINEAR, dimensions=2).sizes("cuda"), (1000, 3162))

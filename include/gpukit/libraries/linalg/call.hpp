@@ -8,6 +8,7 @@
 #include <gpukit/libraries/linalg/layout.hpp>
 #include <gpukit/libraries/linalg/pivots.hpp>
 #include <gpukit/libraries/linalg/problem.hpp>
+#include <gpukit/libraries/linalg/reflectors.hpp>
 #include <gpukit/libraries/staged.hpp>
 #include <gpukit/memory/device_matrix.hpp>
 #include <gpukit/memory/device_vector.hpp>
@@ -179,13 +180,14 @@ void solve_by_qr(const A& a, const B& b, const region& x, source_location caller
   log.verify(method::qr, qr_rule<T>(qr));
   if (!x.empty()) {
     const columns<T> work = right_hand_sides<T>(call, b, qr.rows);
-    if (wide) {
-      steps.solve_r(form::adjoint, qr, work);
-      steps.apply_q(form::plain, qr, scales, work);
+    const form how = wide ? form::plain : form::adjoint;
+    if (wide) steps.solve_r(form::adjoint, qr, work);
+    if (is_very_tall(qr.rows, qr.cols * work.cols)) {
+      reflect_singly(how, qr, scales, work, caller);
     } else {
-      steps.apply_q(form::adjoint, qr, scales, work);
-      steps.solve_r(form::plain, qr, work);
+      steps.apply_q(how, qr, scales, work);
     }
+    if (!wide) steps.solve_r(form::plain, qr, work);
     rearrange_elements<T, T>(call, work.top(dims.cols), x);
   }
   call.finish();

@@ -85,7 +85,7 @@ class solver {
     work = qr.matrixQR();
     for (Eigen::Index j = 0; j < work.cols(); ++j) {
       work.col(j).head(j + 1) *= units[j];
-      scales[j] = narrowed(qr.hCoeffs()[j]);
+      scales[j] = narrowed(Eigen::numext::conj(qr.hCoeffs()[j]));  // As LAPACK keeps them.
     }
     store(work, a);
   }
@@ -97,7 +97,7 @@ class solver {
     for (Eigen::Index step = 0; step < n; ++step) {
       const Eigen::Index k = how == form::adjoint ? step : n - 1 - step;
       const wide scale =
-          how == form::adjoint ? widened(scales[k]) : Eigen::numext::conj(widened(scales[k]));
+          how == form::plain ? widened(scales[k]) : Eigen::numext::conj(widened(scales[k]));
       const auto below = reflectors.col(k).tail(m - k - 1);
       for (Eigen::Index j = 0; j < x.cols(); ++j) {
         const wide along = scale * (x(k, j) + below.dot(x.col(j).tail(m - k - 1)));
