@@ -63,5 +63,6 @@ add_ending(between failure "${ends}it is exiting with status 3")
 add_ending(bad_device failure "the job ends: [^\n]*device 64 is out of range")
 
 gpukit_add_mpi_test(distributed.wrong_launcher RANKS 1
-  COMMAND env OMPI_COMM_WORLD_SIZE=4 $<TARGET_FILE:distributed_endings> twice
-  EXIT_CODE failure OUTPUT "4 tasks were started, but MPI sees this one alone" LABELS distributed)
+  COMMAND env OMPI_COMM_WORLD_SIZE=4 $<TARGET_FILE:distributed_endings> alone
+  EXIT_CODE failure OUTPUT "caught: [^\n]*4 tasks were started, but MPI sees this one alone"
+  LABELS distributed)

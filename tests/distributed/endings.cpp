@@ -58,6 +58,16 @@ void finalize_first() {
   }
 }
 
+int start_alone() {
+  try {
+    add_up(gk::communicator());
+  } catch (const gk::communication_error& failure) {
+    print(failure);
+    return 1;
+  }
+  return 0;
+}
+
 void exit_on_rank_1() {
   const gk::communicator world;
   if (world.rank() == 1) std::exit(0);  // NOLINT(concurrency-mt-unsafe)
@@ -99,6 +109,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that is
     MPI_Finalize();
   } else if (ending == "caught_inside") {
     return catch_inside();
+  } else if (ending == "alone") {
+    return start_alone();
   } else if (ending == "exit") {
     exit_on_rank_1();
   } else if (ending == "between") {

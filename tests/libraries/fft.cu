@@ -164,6 +164,8 @@ TEST_CASE("irfft ignores the imaginary parts that a real signal cannot have", "[
   }
 }
 
+static_assert(std::is_same_v<gk::fft_plan<float>::spectrum_type, gk::complex<float>>);
+
 TEST_CASE("a matrix is transformed by row, or by fft2 along both axes", "[fft][sanitize]") {
   using sizes = std::pair<std::size_t, std::size_t>;
   for (const auto& dims : std::vector<sizes>{{1, 1}, {1, 6}, {6, 1}, {4, 8}, {37, 5}, {6, 41}}) {

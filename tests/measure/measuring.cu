@@ -112,6 +112,7 @@ TEST_CASE("times are summarised by quartiles, and printed in units that suit the
   std::vector<double> times{100, 2, 1, 4, 3};
   CHECK(printed(gk::detail::summarise(times)) ==
         "3.00 s median, spread 2.00 s (1.00 s to 100 s, 5 runs)");
+  CHECK(gk::detail::summarise(times).slowest == 100);
   times = {4e-3, 1e-3, 2e-3, 3e-3};
   CHECK(printed(gk::detail::summarise(times)) ==
         "2.50 ms median, spread 1.50 ms (1.00 ms to 4.00 ms, 4 runs)");
