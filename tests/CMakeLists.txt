@@ -44,7 +44,10 @@ foreach(source IN LISTS programs)
   gpukit_add_executable(program_${name} ${source})
   gpukit_add_run_test(program.${name} COMMAND $<TARGET_FILE:program_${name}> OUTPUT "^$"
                       LABELS program)
-  if(name STREQUAL "no_device")
+  if(name STREQUAL "fast_math")
+    target_compile_options(program_${name} PRIVATE
+      "$<IF:$<COMPILE_LANGUAGE:CUDA>,--use_fast_math;-Xcompiler=-ffast-math,-O2;-ffast-math>")
+  elseif(name STREQUAL "no_device")
     set_tests_properties(program.${name} PROPERTIES
       ENVIRONMENT CUDA_VISIBLE_DEVICES= LABELS "program;no_gpu")
   endif()

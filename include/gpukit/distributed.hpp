@@ -2,6 +2,8 @@
 /// Several GPUs, one process each, by MPI and NCCL.
 #pragma once
 
+#include <gpukit/core/hide_macros.hpp>
+
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/trace.hpp>
 #include <gpukit/gpukit.hpp>
@@ -167,3 +169,5 @@ class communicator : detail::immovable {
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI
+
+#include <gpukit/core/restore_macros.hpp>

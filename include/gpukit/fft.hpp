@@ -3,6 +3,8 @@
 /// the CPU back end.
 #pragma once
 
+#include <gpukit/core/hide_macros.hpp>
+
 #include <gpukit/core/trace.hpp>
 #include <gpukit/gpukit.hpp>
 #include <gpukit/libraries/fft/cache.hpp>
@@ -182,3 +184,5 @@ template <detail::array In>
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI
+
+#include <gpukit/core/restore_macros.hpp>

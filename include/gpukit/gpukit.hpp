@@ -2,15 +2,19 @@
 /// The whole library. Including it starts no CUDA context and no thread.
 #pragma once
 
+#include <gpukit/core/hide_macros.hpp>
+
 #include <gpukit/algorithm/find.hpp>
 #include <gpukit/algorithm/histogram.hpp>
 #include <gpukit/algorithm/matmul.hpp>
+#include <gpukit/algorithm/mistaken_calls.hpp>
 #include <gpukit/algorithm/predicates.hpp>
 #include <gpukit/algorithm/reduce.hpp>
 #include <gpukit/algorithm/scan.hpp>
 #include <gpukit/algorithm/scatter_add.hpp>
 #include <gpukit/algorithm/statistics.hpp>
 #include <gpukit/core/complex.hpp>
+#include <gpukit/core/complex_functions.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/half.hpp>
 #include <gpukit/core/version.hpp>
@@ -51,3 +55,5 @@
 #include <gpukit/runtime/event.hpp>
 #include <gpukit/runtime/graph.hpp>
 #include <gpukit/runtime/stream.hpp>
+
+#include <gpukit/core/restore_macros.hpp>

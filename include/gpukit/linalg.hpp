@@ -3,6 +3,8 @@
 /// end.
 #pragma once
 
+#include <gpukit/core/hide_macros.hpp>
+
 #include <gpukit/gpukit.hpp>
 #include <gpukit/libraries/linalg/call.hpp>
 #include <gpukit/libraries/linalg/factorizations.hpp>
@@ -52,3 +54,5 @@ template <detail::array A, detail::array B>
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI
+
+#include <gpukit/core/restore_macros.hpp>

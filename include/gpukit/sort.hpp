@@ -3,6 +3,8 @@
 /// standard library.
 #pragma once
 
+#include <gpukit/core/hide_macros.hpp>
+
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/trace.hpp>
 #include <gpukit/gpukit.hpp>
@@ -86,3 +88,5 @@ template <class Index = std::size_t, detail::array Keys,
 inline constexpr detail::copy_if_function copy_if{};
 
 }  // namespace gpukit::inline GPUKIT_ABI
+
+#include <gpukit/core/restore_macros.hpp>

@@ -2,6 +2,8 @@
 /// Sparse matrices, and their products with dense arrays. On CUDA, link cuSPARSE.
 #pragma once
 
+#include <gpukit/core/hide_macros.hpp>
+
 #include <gpukit/algorithm/matmul/options.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/trace.hpp>
@@ -55,3 +57,5 @@ template <detail::sparse::matrix A, detail::array B>
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI
+
+#include <gpukit/core/restore_macros.hpp>

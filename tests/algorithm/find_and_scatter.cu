@@ -22,10 +22,9 @@ struct is_at_least {
 /// Checks against a search of the documented edges, with the data aligned and not.
 template <class T>
 void check_histogram(const std::vector<T>& values, std::size_t bins, double low, double high) {
-  const double width = (high - low) / static_cast<double>(bins);
   std::vector<double> edges;
   for (std::size_t k = 1; k < bins; ++k)
-    edges.push_back(std::fma(static_cast<double>(k), width, low));
+    edges.push_back(low + static_cast<double>(k) * (high - low) / static_cast<double>(bins));
   const gk::device_vector<T> all(values);
   for (const std::size_t offset : {0U, 1U}) {
     CAPTURE(values.size(), offset, bins, low, high);
@@ -162,4 +161,40 @@ TEST_CASE("find takes a host range in chunks, and gives the first match") {
   CHECK(gk::find(host, 7).value_or(0) == 1000);
   CHECK(gk::find(host, 8).value_or(0) == host.size() - 1);
   CHECK_FALSE(gk::find(host, 9).has_value());
+}
+
+TEST_CASE("a value on an edge is in the bin that starts there") {
+  for (const std::size_t span : {1000U, 255U, 49U}) {
+    for (std::size_t bins = 1; bins <= 100; ++bins) {
+      CAPTURE(span, bins);
+      std::vector<std::uint64_t> expected(bins);
+      for (std::size_t i = 0; i < span; ++i) ++expected[i * bins / span];
+      const auto high = static_cast<double>(span) - 7;
+      CHECK_ELEMENTS(gk::histogram(gk::iota<int>(span, -7), bins, -7, high), expected);
+    }
+  }
+  CHECK_ELEMENTS(gk::histogram(std::vector{1.6e308, 0.5e308}, 4, 0, 1.7e308), {0, 1, 0, 1});
+}
+
+TEST_CASE("scatter_add rounds each sum as += does, not each value") {
+  for (const std::size_t count : {1U, 2U, 9U, 3001U}) {
+    for (const float amount : {-0.5F, 0.5F, -1.5F, 2.25F, -2.0F}) {
+      for (const int start : {3, -3, 0, 2000}) {
+        CAPTURE(count, amount, start);
+        ints cell{start};
+        gk::scatter_add(amount, gk::zeros<int>(count), cell);
+        int expected = start;
+        for (std::size_t i = 0; i < count; ++i) {
+          expected = static_cast<int>(static_cast<float>(expected) + amount);
+        }
+        CHECK(cell.get(0) == expected);
+      }
+    }
+  }
+  gk::device_vector<std::uint8_t> bytes{3, 3};
+  gk::scatter_add(std::vector{-0.5F, 1.5F}, ints{0, 1}, bytes);
+  CHECK_ELEMENTS(bytes, {2, 4});
+  gk::device_vector<gk::half> halves{-60000};
+  gk::scatter_add(1e5F, gk::zeros<int>(1), halves);
+  CHECK(halves.get(0) == gk::half(40000));
 }

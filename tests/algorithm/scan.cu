@@ -136,3 +136,31 @@ TEST_CASE("no padding reaches a scan's operator") {
     CHECK_ELEMENTS(strays, {0});
   }
 }
+
+TEST_CASE("16-bit floats are scanned and reduced as float, at any width") {
+  for (const std::size_t cols : {3U, 8192U}) {
+    gk::device_matrix<gk::bfloat16> x(300, cols, 1), totals(300, cols);
+    gk::inclusive_scan(x, totals, gk::per_col);
+    CHECK(totals.get(299, cols - 1) == gk::bfloat16(300));
+    gk::exclusive_scan(x, totals, 1, gk::per_col);
+    CHECK(totals.get(299, cols - 1) == gk::bfloat16(300));
+  }
+  const gk::device_vector<gk::half> parts{60000, 60000, -60000, -60000, 1};
+  const gk::half total = gk::reduce(parts, 0, std::plus<>{});
+  CHECK(total == gk::half(1));
+}
+
+TEST_CASE("totals are as wide as the output that they go to") {
+  const gk::device_vector<int> x(3, INT32_MAX);
+  gk::device_vector<long> wide(3);
+  gk::exclusive_scan(x, wide, 0);
+  CHECK_ELEMENTS(wide, {0, 2147483647, 4294967294});
+  gk::reduce_into(x, wide.subspan(0, 1), 0, std::plus<>{});
+  CHECK(wide.get(0) == 6442450941);
+
+  gk::device_vector<double> real(3);
+  gk::inclusive_scan(x, real);
+  CHECK(real.get(2) == 6442450941);
+  gk::exclusive_scan(gk::device_vector<float>{0x1p24F, 1, 0}, real, 0);
+  CHECK(real.get(2) == 0x1p24 + 1);
+}

@@ -136,3 +136,30 @@ TEST_CASE("dot conjugates its first operand, and a complex norm is real") {
   CHECK(gk::dot(a, b) == number(1, -3));
   CHECK(is_near(gk::norm(a), 5, 1e-6));
 }
+
+TEST_CASE("argmin and argmax order signed zeros as min and max do") {
+  for (const std::size_t size : {2U, 20001U}) {
+    floats x(size);
+    x.set(size - 1, -0.0F);
+    CHECK(gk::argmin(x) == size - 1);
+    CHECK(gk::argmax(x) == 0);
+    x = -x;
+    CHECK(gk::argmin(x) == 0);
+    CHECK(gk::argmax(x) == size - 1);
+  }
+}
+
+TEST_CASE("mean and variance overflow only if their results do") {
+  const auto is_near = [](double x, double y) { return std::fabs(x - y) <= 1e-12 * y; };
+  CHECK(gk::mean(doubles{1.5e308, 1.5e308}) == 1.5e308);
+  CHECK(gk::mean(doubles{1e300, -1e300, 3e-300}) == 3e-300 / 3);
+  const gk::complex<double> huge(1, -1.5e308);
+  CHECK(gk::mean(gk::full(2, huge)) == huge);
+  CHECK(is_near(gk::variance(doubles{1e154, -1e154, 0, 0, 0}), 5e307));
+  CHECK(gk::variance(doubles{1.5e308, 1.5e308}) == 0);
+  CHECK(std::isinf(gk::variance(doubles{1.5e308, -1.5e308})));
+
+  doubles many(100'001, 1);
+  many.set(70'000, 1e156);
+  CHECK(is_near(gk::variance(many), 1e156 / 100'001 * 1e156));
+}

@@ -383,3 +383,16 @@ TEST_CASE("a sparse matrix is used on its own device, and copied to another", "[
   CHECK(holds(gk::matmul(a, x), {3, 0, 7}));
 }
 #endif
+
+TEST_CASE("a recording that fails leaves a sparse matrix as it was") {
+  gk::csr_matrix<double> a(2, 2, {{0, 1, 3.0}});
+  const gk::csr_matrix<double> other(3, 3, {{0, 0, 1.0}, {2, 1, 2.0}});
+  const gk::device_vector<double> x{1, 2};
+  CHECK_ELEMENTS(gk::matmul(a, x), {6, 0});
+  const auto fails = [&] {
+    a = other;
+    static_cast<void>(x.get(0));
+  };
+  CHECK_THROWS_AS(gk::graph::record(fails), gk::argument_error);
+  CHECK_ELEMENTS(gk::matmul(a, x), {6, 0});
+}

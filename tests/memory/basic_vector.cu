@@ -181,3 +181,14 @@ TEST_CASE("a vector can be a member's default") {
   };
   CHECK(holder{}.bytes.size() == 5);
 }
+
+// nvcc 13.0 aborts if the second `pair_of_vectors` is left out; docs/limits.md gives this cure.
+TEST_CASE("a member's default can build a struct of vectors") {
+  struct pair_of_vectors {
+    gk::device_vector<float> x, v;
+  };
+  struct simulation {
+    pair_of_vectors s = pair_of_vectors{gk::device_vector<float>(4), gk::device_vector<float>(5)};
+  };
+  CHECK(simulation().s.v.size() == 5);
+}

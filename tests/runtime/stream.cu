@@ -325,3 +325,16 @@ TEST_CASE("a scope selects its stream's device, and no other device uses the str
   CHECK(gk::current_device().index == 0);
 }
 #endif
+
+TEST_CASE("a moved-from stream is refused") {
+  gk::stream gone;
+  const gk::stream heir(std::move(gone));
+  gk::event mark;
+  // NOLINTBEGIN(bugprone-use-after-move)
+  CHECK_REFUSED(gk::argument_error, mark.record(gone), "moved from");
+  CHECK_REFUSED(gk::argument_error, gone.record(), "moved from");
+  CHECK_REFUSED(gk::argument_error, gone.wait(mark), "moved from");
+  CHECK_REFUSED(gk::argument_error, gone.done(), "moved from");
+  CHECK_REFUSED(gk::argument_error, gone.synchronize(), "moved from");
+  // NOLINTEND(bugprone-use-after-move)
+}

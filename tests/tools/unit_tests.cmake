@@ -19,7 +19,7 @@ foreach(component IN ITEMS linalg fft sparse sort)
     message(FATAL_ERROR "${component} cannot be tested: ${gpukit_${component}_MISSING}.")
   else()
     message(STATUS "gpukit: no tests of ${component}: ${gpukit_${component}_MISSING}.")
-    list(REMOVE_ITEM unit_sources libraries/${component}.cu)
+    list(FILTER unit_sources EXCLUDE REGEX "^libraries/${component}")
   endif()
 endforeach()
 

@@ -18,7 +18,7 @@ namespace gpukit::inline GPUKIT_ABI {
 
 /// How many elements fall in each of `bins` equal parts of [`low`, `high`).
 ///
-/// Elements are compared as `double`, and bin k starts at `low + k * ((high - low) / bins)`.
+/// Elements are compared as `double`, and bin k starts at `low + k * (high - low) / bins`.
 /// Others, NaN among them, are left out. It waits as reduce_into() does. Throws argument_error
 /// unless there is a bin, and `low` and `high` are finite and in order.
 template <detail::array In>
@@ -41,7 +41,7 @@ template <detail::array In>
   if (size == 0) return counts;
   detail::operation call(caller);
   if (node.runs_user_code) call.require_wait();
-  const detail::binning scale{low, high, width, 1 / width, count, counts.data()};
+  const detail::binning scale{low, high, 1 / width, {low, high, count}, count, counts.data()};
   if constexpr (sizeof(element) == 1) {
     detail::enqueue_scatter(call, node, size, detail::byte_sink<element>{scale});
   } else {

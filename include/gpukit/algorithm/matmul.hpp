@@ -76,21 +76,21 @@ template <detail::array A, detail::array B, detail::array C>
 [[nodiscard]] matmul_plan plan_matmul(const A& a, const B& b, const C& c,
                                       const detail::options_for<A, B, C>& options,
                                       source_location caller = source_location::current()) {
-  return detail::foresee<detail::value_of<C>>(a, b, detail::region_of(c), caller, options);
+  return detail::foresee<detail::value_of<C>>(a, b, detail::region_of(c, caller), caller, options);
 }
 
 /// The same for `matmul(a, b, c)`.
 template <detail::array A, detail::array B, detail::array C>
 [[nodiscard]] matmul_plan plan_matmul(const A& a, const B& b, const C& c,
                                       detail::caller_place caller = source_location::current()) {
-  return detail::foresee<detail::value_of<C>>(a, b, detail::region_of(c), caller);
+  return detail::foresee<detail::value_of<C>>(a, b, detail::region_of(c, caller), caller);
 }
 
 /// The same for `matmul(a, b, c, semiring)`.
 template <detail::array A, detail::array B, detail::array C, detail::meant_as_semiring Semiring>
 [[nodiscard]] matmul_plan plan_matmul(const A& a, const B& b, const C& c, const Semiring& semiring,
                                       source_location caller = source_location::current()) {
-  return detail::foresee<detail::value_of<C>>(a, b, detail::region_of(c), caller, semiring);
+  return detail::foresee<detail::value_of<C>>(a, b, detail::region_of(c, caller), caller, semiring);
 }
 
 /// The same for `matmul(a, b)`.

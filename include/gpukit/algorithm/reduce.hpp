@@ -27,12 +27,16 @@
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
 
-template <class In, class Init, class Op>
+/// The fold for a result that is returned or, unless `Target` is `void`, stored as one of those.
+template <class In, class Target = void, class Init, class Op>
 auto fold_from(const Init& init, const Op& op) {
-  using total = total_of<Op, Init, In>;
+  using own = total_of<Op, Init, In>;
+  using total = accumulator_of<Op, own, std::conditional_t<std::is_void_v<Target>, own, Target>>;
+  using result = std::conditional_t<std::is_void_v<Target>, own, total>;
   static_assert(valid_accumulation<total, Op, In>());
   // NOLINTNEXTLINE(modernize-use-transparent-functors): this is the type that the user gave
-  return operator_fold<total, device_callable<Op>>{for_device(op), convert<total>(init)};
+  return operator_fold<total, device_callable<Op>, total, result>{for_device(op),
+                                                                  convert<total>(init)};
 }
 
 template <class Op, class In>
@@ -43,7 +47,7 @@ operator_fold<value_of<In>, Op, no_initial_value> extreme_fold(const char* name)
 template <class Target>
 region one_element(Target& target, source_location caller) {
   static_assert(valid_output<Target>());
-  const region r = region_of(target);
+  const region r = region_of(target, caller);
   if (r.size() != 1) {
     refuse(caller, {"the target must have exactly 1 element, but has ", r.size()});
   }
@@ -88,7 +92,7 @@ void reduce_into(const In& in, Target&& target, const Init& init, const Op& op,
   using element = detail::value_of<Target>;
   const detail::region cell = detail::one_element(target, caller);
   const std::size_t size = detail::shape_of(in, caller).size();
-  const auto fold = detail::fold_from<In>(init, op);
+  const auto fold = detail::fold_from<In, element>(init, op);
   if (size == 0) {
     detail::write_element(cell, 0, 0, detail::convert<element>(fold.initial), caller);
     return;
@@ -114,7 +118,7 @@ void atomic_reduce(const In& in, Target&& target, const Op& op,
   if (size == 0) return;
   detail::operation call(caller);
   auto* const result = call.last_output(cell, true).data_as<element>();
-  using total = detail::total_of<Op, element, In>;
+  using total = detail::accumulator_of<Op, detail::total_of<Op, element, In>>;
   static_assert(detail::valid_accumulation<total, Op, In>());
   const detail::operator_fold<total, detail::device_callable<Op>, detail::no_initial_value> fold{
       detail::for_device(op), {}};

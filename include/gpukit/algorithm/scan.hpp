@@ -45,7 +45,8 @@ struct inclusive_scan_function {
   static void run(const In& in, Out& out, const Op& op, source_location caller) {
     GPUKIT_TRACE("inclusive_scan");
     using total = total_of<Op, stand_in_initial<value_of<In>, value_of<Out>>, In>;
-    run_scan<total, Along>(in, out, no_initial_value{}, op, caller);
+    run_scan<accumulator_of<Op, total, value_of<Out>>, Along>(in, out, no_initial_value{}, op,
+                                                              caller);
   }
 };
 
@@ -72,7 +73,7 @@ struct exclusive_scan_function {
   template <class Along, class In, class Out, class Init, class Op>
   static void run(const In& in, Out& out, const Init& init, const Op& op, source_location caller) {
     GPUKIT_TRACE("exclusive_scan");
-    using total = total_of<Op, Init, In>;
+    using total = accumulator_of<Op, total_of<Op, Init, In>, value_of<Out>>;
     run_scan<total, Along>(in, out, convert<total>(init), op, caller);
   }
 };
@@ -84,12 +85,13 @@ struct exclusive_scan_function {
 ///
 /// `op`, which is addition if left out, must be associative but need not commute. How the
 /// operations are grouped can differ from run to run, and so can a floating-point result's last
-/// bits. `out` may alias `in`. It waits as transform does. Throws argument_error if the sizes
-/// differ.
+/// bits. Addition and the other standard operators add 16-bit floats as `float`, and are as wide
+/// as `out` needs; your own works in the type that it returns. `out` may alias `in`. It waits as
+/// transform does. Throws argument_error if the sizes differ.
 inline constexpr detail::inclusive_scan_function inclusive_scan{};
 
-/// `exclusive_scan(in, out, init, op)` sets `out[i]` to `init op in[0] op ... op in[i - 1]`, in the
-/// type of `op(init, x)`. Otherwise it is like inclusive_scan.
+/// `exclusive_scan(in, out, init, op)` sets `out[i]` to `init op in[0] op ... op in[i - 1]`.
+/// Otherwise it is like inclusive_scan.
 inline constexpr detail::exclusive_scan_function exclusive_scan{};
 
 }  // namespace gpukit::inline GPUKIT_ABI

@@ -3,49 +3,91 @@
 #pragma once
 
 #include <gpukit/algorithm/scatter/kernel.hpp>
+#include <gpukit/core/complex_functions.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/trace.hpp>
 #include <gpukit/elementwise/combine.hpp>
 #include <gpukit/elementwise/node.hpp>
 #include <gpukit/memory/index_check.hpp>
 
+#include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
 
-template <class T, class Index>
+/// Whether `T += Value` truncates the sum, which converting the value to `T` first would not match.
+template <class T, class Value>
+concept truncates_sum = std::integral<T> && real_number<Value>;
+
+/// The type in which a `Value` is added to a `T`.
+template <class T, class Value>
+using amount_of = std::conditional_t<truncates_sum<T, Value>, double, widened<T>>;
+
+template <class Amount, class Index>
 struct addition {
   Index index;
-  T amount;
+  Amount amount;
 };
 
-template <class T, class Index>
+template <class Amount, class Index>
 struct make_addition : library_operator {
   template <class Value>
-  GPUKIT_DEVICE_ONLY addition<T, Index> operator()(const Value& value, Index index) const {
-    return {index, convert<T>(value)};
+  GPUKIT_DEVICE_ONLY addition<Amount, Index> operator()(const Value& value, Index index) const {
+    return {index, convert<Amount>(value)};
   }
 };
 
+/// `*cell += amount`, for an integer and an amount that is not whole.
+template <class T>
+__device__ void add_fraction(T* cell, double amount) {
+  if constexpr (native_integer<T> && std::is_signed_v<T>) {
+    // A compare-and-swap loop would take minutes on a cell that all threads want. So add too much,
+    // and take 1 back unless truncation rounds this sum the same way.
+    const T sign = amount < 0 ? -1 : 1;
+    const T before = atomic_add(cell, static_cast<T>(static_cast<std::int64_t>(amount) + sign));
+    if ((static_cast<double>(before) + amount < 0) == (amount < 0)) atomic_sub(cell, sign);
+  } else {
+    atomic_change(cell, [amount](T before) { return static_cast<double>(before) + amount; });
+  }
+}
+
 template <class T>
 struct array_sink {
-  using cell_type = T;
+  using cell_type = widened<T>;
   static constexpr bool sums_runs = true;
   strided_layout<T> out;
   std::size_t slots;
   index_guard guard;
 
-  template <class Index>
-  __device__ GPUKIT_INLINE bool locate(const addition<T, Index>& x, std::size_t& slot,
-                                       T& amount) const {
+  template <class Amount, class Index>
+  __device__ GPUKIT_INLINE bool locate(const addition<Amount, Index>& x, std::size_t& slot,
+                                       cell_type& amount) const {
     slot = static_cast<std::size_t>(x.index);
-    amount = x.amount;
-    return guard.admits(x.index);
+    if (!guard.admits(x.index)) return false;
+    if constexpr (truncates_sum<T, Amount>) {
+      // A sum that cannot be negative drops a positive amount's fraction, whatever the cell holds.
+      const bool drops_fraction = std::is_unsigned_v<T> && x.amount > 0;
+      if (std::is_same_v<T, bool> || !(is_whole(x.amount) || drops_fraction)) {
+        add_fraction(out.address(slot), x.amount);
+        return false;
+      }
+      amount = x.amount < 0 ? static_cast<T>(static_cast<std::int64_t>(x.amount))
+                            : static_cast<T>(static_cast<std::uint64_t>(x.amount));
+    } else {
+      amount = x.amount;
+    }
+    return true;
   }
-  __device__ void add(std::size_t slot, const T& amount) const {
-    add_atomically(out.address(slot), amount);
+
+  __device__ void add(std::size_t slot, const cell_type& amount) const {
+    if constexpr (float16<T>) {
+      atomic_change(out.address(slot), [amount](T before) { return before + amount; });
+    } else {
+      add_atomically(out.address(slot), amount);
+    }
   }
 };
 
@@ -67,12 +109,14 @@ void scatter_add(const Values& values, const Indices& indices, Out&& out,
   static_assert(detail::fits_an_atomic<element> || detail::complex_number<element>,
                 "gpukit: scatter_add needs complex elements, or ones of 1, 2, 4 or 8 bytes that "
                 "are aligned to their size");
-  const auto node = detail::make_map<detail::addition<element, index>>(
-      detail::make_addition<element, index>{}, detail::node_of(values), detail::node_of(indices));
+  const auto addends = detail::node_of(values);
+  using amount = detail::amount_of<element, typename decltype(addends)::value_type>;
+  const auto node = detail::make_map<detail::addition<amount, index>>(
+      detail::make_addition<amount, index>{}, addends, detail::node_of(indices));
   const std::size_t size = node.dims(caller).size();
   if (size == 0) return;
   detail::operation call(caller);
-  const detail::region target = call.output(detail::region_of(out), true);
+  const detail::region target = call.output(detail::region_of(out, caller), true);
   detail::enqueue_scatter(
       call, node, size,
       detail::array_sink<element>{detail::strided_layout<element>::of(target), target.size(),

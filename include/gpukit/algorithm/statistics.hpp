@@ -62,8 +62,8 @@ auto dot_terms(const A& a, const B& b, source_location caller) {
 
 }  // namespace detail
 
-/// The index of the first least element, or in a matrix its position. A NaN counts as the least.
-/// It waits. Throws argument_error if there are no elements.
+/// The index of the first least element, or in a matrix its position. A NaN counts as the least,
+/// and -0 is below +0. It waits. Throws argument_error if there are no elements.
 template <detail::array In>
 [[nodiscard]] auto argmin(const In& in, source_location caller = source_location::current()) {
   GPUKIT_TRACE("argmin");
@@ -80,7 +80,7 @@ template <detail::array In, bool PerRow>
 }
 
 /// The index of the first greatest element, or in a matrix its position. A NaN counts as the
-/// greatest. It waits. Throws argument_error if there are no elements.
+/// greatest, and +0 is above -0. It waits. Throws argument_error if there are no elements.
 template <detail::array In>
 [[nodiscard]] auto argmax(const In& in, source_location caller = source_location::current()) {
   GPUKIT_TRACE("argmax");

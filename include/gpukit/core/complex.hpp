@@ -5,9 +5,9 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/type_name.hpp>
 
-#include <cmath>
 #include <concepts>
 #include <iosfwd>
+#include <limits>
 #include <type_traits>
 
 namespace gpukit::inline GPUKIT_ABI {
@@ -25,9 +25,31 @@ template <class Z, class T>
 concept cuda_complex_of = std::same_as<decltype(Z::x), T> && std::same_as<decltype(Z::y), T> &&
                           sizeof(Z) == 2 * sizeof(T) && alignof(Z) == sizeof(Z);
 
+// Unlike those of <cmath>, these are constexpr.
+template <class T>
+GPUKIT_FN constexpr bool is_nan(T x) {
+  return x != x;  // NOLINT(misc-redundant-expression)
+}
+
+template <class T>
+GPUKIT_FN constexpr T magnitude_of(T x) {
+  return x < 0 ? -x : x;
+}
+
+template <class T>
+GPUKIT_FN constexpr bool is_infinite(T x) {
+  return magnitude_of(x) > std::numeric_limits<T>::max();
+}
+
+template <class T>
+GPUKIT_FN constexpr bool is_finite_number(T x) {
+  return magnitude_of(x) <= std::numeric_limits<T>::max();
+}
+
 }  // namespace detail
 
 /// A complex number laid out like `std::complex<T>` and `cuComplex`, and convertible to both.
+/// Its arithmetic treats infinities, NaNs and division by zero as `std::complex`'s does.
 template <std::floating_point T>
 class alignas(2 * sizeof(T)) complex {
  public:
@@ -69,6 +91,15 @@ class alignas(2 * sizeof(T)) complex {
   /// Divides by `z`.
   GPUKIT_FN constexpr complex& operator/=(complex z) { return *this = *this / z; }
 
+  /// Adds a real number.
+  GPUKIT_FN constexpr complex& operator+=(T x) { return *this = *this + x; }
+  /// Subtracts a real number.
+  GPUKIT_FN constexpr complex& operator-=(T x) { return *this = *this - x; }
+  /// Multiplies by a real number.
+  GPUKIT_FN constexpr complex& operator*=(T x) { return *this = *this * x; }
+  /// Divides by a real number.
+  GPUKIT_FN constexpr complex& operator/=(T x) { return *this = *this / x; }
+
   /// The negation.
   GPUKIT_FN friend constexpr complex operator-(complex z) { return {-z.real_, -z.imag_}; }
   /// The sum.
@@ -79,9 +110,22 @@ class alignas(2 * sizeof(T)) complex {
   GPUKIT_FN friend constexpr complex operator-(complex a, complex b) {
     return {a.real_ - b.real_, a.imag_ - b.imag_};
   }
-  /// The product, by the textbook formula: an infinite operand may give NaN.
+  /// The sum with a real number.
+  GPUKIT_FN friend constexpr complex operator+(complex z, T x) { return {z.real_ + x, z.imag_}; }
+  /// The sum with a real number.
+  GPUKIT_FN friend constexpr complex operator+(T x, complex z) { return z + x; }
+  /// The difference from a real number.
+  GPUKIT_FN friend constexpr complex operator-(complex z, T x) { return {z.real_ - x, z.imag_}; }
+  /// The difference from a real number.
+  GPUKIT_FN friend constexpr complex operator-(T x, complex z) { return -z + x; }
+  /// The product.
   GPUKIT_FN friend constexpr complex operator*(complex a, complex b) {
-    return {a.real_ * b.real_ - a.imag_ * b.imag_, a.real_ * b.imag_ + a.imag_ * b.real_};
+    const complex product = a.textbook_product(b);
+    if (!product.is_all_nan()) return product;
+    const bool overflowed = complex(a.real_ * b.real_, a.imag_ * b.imag_).is_infinite() ||
+                            complex(a.real_ * b.imag_, a.imag_ * b.real_).is_infinite();
+    if (!a.is_infinite() && !b.is_infinite() && !overflowed) return product;
+    return a.direction().textbook_product(b.direction()) * infinity;
   }
   /// The product with a real number.
   GPUKIT_FN friend constexpr complex operator*(complex z, T x) {
@@ -95,12 +139,23 @@ class alignas(2 * sizeof(T)) complex {
   }
   /// The quotient, scaled so that large and small divisors do not overflow.
   GPUKIT_FN friend constexpr complex operator/(complex a, complex b) {
-    const T across = b.real_ < 0 ? -b.real_ : b.real_;
-    const T up = b.imag_ < 0 ? -b.imag_ : b.imag_;
+    const T across = detail::magnitude_of(b.real_);
+    const T up = detail::magnitude_of(b.imag_);
     const T scale = across < up ? up : across;
     const complex unit = b / scale;
-    return a / scale *
-           (complex(unit.real_, -unit.imag_) / (unit.real_ * unit.real_ + unit.imag_ * unit.imag_));
+    const complex inverse =
+        complex(unit.real_, -unit.imag_) / (unit.real_ * unit.real_ + unit.imag_ * unit.imag_);
+    const complex quotient = (a / scale).textbook_product(inverse);
+    if (quotient.is_finite()) return quotient;
+
+    if (b == complex{}) return a * (1 / b.real_);
+    const complex turned =
+        a.direction().textbook_product({b.direction().real_, -b.direction().imag_});
+    if (a.is_finite() && b.is_infinite())
+      return {turned.real_ < 0 ? -T{} : 0, turned.imag_ < 0 ? -T{} : 0};
+    if (!b.is_finite()) return quotient;
+    if (a.is_infinite()) return turned * infinity;
+    return a.textbook_product(inverse) / scale;  // Dividing first overflowed.
   }
   /// Equal in both parts.
   GPUKIT_FN friend constexpr bool operator==(complex a, complex b) {
@@ -114,7 +169,38 @@ class alignas(2 * sizeof(T)) complex {
     return stream << '(' << z.real_ << ',' << z.imag_ << ')';
   }
 
+  /// \cond
+  // For sums of many products, where infinities give NaN in any case.
+  [[nodiscard]] GPUKIT_FN constexpr complex textbook_product(complex z) const {
+    return {real_ * z.real_ - imag_ * z.imag_, real_ * z.imag_ + imag_ * z.real_};
+  }
+  /// \endcond
+
  private:
+  static constexpr T infinity = std::numeric_limits<T>::infinity();
+
+  [[nodiscard]] GPUKIT_FN constexpr bool is_all_nan() const {
+    return detail::is_nan(real_) && detail::is_nan(imag_);
+  }
+
+  [[nodiscard]] GPUKIT_FN constexpr bool is_infinite() const {
+    return detail::is_infinite(real_) || detail::is_infinite(imag_);
+  }
+
+  [[nodiscard]] GPUKIT_FN constexpr bool is_finite() const {
+    return detail::is_finite_number(real_) && detail::is_finite_number(imag_);
+  }
+
+  /// A finite number that points the same way. A NaN part counts as 0.
+  [[nodiscard]] GPUKIT_FN constexpr complex direction() const {
+    return {direction_of(real_), direction_of(imag_)};
+  }
+
+  [[nodiscard]] GPUKIT_FN constexpr T direction_of(T part) const {
+    if (detail::is_infinite(part)) return part < 0 ? -1 : 1;
+    return is_infinite() || detail::is_nan(part) ? 0 : part;
+  }
+
   T real_;
   T imag_;
 };
@@ -141,58 +227,6 @@ GPUKIT_FN constexpr complex<T> conj(complex<T> z) {
 template <class T>
 GPUKIT_FN constexpr T abs2(complex<T> z) {
   return z.real() * z.real() + z.imag() * z.imag();
-}
-
-/// The magnitude.
-template <class T>
-GPUKIT_FN T abs(complex<T> z) {
-  return std::hypot(z.real(), z.imag());
-}
-
-/// The angle, from -pi to pi.
-template <class T>
-GPUKIT_FN T arg(complex<T> z) {
-  return std::atan2(z.imag(), z.real());
-}
-
-/// e to the power `z`.
-template <class T>
-GPUKIT_FN complex<T> exp(complex<T> z) {
-  return complex<T>(std::cos(z.imag()), std::sin(z.imag())) * std::exp(z.real());
-}
-
-/// The principal logarithm.
-template <class T>
-GPUKIT_FN complex<T> log(complex<T> z) {
-  return {std::log(abs(z)), arg(z)};
-}
-
-/// The square root whose real part is not negative.
-template <class T>
-GPUKIT_FN complex<T> sqrt(complex<T> z) {
-  const T large = std::sqrt(abs(z) / 2 + std::fabs(z.real()) / 2);
-  const T small = large == 0 ? 0 : std::fabs(z.imag()) / (2 * large);
-  return z.real() >= 0 ? complex<T>(large, std::copysign(small, z.imag()))
-                       : complex<T>(small, std::copysign(large, z.imag()));
-}
-
-/// The sine.
-template <class T>
-GPUKIT_FN complex<T> sin(complex<T> z) {
-  return {std::sin(z.real()) * std::cosh(z.imag()), std::cos(z.real()) * std::sinh(z.imag())};
-}
-
-/// The cosine.
-template <class T>
-GPUKIT_FN complex<T> cos(complex<T> z) {
-  return {std::cos(z.real()) * std::cosh(z.imag()), -std::sin(z.real()) * std::sinh(z.imag())};
-}
-
-/// `z` to a real or complex power.
-template <class T>
-GPUKIT_FN complex<T> pow(complex<T> z, std::type_identity_t<complex<T>> power) {
-  if (z == complex<T>{}) return power == complex<T>{} ? complex<T>(1) : z;
-  return exp(power * log(z));
 }
 
 namespace detail {

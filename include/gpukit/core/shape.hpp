@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
@@ -35,13 +36,36 @@ inline std::string shape_text(const shape& of) {
   return of.rank == 2 ? text({of.rows, " x ", of.cols}) : text({of.size(), " elements"});
 }
 
+/// What a user may have meant by `a symbol b`, whose sizes differ.
+inline const char* cure_for_sizes(const shape& a, const shape& b, std::string_view symbol) {
+  if (symbol == "*" && a.rank == 2 && a.cols == b.rows) {
+    return b.rank == 2 ? "; for the matrix product, write matmul(a, b)"
+                       : "; for the matrix product, write matmul(m, v), and to scale each row by "
+                         "the vector, m * repeat_rows(v, m.rows())";
+  }
+  if (a.rank == b.rank) return "";
+  const shape& matrix = a.rank == 2 ? a : b;
+  const std::size_t length = (a.rank == 2 ? b : a).size();
+  if (length == matrix.cols)
+    return "; to use the vector on each row, write repeat_rows(v, m.rows())";
+  if (length == matrix.rows)
+    return "; to use the vector on each column, write repeat_cols(v, m.cols())";
+  return "; a vector needs as many elements as the matrix, or repeat_rows or repeat_cols to spread "
+         "one as long as a row or a column";
+}
+
 /// Two matrices must agree in rows and columns. A vector matches a matrix of its size, read by
-/// rows.
-inline shape common_shape(const shape& a, const shape& b, source_location caller) {
+/// rows. `symbol` is the operator that joins them, if one does.
+inline shape common_shape(const shape& a, const shape& b, source_location caller,
+                          const char* symbol = nullptr) {
   const bool both_matrices = a.rank == 2 && b.rank == 2;
   const bool agree = both_matrices ? a.rows == b.rows && a.cols == b.cols : a.size() == b.size();
   if (!agree && a.rank != 0 && b.rank != 0) {
-    refuse(caller, {"sizes must match, but are ", shape_text(a), " and ", shape_text(b)});
+    const std::string sizes =
+        text({"sizes must match, but are ", shape_text(a), " and ", shape_text(b)});
+    if (symbol == nullptr) refuse(caller, {sizes});
+    refuse(caller, {"operator ", symbol, " works element by element, so ", sizes,
+                    cure_for_sizes(a, b, symbol)});
   }
   return a.rank >= b.rank ? a : b;
 }

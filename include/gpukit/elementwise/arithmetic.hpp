@@ -35,14 +35,14 @@ auto operator*(A&& a, B&& b) {
   return detail::combine<detail::multiplies>(std::forward<A>(a), std::forward<B>(b));
 }
 
-/// The elementwise quotient.
+/// The elementwise quotient. An integer over zero gives 0, and the least one over -1 itself.
 template <class A, class B>
   requires detail::valid_operands<A, B>
 auto operator/(A&& a, B&& b) {
   return detail::combine<detail::divides>(std::forward<A>(a), std::forward<B>(b));
 }
 
-/// The elementwise remainder.
+/// The elementwise remainder, which is 0 where `b` is.
 template <class A, class B>
   requires detail::valid_operands<A, B>
 auto operator%(A&& a, B&& b) {

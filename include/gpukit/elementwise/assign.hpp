@@ -74,7 +74,7 @@ template <class Node, class Out>
 void assign(const Node& node, Out& out, source_location caller, waiting mode = waiting::as_needed) {
   GPUKIT_TRACE("assign");
   static_assert(valid_output<Out>());
-  assign_region<value_of<Out>, strided_array<Out>>(node, region_of(out), caller, mode);
+  assign_region<value_of<Out>, strided_array<Out>>(node, region_of(out, caller), caller, mode);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

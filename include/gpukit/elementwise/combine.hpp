@@ -53,11 +53,18 @@ auto node_in(Operand&& operand) {
   }
 }
 
+/// The elements that node_in() would give.
+template <class Real, class Operand>
+using value_in = typename decltype(node_in<Real>(std::declval<Operand>()))::value_type;
+
+/// A scalar does not widen the result of a 16-bit array, but it stays a `float` until the result is
+/// rounded: `half` could not hold 100000, to divide by it.
 template <class Op, class... All>
 auto combine(All&&... all) {
-  shared_shape({}, all...);
+  shared_shape_for(Op::symbol, {}, all...);
   using real = typename widest_real<All...>::type;
-  return map_expression(Op{}, node_in<real>(std::forward<All>(all))...);
+  using result = result_of<Op, value_in<real, All>...>;
+  return expression(make_map<result>(Op{}, node_in<widened<real>>(std::forward<All>(all))...));
 }
 
 template <class Op, class Out, class B>

@@ -91,6 +91,8 @@ struct count_from {
       return first != (i % 2 != 0);
     } else if constexpr (std::is_integral_v<T>) {
       return static_cast<T>(static_cast<std::size_t>(first) + i);
+    } else if constexpr (float16<T>) {
+      return static_cast<double>(first) + static_cast<double>(i);
     } else {
       return first + convert<T>(i);
     }

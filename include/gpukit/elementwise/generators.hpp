@@ -10,6 +10,7 @@
 #include <gpukit/elementwise/expression.hpp>
 #include <gpukit/elementwise/functions.hpp>
 #include <gpukit/elementwise/node.hpp>
+#include <gpukit/kernel/even_steps.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -33,12 +34,12 @@ template <class T>
 struct evenly_spaced {
   double first, last;
   std::size_t steps;
+  even_steps points{first, last, steps};
 
   __device__ T operator()(std::size_t i) const {
     if (i == 0 || i == steps) return convert<T>(i == 0 ? first : last);
-    // A weighted mean cannot overflow, as the difference of the ends can.
-    const double share = static_cast<double>(i) / static_cast<double>(steps);
-    return convert<T>(first * (1 - share) + last * share);
+    if (!is_finite_number(first) || !is_finite_number(last)) return convert<T>(first + last);
+    return convert<T>(points(static_cast<double>(i)));
   }
 };
 
@@ -84,7 +85,8 @@ auto ones(any_size rows, any_size cols, source_location caller = source_location
 }
 
 /// The expression of `size` evenly spaced numbers, of which the first and last are exactly those
-/// given. They have the ends' floating-point type, or `double` if both are integers.
+/// given. So are whole numbers between whole ends. They have the ends' floating-point type, or
+/// `double` if both are integers.
 template <detail::plain_number First, detail::plain_number Last>
 auto linspace(First first, Last last, any_size size,
               source_location caller = source_location::current()) {

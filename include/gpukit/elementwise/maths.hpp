@@ -12,15 +12,20 @@
 /// - Two: `pow`, `atan2`, `hypot`, `fmod`, `remainder`, `copysign`, `fmin`, `fmax`, `fdim`,
 ///   `nextafter`.
 /// - Three: `fma`.
+///
+/// `pow` of two whole numbers is exact whenever its type can hold the result.
 #pragma once
 
 #include <gpukit/backend/language.hpp>
+#include <gpukit/core/complex_functions.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/half.hpp>
+#include <gpukit/core/opaque.hpp>
 #include <gpukit/elementwise/combine.hpp>
 #include <gpukit/kernel/operators.hpp>
 
 #include <cmath>
+#include <concepts>
 #include <cstdlib>
 #include <type_traits>
 #include <utility>
@@ -60,6 +65,41 @@ struct abs_of : library_operator {
   }
 };
 
+/// Sets `result` to `x` to the power `n`, and is true, if no multiplication on the way rounds.
+template <class T>
+GPUKIT_DEVICE_ONLY GPUKIT_INLINE bool multiplies_exactly(T x, unsigned n, T& result) {
+  const auto multiply = [](T& product, T factor) {
+    const T before = std::exchange(product, opaque(product * factor));
+    return std::fma(before, factor, -product) == 0;
+  };
+  for (result = 1;; n /= 2) {
+    if (n % 2 != 0 && !multiply(result, x)) return false;
+    if (n < 2) return true;
+    if (!multiply(x, x)) return false;
+  }
+}
+
+/// A GPU's `pow` can be an ulp or two out even where the result is a small integer, which a
+/// conversion to `int` then makes one too low.
+template <std::floating_point T>
+GPUKIT_DEVICE_ONLY GPUKIT_INLINE T power(T x, T y) {
+  T exact = 0;
+  if (is_whole(x) && is_whole(y) && std::fabs(y) <= 1024 &&
+      multiplies_exactly(x, static_cast<unsigned>(std::fabs(y)), exact)) {
+    return y < 0 ? 1 / exact : exact;
+  }
+  return std::pow(x, y);
+}
+
+using std::pow;
+
+template <class A, class B>
+GPUKIT_DEVICE_ONLY GPUKIT_INLINE auto power(const A& x, const B& y) -> decltype(pow(x, y))
+  requires(!std::floating_point<A> || !std::is_same_v<A, B>)
+{
+  return pow(x, y);
+}
+
 }  // namespace maths
 }  // namespace detail
 
@@ -70,14 +110,14 @@ auto abs(A&& a) {
 }
 
 /// \cond
-#define GPUKIT_MATHS(name, arity)                                                           \
+#define GPUKIT_MATHS_BY(name, arity, function)                                              \
   namespace detail::maths {                                                                 \
   using std::name;                                                                          \
   struct name##_of : library_operator {                                                     \
     template <class... A>                                                                   \
     GPUKIT_DEVICE_ONLY auto operator()(const A&... a) const                                 \
         -> maths_result<decltype(name(static_cast<maths_argument<A, A...>>(a)...)), A...> { \
-      return name(static_cast<maths_argument<A, A...>>(a)...);                              \
+      return function(static_cast<maths_argument<A, A...>>(a)...);                          \
     }                                                                                       \
   };                                                                                        \
   }                                                                                         \
@@ -86,6 +126,7 @@ auto abs(A&& a) {
   auto name(A&&... a) {                                                                     \
     return detail::combine<detail::maths::name##_of>(std::forward<A>(a)...);                \
   }
+#define GPUKIT_MATHS(name, arity) GPUKIT_MATHS_BY(name, arity, name)
 
 GPUKIT_MATHS(fabs, 1)
 GPUKIT_MATHS(sqrt, 1)
@@ -124,7 +165,7 @@ GPUKIT_MATHS(isnan, 1)
 GPUKIT_MATHS(isinf, 1)
 GPUKIT_MATHS(isfinite, 1)
 GPUKIT_MATHS(signbit, 1)
-GPUKIT_MATHS(pow, 2)
+GPUKIT_MATHS_BY(pow, 2, maths::power)
 GPUKIT_MATHS(atan2, 2)
 GPUKIT_MATHS(hypot, 2)
 GPUKIT_MATHS(fmod, 2)
@@ -136,6 +177,7 @@ GPUKIT_MATHS(fdim, 2)
 GPUKIT_MATHS(nextafter, 2)
 GPUKIT_MATHS(fma, 3)
 #undef GPUKIT_MATHS
+#undef GPUKIT_MATHS_BY
 /// \endcond
 
 }  // namespace gpukit::inline GPUKIT_ABI

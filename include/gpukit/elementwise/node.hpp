@@ -35,7 +35,7 @@ struct array_node {
   static constexpr bool may_transpose = strided_array<Array> && rank == 2;
   Holder holder;
 
-  [[nodiscard]] shape dims(source_location /*caller*/) const { return region_of(*holder).dims; }
+  [[nodiscard]] shape dims(source_location caller) const { return region_of(*holder, caller).dims; }
   memory_reader<value_type, strided_array<Array>> bind(operands& arrays, reading order) const {
     const region source = arrays.input(region_of(*holder), order);
     return {layout<value_type, strided_array<Array>>::of(source)};
@@ -106,15 +106,21 @@ inline constexpr std::size_t widest_of =
     Reader::widest != 0 ? Reader::widest : sizeof(typename Reader::value_type);
 
 /// The shape that the arrays among `all` agree on. Call it before node_of(), so that a refusal does
-/// not consume an operand that was moved in.
+/// not consume an operand that was moved in. `symbol` is the operator to name in a refusal.
 template <class... All>
-shape shared_shape(source_location caller, const All&... all) {
+shape shared_shape_for(const char* symbol, source_location caller, const All&... all) {
   shape common;
   const auto include = [&]<class A>(const A& a) {
-    if constexpr (array<A>) common = common_shape(common, shape_of(a, caller), caller);
+    if constexpr (array<A>) common = common_shape(common, shape_of(a, caller), caller, symbol);
   };
   (include(all), ...);
   return common;
+}
+
+/// shared_shape_for() a call that is not an operator.
+template <class... All>
+shape shared_shape(source_location caller, const All&... all) {
+  return shared_shape_for(nullptr, caller, all...);
 }
 
 /// The node for any operand. It refers to a named array and takes over a temporary one.

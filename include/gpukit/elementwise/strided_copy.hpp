@@ -21,17 +21,32 @@ inline bool kernel_should_copy(const region& from, const region& to, source_loca
   return !elsewhere(from) && !elsewhere(to);
 }
 
+/// Keeps copy_by_kernel set for as long as the program or plugin that holds the kernel is loaded.
 template <class From, class To>
-  requires(strided_array<From> || strided_array<To>)
-void copy_stored(fastest_copy /*tag*/, const From& from, To& to, source_location caller,
-                 waiting mode) {
-  const region source = resolved(region_of(from), caller);
-  const region target = resolved(region_of(to), caller);
-  if (kernel_should_copy(source, target, caller)) {
-    assign(node_of(from), to, caller, mode);
-  } else {
-    copy_region(source, target, caller, mode);
+struct copy_kernel_registration : immovable {
+  copy_kernel_registration() noexcept {
+    if (copy_by_kernel<From, To> == nullptr) copy_by_kernel<From, To> = run;
   }
+
+  ~copy_kernel_registration() {
+    if (copy_by_kernel<From, To> == run) copy_by_kernel<From, To> = nullptr;
+  }
+
+  static bool run(const From& from, To& to, source_location caller, waiting mode) {
+    const region source = resolved(region_of(from, caller), caller);
+    if (!kernel_should_copy(source, resolved(region_of(to, caller), caller), caller)) return false;
+    assign(node_of(from), to, caller, mode);
+    return true;
+  }
+};
+
+template <class From, class To>
+inline const copy_kernel_registration<From, To> registered_copy_kernel;
+
+/// Naming the variable here makes this file initialise it, whichever copy() the linker keeps.
+template <class From, class To>
+void offer_copy_kernel(kernel_offer /*tag*/, const From* /*from*/, To* /*to*/) {
+  static_cast<void>(&registered_copy_kernel<From, To>);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

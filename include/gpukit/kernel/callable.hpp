@@ -74,6 +74,17 @@ inline divides for_device(std::divides<> /*f*/) { return {}; }
 inline modulus for_device(std::modulus<> /*f*/) { return {}; }
 inline negate for_device(std::negate<> /*f*/) { return {}; }
 
+template <std::integral T>
+in_type<divides, T> for_device(
+    std::divides<T> /*f*/) {  // NOLINT(modernize-use-transparent-functors)
+  return {};
+}
+template <std::integral T>
+in_type<modulus, T> for_device(
+    std::modulus<T> /*f*/) {  // NOLINT(modernize-use-transparent-functors)
+  return {};
+}
+
 template <class F>
 using device_callable = std::remove_cvref_t<decltype(for_device(std::declval<const F&>()))>;
 

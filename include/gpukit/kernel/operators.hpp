@@ -11,6 +11,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 /// \cond
@@ -25,7 +26,9 @@
 namespace gpukit::inline GPUKIT_ABI::detail {
 
 /// The base of operators that cannot fault by themselves, so that a call need not wait for them.
-struct library_operator {};
+struct library_operator {
+  static constexpr const char* symbol = nullptr;  ///< How users write it, if it is not a function.
+};
 
 template <class A, class B>
 struct promotion {
@@ -48,6 +51,7 @@ GPUKIT_DEVICE_ONLY GPUKIT_INLINE typename promotion<A, B>::type promoted(const A
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a name and an operator.
 #define GPUKIT_BINARY_OPERATOR(name, op)                             \
   struct name : library_operator {                                   \
+    static constexpr const char* symbol = #op;                       \
     template <class A, class B>                                      \
     GPUKIT_DEVICE_ONLY auto operator()(const A& a, const B& b) const \
         -> decltype(promoted<B>(a) op promoted<A>(b)) {              \
@@ -58,8 +62,8 @@ GPUKIT_DEVICE_ONLY GPUKIT_INLINE typename promotion<A, B>::type promoted(const A
 GPUKIT_BINARY_OPERATOR(plus, +);
 GPUKIT_BINARY_OPERATOR(minus, -);
 GPUKIT_BINARY_OPERATOR(multiplies, *);
-GPUKIT_BINARY_OPERATOR(divides, /);
-GPUKIT_BINARY_OPERATOR(modulus, %);
+GPUKIT_BINARY_OPERATOR(unguarded_divides, /);
+GPUKIT_BINARY_OPERATOR(unguarded_modulus, %);
 GPUKIT_BINARY_OPERATOR(equal_to, ==);
 GPUKIT_BINARY_OPERATOR(not_equal_to, !=);
 GPUKIT_BINARY_OPERATOR(below, <);
@@ -71,6 +75,37 @@ GPUKIT_BINARY_OPERATOR(bits_in_either, |);
 GPUKIT_BINARY_OPERATOR(bits_in_one, ^);
 #undef GPUKIT_BINARY_OPERATOR
 /// \endcond
+
+/// `/` or `%`, with the two cases that would end the process on a CPU defined as in NumPy: an
+/// integer over zero gives 0, and the least integer over -1 gives itself, with no remainder.
+template <class Unguarded>
+struct division : Unguarded {
+  template <class A, class B>
+  GPUKIT_DEVICE_ONLY auto operator()(const A& a, const B& b) const -> decltype(Unguarded{}(a, b)) {
+    using result = decltype(Unguarded{}(a, b));
+    if constexpr (std::is_integral_v<result> && std::is_convertible_v<A, result> &&
+                  std::is_convertible_v<B, result> && !std::is_class_v<A> && !std::is_class_v<B>) {
+      const auto x = static_cast<result>(a);
+      const auto y = static_cast<result>(b);
+      const bool overflows = std::is_signed_v<result> && x == std::numeric_limits<result>::min() &&
+                             y == static_cast<result>(-1);
+      return y == 0 ? result{} : Unguarded{}(x, overflows ? result{1} : y);
+    } else {
+      return Unguarded{}(a, b);
+    }
+  }
+};
+
+using divides = division<unguarded_divides>;
+using modulus = division<unguarded_modulus>;
+
+/// `Op` on operands that are first converted to `T`, as `std::divides<T>` does.
+template <class Op, class T>
+struct in_type : library_operator {
+  GPUKIT_DEVICE_ONLY T operator()(const T& a, const T& b) const {
+    return static_cast<T>(Op{}(a, b));
+  }
+};
 
 struct negate : library_operator {
   template <class A>
@@ -94,6 +129,7 @@ struct logical_not : library_operator {
 };
 
 struct both : library_operator {
+  static constexpr const char* symbol = "&&";
   template <class A, class B>
   GPUKIT_DEVICE_ONLY bool operator()(const A& a, const B& b) const {
     return static_cast<bool>(a) && static_cast<bool>(b);
@@ -101,6 +137,7 @@ struct both : library_operator {
 };
 
 struct either : library_operator {
+  static constexpr const char* symbol = "||";
   template <class A, class B>
   GPUKIT_DEVICE_ONLY bool operator()(const A& a, const B& b) const {
     return static_cast<bool>(a) || static_cast<bool>(b);
@@ -114,21 +151,29 @@ struct identity : library_operator {
   }
 };
 
+/// Whether `a` is greater than `b`, or else less. -0 is below +0, and a NaN is beyond any number.
+template <bool Greater, class T>
+GPUKIT_DEVICE_ONLY GPUKIT_INLINE bool is_beyond(const T& a, const T& b) {
+  if constexpr (real_number<T> && sizeof(T) <= 8) {
+    using signed_bits =
+        std::conditional_t<sizeof(T) == 2, std::int16_t,
+                           std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>>;
+    const auto a_bits = same_bits<signed_bits>(a), b_bits = same_bits<signed_bits>(b);
+    if (a == b) return Greater ? b_bits < a_bits : a_bits < b_bits;
+  }
+  if constexpr (real_number<T>) {
+    return !(Greater ? a <= b : b <= a) && !is_nan(b);
+  } else {
+    return Greater ? b < a : a < b;
+  }
+}
+
 /// The lesser or the greater of two values. A NaN wins, and -0 is below +0.
 template <bool Greater>
 struct extreme : library_operator {
   template <class T>
   GPUKIT_DEVICE_ONLY T operator()(const T& a, const T& b) const {
-    const bool b_wins = Greater ? a < b : b < a;
-    if constexpr (real_number<T> && sizeof(T) <= 8) {
-      using signed_bits =
-          std::conditional_t<sizeof(T) == 2, std::int16_t,
-                             std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>>;
-      const bool b_wins_tie = a == b && (same_bits<signed_bits>(b) < 0) != Greater;
-      return b_wins || b_wins_tie || b != b ? b : a;  // NOLINT(misc-redundant-expression): NaN
-    } else {
-      return b_wins ? b : a;
-    }
+    return is_beyond<Greater>(b, a) ? b : a;
   }
 };
 

@@ -1,5 +1,5 @@
 /// \file
-/// The one place that launches the library's own kernels.
+/// The one place that launches kernels.
 #pragma once
 
 #include <gpukit/backend/backend.hpp>
@@ -8,6 +8,7 @@
 #include <gpukit/core/element.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/memory/operation.hpp>
+#include <gpukit/memory/view_base.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -30,6 +31,16 @@ struct block_shape {
   unsigned cluster_blocks;
 };
 
+/// Queues any kernel, the user's too.
+template <class... Parameters>
+void queue_kernel(const queue& on, void (*kernel)(Parameters...), const launch_shape& shape,
+                  source_location caller, const std::type_identity_t<Parameters>&... arguments) {
+  if (on.recorder != nullptr) {
+    (note_views_in(__builtin_addressof(arguments), sizeof(Parameters), *on.recorder), ...);
+  }
+  backend::launch(kernel, shape, on.stream, caller, arguments...);
+}
+
 template <class... Parameters>
 void enqueue(const operation& call, void (*kernel)(Parameters...), std::size_t blocks,
              const block_shape& block, const std::type_identity_t<Parameters>&... arguments) {
@@ -41,8 +52,9 @@ void enqueue(const operation& call, void (*kernel)(Parameters...), std::size_t b
                                          " blocks, but a grid can have only ", max_grid_blocks});
   }
   ++kernels_enqueued;
-  backend::launch(kernel, {blocks, block.threads, block.shared_bytes, block.cluster_blocks},
-                  call.on().stream, call.caller(), arguments...);
+  detail::queue_kernel(call.on(), kernel,
+                       {blocks, block.threads, block.shared_bytes, block.cluster_blocks},
+                       call.caller(), arguments...);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

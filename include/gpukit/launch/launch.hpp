@@ -9,6 +9,7 @@
 #include <gpukit/core/trace.hpp>
 #include <gpukit/launch/argument.hpp>
 #include <gpukit/launch/config.hpp>
+#include <gpukit/launch/enqueue.hpp>
 #include <gpukit/runtime/queue.hpp>
 
 #include <concepts>
@@ -54,8 +55,8 @@ void bind_and_launch(void (*kernel)(Parameters...), const located_config& locate
     (check_argument<Parameters>(arguments, arrays[I], context), ...);
     context.copies.upload(context.on, caller);
     if (has_blocks(shape)) {
-      backend::launch(kernel, shape, context.on.stream, caller,
-                      bound_argument<Parameters>(arguments, arrays[I])...);
+      detail::queue_kernel(context.on, kernel, shape, caller,
+                           bound_argument<Parameters>(arguments, arrays[I])...);
     }
     end_call(context.on, true, mode, caller);
     context.copies.download(context.on, caller);

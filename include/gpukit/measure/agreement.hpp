@@ -74,7 +74,7 @@ auto host_result_of(const Result& result, [[maybe_unused]] source_location calle
                 "gpukit: a pointer does not say how many elements to compare; return a std::span "
                 "or a device_span");
   if constexpr (bytewise_array<const Result>) {
-    const region memory = region_of(result);
+    const region memory = region_of(result, caller);
     return host_result<value_of<Result>>{download<value_of<Result>>(memory, caller), memory.dims};
   } else if constexpr (requires { std::begin(result) != std::end(result); }) {
     host_result<device_element<plain<decltype(*std::begin(result))>>> copy;

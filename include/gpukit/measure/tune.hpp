@@ -45,7 +45,7 @@ struct located_configs {
       : first(std::data(given)), count(given.size()), caller(at) {}
   template <host_range Configs>
   located_configs(const Configs& given, source_location at = source_location::current())
-      : first(std::data(given)), count(std::size(given)), caller(at) {}
+      : first(std::data(given)), count(shape_of(given, at).size()), caller(at) {}
   const launch_config* first;
   std::size_t count;
   source_location caller;

@@ -6,6 +6,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/memory/pool.hpp>
+#include <gpukit/memory/storage_log.hpp>
 #include <gpukit/runtime/copy_account.hpp>
 #include <gpukit/runtime/queue.hpp>
 #include <gpukit/runtime/recording.hpp>
@@ -21,24 +22,26 @@ class allocation {
 
   /// Takes `bytes` on the current device. No bytes need no device.
   allocation(std::size_t bytes, memory_kind kind, source_location caller,
-             bool may_oversubscribe = false) {
+             bool may_oversubscribe = false)
+      : allocation() {
     if (bytes == 0) return;
     const queue on = current_queue(caller);
-    pool_ = &pool_of(on.device, caller);
+    device_pool& pool = pool_of(on.device, caller);
     if (kind == memory_kind::device) {
-      block_ = pool_->allocate(bytes, on.for_setup().stream, caller);
+      held_.block = {pool.allocate(bytes, on.for_setup().stream, caller), &pool};
     } else if (kind == memory_kind::managed) {
-      block_ = pool_->allocate_managed(bytes, may_oversubscribe, caller);
+      held_.block = {pool.allocate_managed(bytes, may_oversubscribe, caller), &pool};
     } else {
-      block_ = pool_->allocate_pinned(bytes, caller);
+      held_.block = {pool.allocate_pinned(bytes, caller), &pool};
     }
+    if (on.recorder != nullptr) storage_log::current().note_allocation(data());
   }
 
   /// Device memory that only the current stream will use, and that is freed within the same call.
   /// That then need not follow the other streams.
   static allocation temporary(std::size_t bytes, source_location caller) {
     allocation made(bytes, memory_kind::device, caller);
-    made.block_.used_on_one_stream = scoped_queue.recorder == nullptr;
+    made.held_.block.used_on_one_stream = scoped_queue.recorder == nullptr;
     return made;
   }
 
@@ -51,12 +54,17 @@ class allocation {
   }
 
   ~allocation() {
-    if (block_.data != nullptr) release(pool_, block_);
+    storage_log::forget(held_);
+    release(held_.block);
   }
 
-  void swap(allocation& other) noexcept {
-    std::swap(block_, other.block_);
-    std::swap(pool_, other.pool_);
+  void swap(allocation& other) noexcept { std::swap(held_.block, other.held_.block); }
+
+  /// A container calls this before it changes its block or `description`, outside a constructor
+  /// that allocates. A graph that is being recorded can then undo the change.
+  void will_change(const storage_description& description = {}) noexcept {
+    if (scoped_queue.recorder == nullptr) return;
+    ignoring_failure([&] { storage_log::current().remember(held_, description); });
   }
 
   /// Brings managed memory back to the host, after the work on the current stream. It is only a
@@ -64,44 +72,24 @@ class allocation {
   void fetch_to_host() const noexcept {
     // The driver moves a few pages as quickly when the host first touches them.
     constexpr std::size_t least_bytes = std::size_t{256} * 1024;
-    if (block_.bytes < least_bytes || block_.excludes_kernels || scoped_queue.recorder != nullptr)
+    if (held_.block.bytes < least_bytes || held_.block.excludes_kernels ||
+        scoped_queue.recorder != nullptr)
       return;
-    const on_device owner(block_.tag.device);
+    const on_device owner(held_.block.tag.device);
     ignoring_failure([this] {
       const queue on = current_queue({});
       const counted_copy counted(0, {});
-      backend::prefetch(block_.data, block_.bytes, the_host, on.stream);
+      backend::prefetch(held_.block.data, held_.block.bytes, the_host, on.stream);
       backend::wait(on.stream, {});
     });
   }
 
-  [[nodiscard]] void* data() const noexcept { return block_.data; }
-  [[nodiscard]] std::size_t bytes() const noexcept { return block_.bytes; }
-  [[nodiscard]] memory_tag tag() const noexcept { return block_.tag; }
+  [[nodiscard]] void* data() const noexcept { return held_.block.data; }
+  [[nodiscard]] std::size_t bytes() const noexcept { return held_.block.bytes; }
+  [[nodiscard]] memory_tag tag() const noexcept { return held_.block.tag; }
 
  private:
-  /// Memory that recorded work may use, though its owner is gone.
-  struct kept_block : keepsake {
-    device_pool* pool = nullptr;
-    memory_block block;
-    ~kept_block() override { release(pool, block); }
-  };
-
-  static void release(device_pool* pool, const memory_block& block) noexcept {
-    if (scoped_queue.recorder == nullptr) {
-      const on_device owner(block.tag.device);
-      pool->deallocate(block);
-      return;
-    }
-    ignoring_failure([&] {
-      auto& kept = scoped_queue.recorder->keep<kept_block>();
-      kept.pool = pool;
-      kept.block = block;
-    });
-  }
-
-  memory_block block_;
-  device_pool* pool_ = nullptr;
+  block_holder held_;
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -8,6 +8,7 @@
 #include <gpukit/memory/region.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 #include <utility>
 #include <vector>  // For std::data, std::size and std::begin.
@@ -118,13 +119,52 @@ inline constexpr std::size_t elements_in = 1;
 template <class T, std::size_t N>
 inline constexpr std::size_t elements_in<T[N]> = N * elements_in<T>;
 
+/// Whether the `size()` elements from `data()` on are those of `range`. Eigen's rows and blocks
+/// have both members, and gaps.
+template <class Range>
+bool lies_side_by_side(const Range& range) {
+  const auto size = static_cast<std::size_t>(std::size(range));
+  if (size == 0) return true;
+  if constexpr (requires { range.innerStride() * range.outerStride() * range.outerSize(); }) {
+    const auto run = range.innerSize();
+    return (run == 1 || range.innerStride() == 1) &&
+           (range.outerSize() == 1 || range.outerStride() == run);
+  } else if constexpr (requires {
+                         requires std::is_lvalue_reference_v<decltype(*std::begin(range))>;
+                         requires sizeof(*std::begin(range)) == sizeof(*detail::data_of(range));
+                         ++std::declval<decltype(std::begin(range))&>();
+                       }) {
+    const auto is_inside = [&](const auto& element) {
+      return reinterpret_cast<std::uintptr_t>(__builtin_addressof(element)) -
+                 reinterpret_cast<std::uintptr_t>(detail::data_of(range)) <
+             size * sizeof element;
+    };
+    auto place = std::begin(range);
+    if (!is_inside(*place)) return false;
+    if constexpr (requires { place += std::ptrdiff_t{}; }) {
+      place += static_cast<std::ptrdiff_t>(size - 1);
+    } else {
+      for (std::size_t i = 1; i < size; ++i) ++place;
+    }
+    return is_inside(*place);
+  } else {
+    return true;
+  }
+}
+
 /// A C array of arrays is a matrix. Someone else's range counts as the host's until resolved().
 template <memory_array A>
-region region_of(const A& a) {
+region region_of(const A& a, [[maybe_unused]] source_location caller = {}) {
   if constexpr (stored_array<A>) {
     return a.memory_region();
   } else {
     static_assert(valid_element<value_of<A>>());
+    if (!lies_side_by_side(a)) {
+      refuse(caller, {"this range's ", static_cast<std::size_t>(std::size(a)),
+                      (" elements have gaps between them, as a row or a block of a column-major "
+                       "matrix does; copy it to a contiguous one, or take that part of "
+                       "as_matrix(whole, rows, cols)")});
+    }
     using element = const element_of<A>;
     const auto rows = static_cast<std::size_t>(std::size(a));
     const std::size_t cols = elements_in<std::remove_pointer_t<decltype(detail::data_of(a))>>;
@@ -138,7 +178,7 @@ shape shape_of(const A& a, source_location caller) {
   if constexpr (lazy_array<A>) {
     return a.node().dims(caller);
   } else {
-    return region_of(a).dims;
+    return region_of(a, caller).dims;
   }
 }
 

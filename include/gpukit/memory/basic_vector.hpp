@@ -48,13 +48,12 @@ class basic_vector {
   basic_vector() = default;
 
   /// `size` zeros.
-  explicit basic_vector(any_size size, source_location caller = source_location::current()) {
-    resize(size, caller);
-  }
+  explicit basic_vector(any_size size, source_location caller = source_location::current())
+      : basic_vector(size, detail::zero<T>(), caller) {}
 
   /// `size` copies of `value`.
   basic_vector(any_size size, const T& value, source_location caller = source_location::current()) {
-    resize(size, value, caller);
+    change_size(size.checked("size", caller), &value, caller);
   }
 
   /// `size` elements of garbage.
@@ -65,22 +64,24 @@ class basic_vector {
   /// The listed elements.
   basic_vector(std::initializer_list<T> values,
                source_location caller = source_location::current()) {
-    assign(values, caller);
+    take_elements(values, caller);
   }
 
   /// The elements of a host range, a view, another container or an expression.
   template <detail::array Source>
   basic_vector(const Source& source, source_location caller = source_location::current()) {
-    assign(source, caller);
+    take_elements(source, caller);
   }
 
   /// A deep copy, on the current device.
   basic_vector(const basic_vector& other) : may_oversubscribe_(other.may_oversubscribe_) {
-    assign(other, {});
+    take_elements(other, {});
   }
 
   /// Takes `other`'s storage and leaves it empty.
-  basic_vector(basic_vector&& other) noexcept = default;
+  basic_vector(basic_vector&& other) noexcept : may_oversubscribe_(other.may_oversubscribe_) {
+    swap(other);
+  }
 
   /// As assign().
   basic_vector& operator=(const basic_vector& other) {
@@ -88,8 +89,11 @@ class basic_vector {
     return *this;
   }
 
-  /// Takes `other`'s storage and leaves it empty.
-  basic_vector& operator=(basic_vector&& other) noexcept = default;
+  /// Takes `other`'s storage and leaves it empty. Its own is freed, so views of that dangle.
+  basic_vector& operator=(basic_vector&& other) noexcept {
+    basic_vector(std::move(other)).swap(*this);
+    return *this;
+  }
 
   /// As assign().
   template <detail::array Source>
@@ -112,24 +116,22 @@ class basic_vector {
   /// reused if the size is the same.
   template <detail::array Source>
   void assign(const Source& source, source_location caller = source_location::current()) {
-    GPUKIT_TRACE("assign");
-    const std::size_t count = detail::shape_of(source, caller).size();
-    const bool reuse = count == size();
-    detail::allocation fresh = allocate(reuse ? 0 : count, caller);
-    gpukit::copy(source, span_of<T>(reuse ? storage_ : fresh), caller);
-    if (!reuse) storage_.swap(fresh);
+    will_change();
+    take_elements(source, caller);
   }
 
   /// Changes the size, keeping the first elements. New ones are garbage. Unless the size is the
   /// same, the elements move, though not to another device.
   void resize(any_size new_size, no_init_t /*tag*/,
               source_location caller = source_location::current()) {
+    will_change();
     change_size(new_size.checked("size", caller), nullptr, caller);
   }
 
   /// The same, but new elements are copies of `value`.
   void resize(any_size new_size, const T& value,
               source_location caller = source_location::current()) {
+    will_change();
     change_size(new_size.checked("size", caller), &value, caller);
   }
 
@@ -139,19 +141,28 @@ class basic_vector {
   }
 
   /// Frees the storage and leaves the container empty.
-  void clear() noexcept { storage_ = {}; }
+  void clear() noexcept {
+    will_change();
+    storage_ = {};
+  }
 
   /// Exchanges storage with `other`, copying nothing.
-  void swap(basic_vector& other) noexcept { std::swap(*this, other); }
+  void swap(basic_vector& other) noexcept {
+    will_change();
+    other.will_change();
+    std::swap(may_oversubscribe_, other.may_oversubscribe_);
+    std::swap(lent_, other.lent_);
+    storage_.swap(other.storage_);
+  }
 
   /// The number of elements.
   [[nodiscard]] std::size_t size() const noexcept { return storage_.bytes() / sizeof(T); }
   /// Whether there are none.
   [[nodiscard]] bool empty() const noexcept { return size() == 0; }
   /// The first element's address, or null.
-  [[nodiscard]] T* data() noexcept { return static_cast<T*>(storage_.data()); }
+  [[nodiscard]] T* data() noexcept { return used_storage(); }
   /// The first element's address, or null.
-  [[nodiscard]] const T* data() const noexcept { return static_cast<const T*>(storage_.data()); }
+  [[nodiscard]] const T* data() const noexcept { return used_storage(); }
 
   /// Element `i`, if the host can touch this kind of memory. Checked only under
   /// `GPUKIT_CHECK_BOUNDS`.
@@ -159,7 +170,7 @@ class basic_vector {
     requires(Kind != detail::memory_kind::device)
   T& operator[](I i) {
     detail::check_bounds("index", i, size());
-    return data()[i];
+    return first()[i];
   }
 
   /// Element `i`, if the host can touch this kind of memory. Checked only under
@@ -168,7 +179,7 @@ class basic_vector {
     requires(Kind != detail::memory_kind::device)
   const T& operator[](I i) const {
     detail::check_bounds("index", i, size());
-    return data()[i];
+    return first()[i];
   }
 
   /// The first element, if the host can touch this kind of memory. Managed memory that a call has
@@ -177,32 +188,38 @@ class basic_vector {
     requires(Kind != detail::memory_kind::device)
   {
     fetch_to_host();
-    return data();
+    return first();
   }
   /// The same, read-only.
   [[nodiscard]] const T* begin() const noexcept
     requires(Kind != detail::memory_kind::device)
   {
     fetch_to_host();
-    return data();
+    return first();
   }
   /// One past the last element, if the host can touch this kind of memory.
   [[nodiscard]] T* end() noexcept
     requires(Kind != detail::memory_kind::device)
   {
-    return data() + size();
+    return first() + size();
   }
   /// One past the last element, if the host can touch this kind of memory.
   [[nodiscard]] const T* end() const noexcept
     requires(Kind != detail::memory_kind::device)
   {
-    return data() + size();
+    return first() + size();
   }
 
   /// A view of all the elements. A temporary container has none, since it would dangle.
-  [[nodiscard]] device_span<T> view() & { return lend<T>(); }
+  [[nodiscard]] device_span<T> view() & {
+    used_storage();
+    return lend<T>();
+  }
   /// A read-only view of all the elements.
-  [[nodiscard]] device_span<const T> view() const& { return lend<const T>(); }
+  [[nodiscard]] device_span<const T> view() const& {
+    used_storage();
+    return lend<const T>();
+  }
   /// As view().
   operator device_span<T>() & { return view(); }
   /// As view().
@@ -238,13 +255,26 @@ class basic_vector {
   /// \cond
   void view() const&& = delete;
   void subspan(any_size, any_size, source_location = {}) const&& = delete;
-  [[nodiscard]] detail::region memory_region() const { return view().memory_region(); }
+  [[nodiscard]] detail::region memory_region() const { return lend<const T>().memory_region(); }
+
+  // As allocation::will_change(), for a container that is built on this one.
+  void will_change(const detail::storage_description& description = {}) noexcept {
+    storage_.will_change(description);
+  }
 
  protected:
   void permit_oversubscription() noexcept { may_oversubscribe_ = true; }
   /// \endcond
 
  private:
+  [[nodiscard]] T* first() const noexcept { return static_cast<T*>(storage_.data()); }
+
+  /// first(), for a caller that may give it to a kernel in a way that a graph cannot see.
+  T* used_storage() const noexcept {  // NOLINT(modernize-use-nodiscard): view() wants the effect
+    detail::ignoring_failure([this] { detail::note_use(first()); });
+    return first();
+  }
+
   template <class Element>
   static device_span<Element> span_of(const detail::allocation& storage) {
     return {storage.tag(), static_cast<Element*>(storage.data()), storage.bytes() / sizeof(T)};
@@ -267,6 +297,16 @@ class basic_vector {
   [[nodiscard]] detail::allocation allocate(std::size_t count, source_location caller) const {
     return {detail::checked_product(count, sizeof(T), "bytes", caller), Kind, caller,
             may_oversubscribe_};
+  }
+
+  template <class Source>
+  void take_elements(const Source& source, source_location caller) {
+    GPUKIT_TRACE("assign");
+    const std::size_t count = detail::shape_of(source, caller).size();
+    const bool reuse = count == size();
+    detail::allocation fresh = allocate(reuse ? 0 : count, caller);
+    gpukit::copy(source, span_of<T>(reuse ? storage_ : fresh), caller);
+    if (!reuse) storage_.swap(fresh);
   }
 
   void change_size(std::size_t count, const T* value, source_location caller) {

@@ -12,14 +12,27 @@
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
 
-/// Lets argument-dependent lookup find the overload for views with gaps, which a higher layer adds
-/// where a kernel can be compiled.
-struct fastest_copy {};
+/// Copies a view with gaps by a kernel, and is true, unless a copy engine or the host should.
+///
+/// copy() must be the same code in `.cpp` and `.cu` files, since the linker keeps only one. So a
+/// file that can compile this kernel sets the pointer when the program starts.
+template <class From, class To>
+inline bool (*copy_by_kernel)(const From&, To&, source_location, waiting) = nullptr;
+
+/// Lets argument-dependent lookup find the overload that sets copy_by_kernel, in
+/// elementwise/strided_copy.hpp.
+struct kernel_offer {};
+
+inline void offer_copy_kernel(kernel_offer /*tag*/, const void* /*from*/, const void* /*to*/) {}
 
 template <class From, class To>
-void copy_stored(fastest_copy /*tag*/, const From& from, To& to, source_location caller,
-                 waiting mode) {
-  copy_region(region_of(from), region_of(to), caller, mode);
+void copy_stored(const From& from, To& to, source_location caller, waiting mode) {
+  if constexpr (strided_array<From> || strided_array<To>) {
+    offer_copy_kernel(kernel_offer{}, __builtin_addressof(from), __builtin_addressof(to));
+    const auto by_kernel = copy_by_kernel<From, To>;
+    if (by_kernel != nullptr && by_kernel(from, to, caller, mode)) return;
+  }
+  copy_region(region_of(from, caller), region_of(to, caller), caller, mode);
 }
 
 template <class From, class To>
@@ -31,7 +44,7 @@ void copy_array(const From& from, To& to, source_location caller, waiting mode) 
     static_assert(
         std::is_same_v<value_of<From>, value_of<To>>,
         "gpukit: a copy needs the same element type on both sides; convert with transform");
-    copy_stored(fastest_copy{}, from, to, caller, mode);
+    copy_stored(from, to, caller, mode);
   }
 }
 

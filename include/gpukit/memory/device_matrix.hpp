@@ -39,12 +39,12 @@ class device_matrix {
   /// All `value`.
   device_matrix(any_size rows, any_size cols, const T& value,
                 source_location caller = source_location::current())
-      : dims_(detail::checked_shape(rows, cols, caller)), elements_(dims_.size(), value, caller) {}
+      : dims_(detail::checked_shape(rows, cols, caller)), elements_(size(), value, caller) {}
 
   /// All garbage.
   device_matrix(any_size rows, any_size cols, no_init_t tag,
                 source_location caller = source_location::current())
-      : dims_(detail::checked_shape(rows, cols, caller)), elements_(dims_.size(), tag, caller) {}
+      : dims_(detail::checked_shape(rows, cols, caller)), elements_(size(), tag, caller) {}
 
   /// The elements of a host range, vector or expression of that size, row after row.
   template <detail::array Source>
@@ -64,9 +64,10 @@ class device_matrix {
   /// The listed rows, which must be of one length.
   device_matrix(std::initializer_list<std::initializer_list<T>> rows,
                 source_location caller = source_location::current())
-      : dims_(detail::matrix_shape(rows.size(), rows.size() == 0 ? 0 : rows.begin()->size())) {
+      : dims_(detail::matrix_shape(rows.size(), rows.size() == 0 ? 0 : rows.begin()->size())),
+        elements_(size(), no_init, caller) {
     GPUKIT_TRACE("assign");
-    std::vector<detail::uninitialized<T>> flat(dims_.size());
+    std::vector<detail::uninitialized<T>> flat(size());
     std::size_t next = 0;
     for (const std::initializer_list<T>& row : rows) {
       if (row.size() != dims_.cols) {
@@ -75,16 +76,14 @@ class device_matrix {
       }
       for (const T& value : row) flat[next++].value = value;
     }
-    elements_.resize(flat.size(), no_init, caller);
     detail::copy_region(detail::host_region(flat.data(), flat.size()), memory_region(), caller);
   }
 
   /// The shape and elements of a matrix view or a matrix expression.
   template <detail::array Source>
     requires(detail::rank_of<Source>() == 2)
-  device_matrix(const Source& source, source_location caller = source_location::current()) {
-    assign(source, caller);
-  }
+  device_matrix(const Source& source, source_location caller = source_location::current())
+      : dims_(detail::shape_of(source, caller)), elements_(source, caller) {}
 
   /// A deep copy, on the current device.
   device_matrix(const device_matrix&) = default;
@@ -98,7 +97,7 @@ class device_matrix {
     return *this;
   }
 
-  /// Takes `other`'s storage and leaves it 0 x 0.
+  /// Takes `other`'s storage and leaves it 0 x 0. Its own is freed, so views of that dangle.
   device_matrix& operator=(device_matrix&& other) noexcept {
     device_matrix(std::move(other)).swap(*this);
     return *this;
@@ -120,13 +119,16 @@ class device_matrix {
   template <detail::array Source>
   void assign(const Source& source, source_location caller = source_location::current()) {
     detail::shape dims = detail::shape_of(source, caller);
-    if (dims.rank != 2) dims = detail::common_shape(dims_, dims, caller);
+    if (dims.rank != 2) dims = detail::common_shape(shape(), dims, caller);
+    will_change();
     elements_.assign(source, caller);
     dims_ = dims;
   }
 
   /// Exchanges shape and storage with `other`, copying nothing.
   void swap(device_matrix& other) noexcept {
+    will_change();
+    other.will_change();
     std::swap(dims_, other.dims_);
     elements_.swap(other.elements_);
   }
@@ -136,7 +138,7 @@ class device_matrix {
   /// The number of columns.
   [[nodiscard]] std::size_t cols() const noexcept { return dims_.cols; }
   /// The number of elements.
-  [[nodiscard]] std::size_t size() const noexcept { return dims_.size(); }
+  [[nodiscard]] std::size_t size() const noexcept { return dims_.rows * dims_.cols; }
   /// Whether there are none.
   [[nodiscard]] bool empty() const noexcept { return size() == 0; }
   /// The address of element (0, 0), or null.
@@ -222,16 +224,29 @@ class device_matrix {
   void row(any_size, source_location = {}) const&& = delete;
   void col(any_size, source_location = {}) const&& = delete;
   void block(any_size, any_size, any_size, any_size, source_location = {}) const&& = delete;
-  [[nodiscard]] detail::region memory_region() const { return view().memory_region(); }
+  [[nodiscard]] detail::region memory_region() const {
+    return elements_.memory_region().shaped_as(shape());
+  }
   /// \endcond
 
  private:
+  struct extents {
+    extents() = default;
+    extents(const detail::shape& dims) : rows(dims.rows), cols(dims.cols) {}
+
+    std::size_t rows = 0, cols = 0;
+  };
+
+  [[nodiscard]] detail::shape shape() const { return detail::matrix_shape(rows(), cols()); }
+
+  void will_change() noexcept { elements_.will_change({&dims_, sizeof dims_}); }
+
   template <class Element>
   [[nodiscard]] matrix_view<Element> shaped(device_span<Element> flat) const {
     return {detail::view_access::tag(flat), flat.data(), dims_.rows, dims_.cols, dims_.cols, 1};
   }
 
-  detail::shape dims_ = detail::matrix_shape(0, 0);
+  extents dims_;
   device_vector<T> elements_;
 };
 

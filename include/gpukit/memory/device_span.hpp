@@ -38,7 +38,7 @@ class device_span {
   /// A read-only view of `other`'s elements.
   template <detail::adds_const<T> U>
   GPUKIT_FN device_span(const device_span<U>& other)
-      : data_(other.data()), size_(other.size()), tag_(detail::view_access::tag(other)) {}
+      : device_span(detail::view_access::tag(other), other.data(), other.size()) {}
 
   /// The first element's address.
   [[nodiscard]] GPUKIT_FN T* data() const { return data_; }
@@ -85,7 +85,7 @@ class device_span {
 
   /// \cond
   GPUKIT_FN device_span(detail::memory_tag tag, T* data, std::size_t size)
-      : data_(data), size_(size), tag_(tag) {}
+      : data_(data), tag_(tag), size_(size) {}
   device_span(const device_span&) = default;
   device_span& operator=(const device_span&) & = default;
   template <class Value>
@@ -101,8 +101,8 @@ class device_span {
   friend detail::view_access;
 
   T* data_ = nullptr;
+  detail::marked_tag tag_;
   std::size_t size_ = 0;
-  detail::memory_tag tag_;
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI

@@ -39,6 +39,7 @@ inline void fill_region(const region& to, const void* value, source_location cal
   }
   const on_device owner(to.tag.device);
   const queue on = current_queue(caller);
+  note_use(to.data);
   const auto* const bytes = static_cast<const unsigned char*>(value);
   if (std::memcmp(bytes, bytes + 1, to.element_bytes - 1) == 0) {
     backend::set_bytes(to.data, bytes[0], to.bytes(), on.stream, caller);

@@ -29,7 +29,7 @@ struct index_guard {
 };
 
 /// The host's side. A graph keeps it, and looks again after each run.
-class index_check : public keepsake {
+class index_check : public retained_resource {
  public:
   index_check(const char* user, std::size_t size, source_location caller)
       : box_(2, caller), user_(user), size_(size) {}

@@ -176,11 +176,11 @@ class matrix_view {
   GPUKIT_FN matrix_view(detail::memory_tag tag, T* data, std::size_t rows, std::size_t cols,
                         std::size_t row_stride, std::size_t col_stride)
       : data_(data),
+        tag_(tag),
         rows_(rows),
         cols_(cols),
         row_stride_(row_stride),
-        col_stride_(col_stride),
-        tag_(tag) {}
+        col_stride_(col_stride) {}
   matrix_view(const matrix_view&) = default;
   matrix_view& operator=(const matrix_view&) & = default;
   template <class Value>
@@ -197,11 +197,11 @@ class matrix_view {
   friend detail::view_access;
 
   T* data_ = nullptr;
+  detail::marked_tag tag_;
   std::size_t rows_ = 0;
   std::size_t cols_ = 0;
   std::size_t row_stride_ = 0;
   std::size_t col_stride_ = 1;
-  detail::memory_tag tag_;
 };
 
 /// A view of an mdspan has its element type.

@@ -30,6 +30,7 @@ enum class reading : std::uint8_t {
 inline void use_in_place(const region& r, const queue& on, source_location caller) {
   if (r.empty()) return;
   require_on_device(r.tag, on.device, caller);
+  note_use(r.data);
   if (r.is(memory_kind::managed) && on.recorder == nullptr &&
       has_concurrent_managed_access(on.device, caller)) {
     const counted_copy counted(0, caller);
@@ -105,18 +106,18 @@ class operation : immovable {
   index_guard guard(const char* user, std::size_t size) {
     recording& owner = queue_.recorder != nullptr ? *queue_.recorder : checks_;
     owner.must_verify = true;
-    return owner.keep<index_check>(user, size, caller_).guard();
+    return owner.retain<index_check>(user, size, caller_).guard();
   }
 
   /// The kernel runs the user's code, so a fault must be thrown by this call.
   void require_wait() { must_wait_ = true; }
 
   void finish() {
-    if (checks_.kept.empty()) {
+    if (checks_.retained.empty()) {
       end_call(queue_, must_wait_, mode_, caller_);
     } else {
       backend::wait(queue_.stream, caller_);
-      for (keepsake* check : checks_.kept) check->verify(caller_);
+      for (retained_resource* check : checks_.retained) check->verify(caller_);
     }
     if (!host_output_.empty()) copy_resolved(host_output_copy_, host_output_, caller_);
   }

@@ -97,7 +97,7 @@ class strided_span {
 
   /// \cond
   GPUKIT_FN strided_span(detail::memory_tag tag, T* data, std::size_t size, std::size_t stride)
-      : data_(data), size_(size), stride_(stride), tag_(tag) {}
+      : data_(data), tag_(tag), size_(size), stride_(stride) {}
   strided_span(const strided_span&) = default;
   strided_span& operator=(const strided_span&) & = default;
   template <class Value>
@@ -113,9 +113,9 @@ class strided_span {
   friend detail::view_access;
 
   T* data_ = nullptr;
+  detail::marked_tag tag_;
   std::size_t size_ = 0;
   std::size_t stride_ = 1;
-  detail::memory_tag tag_;
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI

@@ -60,6 +60,8 @@ inline void require_usable(const region& r, bool is_written, waiting mode, sourc
 inline void copy_runs(const region& from, runs source, const region& to, runs target,
                       const queue& on, source_location caller) {
   const std::size_t bytes = from.element_bytes;
+  if (!from.is_pageable()) note_use(from.data);
+  if (!to.is_pageable()) note_use(to.data);
   if (source.length != from.size()) {
     backend::copy({to.data, target.pitch * bytes, from.data, source.pitch * bytes,
                    source.length * bytes, from.size() / source.length},

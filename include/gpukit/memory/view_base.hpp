@@ -7,8 +7,10 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
 #include <gpukit/core/error.hpp>
+#include <gpukit/runtime/recording.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
@@ -16,6 +18,33 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 /// Whether a view of `From` converts to one of `To`: it may only gain `const`.
 template <class From, class To>
 concept adds_const = std::is_same_v<const From, To> && !std::is_const_v<From>;
+
+/// A view's memory_tag, followed by a pattern that lets a graph find the view among the bytes of a
+/// lambda or a struct. In every view it comes straight after the pointer, and before a size.
+struct alignas(8) marked_tag : memory_tag {
+  GPUKIT_FN constexpr marked_tag(memory_tag tag = {}) : memory_tag(tag) {}
+
+  std::uint16_t mark_low = 0x9d5b;
+  std::uint32_t mark_high = 0xc3a7'61e9;
+};
+
+/// Tells `graph` of the views among a kernel's argument, such as a lambda's captures.
+[[gnu::cold, gnu::noinline]] inline void note_views_in(const void* argument, std::size_t bytes,
+                                                       recording& graph) {
+  struct view_start {
+    const void* data = nullptr;
+    marked_tag tag;
+    std::size_t size = 0;
+  };
+  constexpr marked_tag wanted;
+  for (std::size_t at = 0; at + sizeof(view_start) <= bytes; at += alignof(view_start)) {
+    view_start view;
+    __builtin_memcpy(&view, static_cast<const char*>(argument) + at, sizeof view);
+    const bool marked =
+        view.tag.mark_low == wanted.mark_low && view.tag.mark_high == wanted.mark_high;
+    if (marked && view.size != 0 && view.tag.kind != memory_kind::host) graph.note_use(view.data);
+  }
+}
 
 /// Lets the library, and not its users, ask a view which kind of memory it refers to.
 struct view_access {

@@ -12,6 +12,7 @@
 #include <gpukit/runtime/recording.hpp>
 
 #include <concepts>
+#include <cstddef>
 #include <utility>
 
 namespace gpukit::inline GPUKIT_ABI {
@@ -39,6 +40,9 @@ class capture : immovable {
   backend::graph_handle of(F&& body, source_location caller) {
     backend::begin_capture(stream_, caller);
     static_cast<void>(std::forward<F>(body)());
+    for (retained_resource* resource : scoped_queue.recorder->retained) {
+      resource->end_body(stream_, caller);
+    }
     return backend::end_capture(stream_, caller);
   }
 
@@ -53,7 +57,7 @@ class capture : immovable {
 /// A sequence of gpukit calls that can be run again and again, at the cost of one launch.
 ///
 /// It replays the same kernels and copies on the same memory, with the same sizes and scalars. So
-/// the containers that it uses must outlive it, and keep their storage.
+/// the containers that it uses must keep their storage for as long as it is run.
 class graph {
  public:
   /// An empty graph, which does nothing when run.
@@ -80,6 +84,10 @@ class graph {
   /// A call that must hand data to the host, or that uses events or another stream, throws
   /// argument_error. Your own work on `current_stream().native()` is recorded too.
   ///
+  /// A container that `body` gives new storage of the same size, as `x = matmul(a, x)` does, keeps
+  /// its own, and each run copies the result there. If `body` throws, the containers that it
+  /// resized, assigned or swapped are as they were.
+  ///
   /// Other threads work on meanwhile, but one that waits for the whole device, as synchronize() and
   /// freeing managed or pinned memory do, stops until the recording ends. `body` must not wait for
   /// such a thread.
@@ -95,11 +103,12 @@ class graph {
         detail::capture(outer, *made.recorded_, caller).of(std::forward<F>(body), caller);
     // Its memory was allocated on this stream, but it may run on any.
     detail::backend::wait(outer.stream, caller);
+    for (detail::retained_resource* resource : made.recorded_->retained) resource->commit();
     return made;
   }
 
   /// Queues the recorded work on the current stream of its device. It waits if any recorded call
-  /// would have.
+  /// would have. Throws argument_error, and runs nothing, if storage that it uses is gone.
   void run(source_location caller = source_location::current()) const {
     GPUKIT_TRACE("graph::run");
     launch(detail::waiting::as_needed, caller);
@@ -115,6 +124,12 @@ class graph {
   void launch(detail::waiting mode, source_location caller) const {
     if (native_ == nullptr) return;
     detail::require_not_recording("run another graph", caller);
+    if (const std::size_t lost = recorded_->lost_bytes(); lost != 0) {
+      detail::refuse(caller, {"this graph uses a container's storage of ", detail::bytes_text(lost),
+                              (", which is gone: the container was destroyed, resized or moved "
+                               "into, as by x = matmul(a, x); keep its storage, as matmul(a, x, x) "
+                               "and copy do, or record the graph again")});
+    }
     const detail::on_device owner(device_);
     const detail::queue on = detail::current_queue(caller);
     detail::backend::launch_graph(native_, on.stream, caller);
@@ -123,9 +138,7 @@ class graph {
       return;
     }
     detail::backend::wait(on.stream, caller);
-    for (detail::keepsake* thing : recorded_->kept) {
-      if (thing != nullptr) thing->verify(caller);
-    }
+    for (detail::retained_resource* resource : recorded_->retained) resource->verify(caller);
   }
 
   void swap(graph& other) noexcept {

@@ -54,6 +54,13 @@ inline void require_not_recording(const char* what, source_location caller) {
   }
 }
 
+/// Tells a graph that is being recorded that it needs the allocation that `address` lies in.
+inline void note_use(const void* address) {
+  if (scoped_queue.recorder != nullptr && address != nullptr) {
+    scoped_queue.recorder->note_use(address);
+  }
+}
+
 enum class waiting : std::uint8_t { as_needed, never };
 
 /// Live managed allocations that the host may touch only while their whole device is idle.

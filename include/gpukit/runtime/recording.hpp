@@ -1,46 +1,135 @@
 /// \file
-/// What a graph gathers while it is recorded.
+/// What a graph gathers while it is recorded, and how it learns that memory which it uses is gone.
 #pragma once
 
 #include <gpukit/backend/backend.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/lock.hpp>
 
+#include <cstddef>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
 /// Anything that must live as long as a graph.
-class keepsake : immovable {
+class retained_resource : immovable {
  public:
-  virtual ~keepsake() = default;
+  virtual ~retained_resource() = default;
+
+  /// Called when the graph's body has returned, to record any last work on `stream`.
+  virtual void end_body(backend::stream_handle /*stream*/, source_location /*caller*/) {}
+
+  /// Called once the recording can no longer fail.
+  virtual void commit() noexcept {}
 
   /// Throws if the work that has just finished left an error here.
   virtual void verify(source_location /*caller*/) {}
 };
 
-struct recording : immovable {
+class storage_log;
+
+class recording : immovable {
+ public:
   /// The stream that was current before, for what must happen now: allocations and uploads.
   backend::stream_handle setup = nullptr;
   /// A recorded call would have waited, so each run must.
   bool must_wait = false;
-  /// Recorded work can leave an error in `kept`, so even an _async run must wait.
+  /// Recorded work can leave an error in `retained`, so even an _async run must wait.
   bool must_verify = false;
-  std::vector<keepsake*> kept;
-
-  /// A new `Thing`, which lives as long as this does.
-  template <class Thing, class... Arguments>
-  Thing& keep(Arguments&&... arguments) {
-    keepsake*& place = kept.emplace_back();
-    auto* const thing = new Thing(std::forward<Arguments>(arguments)...);
-    place = thing;
-    return *thing;
-  }
+  std::vector<retained_resource*> retained;
+  /// One of `retained`, once the body has allocated, freed or moved a container's storage.
+  storage_log* storage = nullptr;
 
   ~recording() {
-    for (const keepsake* thing : kept) delete thing;
+    if (uses_memory_) {
+      const lock held(uses().guard);
+      std::erase_if(uses().by_address, [this](const use& u) { return u.user == this; });
+      uses().publish_count();
+    }
+    for (const retained_resource* resource : retained) delete resource;
   }
+
+  /// A new `Resource`, which lives as long as this does.
+  template <class Resource, class... Arguments>
+  Resource& retain(Arguments&&... arguments) {
+    retained.reserve(retained.size() + 1);
+    auto* const resource = new Resource(std::forward<Arguments>(arguments)...);
+    retained.push_back(resource);
+    return *resource;
+  }
+
+  /// Notes that the recorded work reads or writes the allocation that `address` lies in.
+  [[gnu::cold, gnu::noinline]] void note_use(const void* address) {
+    const lock held(uses().guard);
+    std::vector<use>& all = uses().by_address;
+    const auto at = reinterpret_cast<std::uintptr_t>(address);
+    std::size_t i = uses().first_from(at);
+    for (; i < all.size() && all[i].address == at; ++i) {
+      if (all[i].user == this) return;
+    }
+    all.insert(all.begin() + static_cast<std::ptrdiff_t>(i), {at, this});
+    uses().publish_count();
+    uses_memory_ = true;
+  }
+
+  /// Tells each graph that uses these bytes, other than `new_owner`, that they are gone.
+  static void note_release(const void* data, std::size_t bytes,
+                           const recording* new_owner = nullptr) noexcept {
+    if (__atomic_load_n(&uses().count, __ATOMIC_RELAXED) == 0) return;
+    const lock held(uses().guard);
+    const std::vector<use>& all = uses().by_address;
+    const auto begin = reinterpret_cast<std::uintptr_t>(data);
+    const std::size_t end = uses().first_from(begin + bytes);
+    for (std::size_t i = uses().first_from(begin); i < end; ++i) {
+      if (all[i].user == new_owner) continue;
+      __atomic_store_n(&all[i].user->lost_bytes_, bytes, __ATOMIC_RELAXED);
+    }
+  }
+
+  /// The size of an allocation that the recorded work uses and that is gone, or else 0.
+  [[nodiscard]] std::size_t lost_bytes() const noexcept {
+    return __atomic_load_n(&lost_bytes_, __ATOMIC_RELAXED);
+  }
+
+ private:
+  struct use {
+    std::uintptr_t address;
+    recording* user;
+  };
+
+  /// The addresses that the live graphs use. A program with no graphs never takes the lock.
+  struct use_table {
+    mutex guard;
+    std::vector<use> by_address;
+    std::size_t count = 0;
+
+    void publish_count() { __atomic_store_n(&count, by_address.size(), __ATOMIC_RELAXED); }
+
+    /// `std::lower_bound`, without the cost of including `<algorithm>`.
+    [[nodiscard]] std::size_t first_from(std::uintptr_t address) const {
+      std::size_t low = 0;
+      for (std::size_t high = by_address.size(); low < high;) {
+        const std::size_t middle = (low + high) / 2;
+        if (by_address[middle].address < address) {
+          low = middle + 1;
+        } else {
+          high = middle;
+        }
+      }
+      return low;
+    }
+  };
+
+  /// Never destroyed, so that a global container or graph can use it at exit.
+  GPUKIT_SHARED_STATE static use_table& uses() {
+    static auto& table = *new use_table;
+    return table;
+  }
+
+  bool uses_memory_ = false;
+  std::size_t lost_bytes_ = 0;
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -32,21 +32,21 @@ class stream_view {
   /// Makes this stream's later work follow what `mark` has marked. The host does not wait.
   void wait(const event& mark, source_location caller = source_location::current()) const {
     detail::require_not_recording("wait for an event", caller);
-    const detail::on_device owner(on_.device);
+    const detail::on_device owner(live(caller).device);
     if (mark.native() != nullptr) detail::backend::order_after(mark.native(), native(), caller);
   }
 
   /// Whether all of its work has finished. Throws kernel_fault if some failed.
   [[nodiscard]] bool done(source_location caller = source_location::current()) const {
     detail::require_not_recording("ask whether a stream is done", caller);
-    const detail::on_device owner(on_.device);
+    const detail::on_device owner(live(caller).device);
     return detail::backend::is_done(native(), caller);
   }
 
   /// Waits for all of its work. Throws kernel_fault if some failed.
   void synchronize(source_location caller = source_location::current()) const {
     GPUKIT_TRACE("stream::synchronize");
-    const detail::on_device owner(on_.device);
+    const detail::on_device owner(live(caller).device);
     detail::end_call(on_, true, detail::waiting::as_needed, caller);
   }
 
@@ -61,12 +61,17 @@ class stream_view {
   friend class event;
   friend class stream_scope;
 
+  [[nodiscard]] const detail::queue& live(source_location caller) const {
+    if (on_.device < 0) detail::refuse(caller, {"the stream has been moved from"});
+    return on_;
+  }
+
   detail::queue on_;
 };
 
 /// \cond
 inline void event::record(const stream_view& stream, source_location caller) {
-  const detail::on_device owner(stream.device());
+  const detail::on_device owner(stream.live(caller).device);
   mark(stream.on_, caller);
 }
 /// \endcond
@@ -80,7 +85,8 @@ class stream : public stream_view {
       : stream_view(create(caller)) {}
   stream(const stream&) = delete;
   stream& operator=(const stream&) = delete;
-  /// Takes `other`'s stream. `other` can then only be assigned to or destroyed.
+  /// Takes `other`'s stream. `other` can then only be assigned to or destroyed: any other use
+  /// throws argument_error.
   stream(stream&& other) noexcept : stream_view(detail::queue{}) { swap(other); }
   /// Takes `other`'s stream.
   stream& operator=(stream&& other) noexcept {
@@ -125,7 +131,7 @@ class stream_scope : detail::immovable {
   /// Selects `target`.
   [[nodiscard]] explicit stream_scope(const stream_view& target,
                                       source_location caller = source_location::current())
-      : stream_scope(target.on_, false, caller) {}
+      : stream_scope(target.live(caller), false, caller) {}
 
   /// Selects your own stream on the current device; null means the default stream. Even if it is
   /// non-blocking, its work follows what the default stream has queued, and gpukit's later work on
@@ -155,7 +161,6 @@ class stream_scope : detail::immovable {
   stream_scope(const detail::queue& target, bool is_users, source_location caller)
       : device_(target.device), outer_(detail::scoped_queue), inner_(target) {
     detail::require_not_recording("use another stream", caller);
-    if (target.device < 0) detail::refuse(caller, {"the stream has been moved from"});
     if (needs_ordering(outer_)) {
       const detail::on_device owner(outer_.device);
       detail::streams_of(outer_.device).hand_over_to_default(outer_.stream, caller);

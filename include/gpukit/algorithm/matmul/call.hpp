@@ -146,7 +146,7 @@ void multiply(const A& a, const B& b, C& c, source_location caller, const How&..
   static_assert(valid_output<C>());
   const auto rules = rules_for<A, B, value_of<C>>(how...);
   const shape dims = product_shape(a, b, caller);
-  const region target = region_of(c);
+  const region target = region_of(c, caller);
   common_shape(matrix_shape(dims.rows, dims.cols), target.dims, caller);
   if (target.empty()) return;
 

@@ -40,7 +40,11 @@ struct ordinary_ring {
 
   [[nodiscard]] __device__ GPUKIT_INLINE sum zero() const { return sum{}; }
   [[nodiscard]] __device__ GPUKIT_INLINE sum multiply(const a_value& x, const b_value& y) const {
-    return convert<sum>(x * y);
+    if constexpr (complex_number<A> && std::is_same_v<A, B>) {
+      return x.textbook_product(y);
+    } else {
+      return convert<sum>(x * y);
+    }
   }
   __device__ GPUKIT_INLINE sum operator()(const sum& x, const sum& y) const {
     return convert<sum>(x + y);

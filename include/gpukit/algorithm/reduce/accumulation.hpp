@@ -7,6 +7,7 @@
 #include <gpukit/kernel/callable.hpp>
 #include <gpukit/memory/array.hpp>
 
+#include <cstdint>
 #include <type_traits>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
@@ -14,6 +15,35 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 /// The type that `op` accumulates in, when it starts from an `Init` and reads an `In`.
 template <class Op, class Init, class In>
 using total_of = result_of<device_callable<Op>, device_element<Init>, value_of<In>>;
+
+/// A type of `Total`'s kind that is wide enough for results that are stored as `Out`s.
+template <class Total, class Out>
+struct wide_enough {
+  using type = widened<Total>;
+};
+template <std::integral Total, class Out>
+  requires(sizeof(Total) < 8 && plain_number<real_part<Out>> &&
+           (sizeof(Out) > sizeof(Total) || !std::integral<Out>))
+struct wide_enough<Total, Out> {
+  using type = std::conditional_t<std::is_signed_v<Total>, std::int64_t, std::uint64_t>;
+};
+template <class Total, class Out>
+  requires(real_number<real_part<Total>> && sizeof(real_part<Total>) < 8 &&
+           std::is_same_v<real_part<Out>, double>)
+struct wide_enough<Total, Out> {
+  using type = std::conditional_t<complex_number<Total>, complex<double>, double>;
+};
+
+/// Whether `Op` is one of the library's or the standard's, and works as well on two `Wide`s.
+template <class Op, class Wide>
+concept works_in = !is_users_callable<Op> &&
+                   std::is_same_v<std::invoke_result_t<device_callable<Op>, Wide, Wide>, Wide>;
+
+/// The type in which `Op` works out a `Total` that is stored as an `Out`. The user's own operator
+/// may rely on its type's wrapping or rounding, so it is never widened.
+template <class Op, class Total, class Out = Total,
+          class Wide = typename wide_enough<Total, Out>::type>
+using accumulator_of = std::conditional_t<works_in<Op, Wide>, Wide, Total>;
 
 template <class Call>
 inline constexpr bool takes_unlike_values = false;

@@ -26,10 +26,10 @@ struct no_initial_value {
   }
 };
 
-template <class Total, class Op, class Initial = Total>
+template <class Total, class Op, class Initial = Total, class Result = Total>
 struct operator_fold {
   using total_type = Total;
-  using result_type = Total;
+  using result_type = Result;
   static constexpr bool runs_user_code = is_users_callable<Op>;
   static constexpr bool has_initial = !std::is_same_v<Initial, no_initial_value>;
   Op op;
@@ -46,16 +46,16 @@ struct operator_fold {
   __device__ GPUKIT_INLINE Total merge(const Total& a, const Total& b) const {
     return convert<Total>(op(a, b));
   }
-  __device__ Total finish(const Total& total, std::size_t /*count*/) const {
+  __device__ Result finish(const Total& total, std::size_t /*count*/) const {
     if constexpr (has_initial) {
-      return merge(initial, total);
+      return convert<Result>(merge(initial, total));
     } else {
-      return total;
+      return convert<Result>(total);
     }
   }
-  [[nodiscard]] Total empty([[maybe_unused]] source_location caller) const {
+  [[nodiscard]] Result empty([[maybe_unused]] source_location caller) const {
     if constexpr (has_initial) {
-      return initial;
+      return convert<Result>(initial);
     } else {
       initial.refuse_empty(caller);
     }

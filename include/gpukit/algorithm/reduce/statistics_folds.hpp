@@ -8,6 +8,8 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
 #include <gpukit/core/half.hpp>
+#include <gpukit/core/opaque.hpp>
+#include <gpukit/kernel/operators.hpp>
 
 #include <cmath>
 #include <cstddef>
@@ -16,7 +18,7 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// The index of the first least or greatest element. A NaN beats any number.
+/// The index of the first least or greatest element. A NaN beats any number, and -0 is below +0.
 template <class T, bool Greater>
 struct index_of_extreme {
   struct total_type {
@@ -26,16 +28,9 @@ struct index_of_extreme {
   using result_type = std::size_t;
   static constexpr bool runs_user_code = false;
 
-  __device__ GPUKIT_INLINE static bool beats(const T& a, const T& b) {
-    if constexpr (real_number<T>) {
-      return !(Greater ? a <= b : b <= a) && b == b;  // NOLINT(misc-redundant-expression): NaN
-    } else {
-      return Greater ? b < a : a < b;
-    }
-  }
   __device__ GPUKIT_INLINE total_type start(const T& x, std::size_t i) const { return {i, x}; }
   __device__ GPUKIT_INLINE total_type add(const total_type& best, const T& x, std::size_t i) const {
-    const bool wins = beats(x, best.value);
+    const bool wins = is_beyond<Greater>(x, best.value);
     return {wins ? i : best.index, wins ? x : best.value};
   }
   __device__ GPUKIT_INLINE total_type merge(const total_type& a, const total_type& b) const {
@@ -59,24 +54,58 @@ template <class T>
 using exact_of = std::conditional_t<plain_number<T>, double,
                                     std::conditional_t<complex_number<T>, complex<double>, T>>;
 
+/// Whether sums and squares of `T`s can overflow the `double` that they are worked out in.
+template <class T>
+concept fills_a_double = std::floating_point<real_part<T>> && sizeof(real_part<T>) >= 8;
+
+/// The larger of the magnitudes of a number's parts.
+template <class T>
+__device__ GPUKIT_INLINE double largest_part(const T& x) {
+  if constexpr (complex_number<T>) {
+    return std::fmax(std::fabs(x.real()), std::fabs(x.imag()));
+  } else {
+    return std::fabs(x);
+  }
+}
+
+/// Elements whose sum could overflow are scaled and summed apart.
 template <class T>
 struct mean_fold {
-  using total_type = exact_of<T>;
+  using exact = exact_of<T>;
+  static constexpr bool scales = fills_a_double<T>;
+  struct total_type {
+    exact sums[scales ? 2 : 1];  ///< Ordinary and large.
+  };
   using result_type = statistic_of<T>;
   static constexpr bool runs_user_code = false;
 
   __device__ GPUKIT_INLINE total_type start(const T& x, std::size_t /*i*/) const {
-    return convert<total_type>(x);
+    const auto value = convert<exact>(x);
+    if constexpr (scales) {
+      if (largest_part(value) > 0x1p900) return {{exact{}, value * 0x1p-100}};
+    }
+    return {{value}};
   }
-  __device__ GPUKIT_INLINE total_type add(const total_type& sum, const T& x, std::size_t i) const {
-    return sum + start(x, i);
+
+  __device__ GPUKIT_INLINE total_type add(const total_type& t, const T& x, std::size_t i) const {
+    return merge(t, start(x, i));
   }
-  __device__ GPUKIT_INLINE total_type merge(const total_type& a, const total_type& b) const {
-    return a + b;
+
+  __device__ GPUKIT_INLINE total_type merge(total_type a, const total_type& b) const {
+    for (unsigned k = 0; k < (scales ? 2 : 1); ++k) a.sums[k] = a.sums[k] + b.sums[k];
+    return a;
   }
-  GPUKIT_FN result_type finish(const total_type& sum, std::size_t count) const {
-    return convert<result_type>(sum / static_cast<double>(count));
+
+  GPUKIT_FN result_type finish(const total_type& t, std::size_t count) const {
+    const auto n = static_cast<double>(count);
+    if constexpr (scales) {
+      if (t.sums[1] != exact{}) {
+        return convert<result_type>(opaque(t.sums[1] / n) * 0x1p100 + opaque(t.sums[0] / n));
+      }
+    }
+    return convert<result_type>(t.sums[0] / n);
   }
+
   [[nodiscard]] result_type empty(source_location /*caller*/) const {
     return finish(total_type{}, 0);
   }
@@ -85,7 +114,7 @@ struct mean_fold {
 /// Sums differences from one of the elements, which is near enough to the mean that nothing
 /// cancels.
 template <class T>
-struct variance_fold {
+struct unscaled_variance_fold {
   static_assert(plain_number<T>, "gpukit: variance needs integer or real elements");
   struct total_type {
     double count, origin, sum, squares;
@@ -122,6 +151,59 @@ struct variance_fold {
   }
 };
 
+/// The squares of `double`s can overflow though their variance does not. So once a total has met a
+/// huge element, it counts in a huge unit. What then underflows is far below its rounding error.
+template <class T>
+struct scaled_variance_fold {
+  using unscaled = unscaled_variance_fold<double>;
+  struct total_type {
+    unscaled::total_type moments;
+    bool is_scaled;
+  };
+  using result_type = T;
+  static constexpr bool runs_user_code = false;
+  static constexpr int unit_exponent = 600;
+  static constexpr double shrink = 0x1p-600;
+  double correction;
+
+  [[nodiscard]] GPUKIT_FN unscaled fold() const { return {correction}; }
+
+  __device__ GPUKIT_INLINE static unscaled::total_type scaled(const total_type& t) {
+    const unscaled::total_type& m = t.moments;
+    if (t.is_scaled) return m;
+    return {m.count, opaque(m.origin * shrink), opaque(m.sum * shrink),
+            opaque(opaque(m.squares * shrink) * shrink)};
+  }
+
+  __device__ GPUKIT_INLINE total_type start(const T& x, std::size_t i) const {
+    return add({{0, static_cast<double>(x), 0, 0}, false}, x, i);
+  }
+
+  __device__ GPUKIT_INLINE total_type add(const total_type& t, const T& x, std::size_t i) const {
+    const auto value = static_cast<double>(x);
+    if (!t.is_scaled && std::fabs(value) <= 0x1p450)
+      return {fold().add(t.moments, value, i), false};
+    return {fold().add(scaled(t), opaque(value * shrink), i), true};
+  }
+
+  __device__ GPUKIT_INLINE total_type merge(const total_type& a, const total_type& b) const {
+    const bool is_scaled = a.is_scaled || b.is_scaled;
+    return {fold().merge(is_scaled ? scaled(a) : a.moments, is_scaled ? scaled(b) : b.moments),
+            is_scaled};
+  }
+
+  __device__ result_type finish(const total_type& t, std::size_t count) const {
+    const double variance = fold().finish(t.moments, count);
+    return t.is_scaled ? std::ldexp(variance, 2 * unit_exponent) : variance;
+  }
+
+  [[nodiscard]] result_type empty(source_location caller) const { return fold().empty(caller); }
+};
+
+template <class T>
+using variance_fold = std::conditional_t<fills_a_double<T> && !complex_number<T>,
+                                         scaled_variance_fold<T>, unscaled_variance_fold<T>>;
+
 /// Sums squares in `double`. Those of `double`s can overflow or vanish there, so very large and
 /// very small ones are scaled and summed apart, as in Blue's method.
 template <class T>
@@ -139,11 +221,11 @@ struct norm_fold {
   __device__ GPUKIT_INLINE static void include(total_type& t, double x) {
     if constexpr (scales) {
       if (std::fabs(x) > 0x1p450) {
-        t.sums[1] += x * shrink * (x * shrink);
+        t.sums[1] += opaque(x * shrink) * opaque(x * shrink);
         return;
       }
       if (std::fabs(x) < 0x1p-450) {
-        t.sums[2] += x * grow * (x * grow);
+        t.sums[2] += opaque(x * grow) * opaque(x * grow);
         return;
       }
     }

@@ -49,12 +49,12 @@ void run_scan(const In& in, Out& out, const Initial& initial, const Op& op,
   static_assert(std::is_convertible_v<Total, element>,
                 "gpukit: the running totals do not convert to the output's elements");
   const auto node = node_of(in);
-  const shape dims = common_shape(node.dims(caller), region_of(out).dims, caller);
+  const shape dims = common_shape(node.dims(caller), region_of(out, caller).dims, caller);
   if (dims.size() == 0) return;
   operation call(caller);
   if (node.runs_user_code || is_users_callable<Op>) call.require_wait();
   operands arrays(call, false);
-  const region target = arrays.output(region_of(out));
+  const region target = arrays.output(region_of(out, caller));
   const auto reader = node.bind(arrays, reading::in_step);
   const auto places = layout<element, strided_array<Out>>::of(target);
   using scan_type = whole_scan<Total, device_callable<Op>, Initial>;

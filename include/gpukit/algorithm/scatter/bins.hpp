@@ -7,6 +7,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/size.hpp>
 #include <gpukit/kernel/atomic.hpp>
+#include <gpukit/kernel/even_steps.hpp>
 
 #include <cmath>
 #include <cstddef>
@@ -15,24 +16,18 @@
 namespace gpukit::inline GPUKIT_ABI::detail {
 
 struct binning {
-  double low, high, width, per_unit;
+  double low, high;
+  double per_unit;  ///< The bins in one unit of the elements.
+  even_steps edge;
   std::size_t bins;
   std::uint64_t* counts;
 
-  [[nodiscard]] __device__ GPUKIT_INLINE double edge(double bin) const {
-    return std::fma(bin, width, low);
-  }
-
-  /// The estimate can be off by one near an edge, so the edges themselves decide.
+  /// Rounding can carry an element across the nearest edge, so that edge itself decides.
   __device__ GPUKIT_INLINE bool find(double x, std::size_t& bin) const {
     if (!(x >= low && x < high)) return false;  // NOLINT(readability-simplify-boolean-expr): NaN
-    double guess = std::floor((x - low) * per_unit);
-    if (x < edge(guess)) {
-      guess -= 1;
-    } else if (x >= edge(guess + 1)) {
-      guess += 1;
-    }
-    bin = smaller(static_cast<std::size_t>(guess), bins - 1);
+    const double nearest = std::rint((x - low) * per_unit);
+    const bool is_below = nearest > 0 && x < edge(nearest);
+    bin = smaller(static_cast<std::size_t>(is_below ? nearest - 1 : nearest), bins - 1);
     return true;
   }
 };

@@ -25,7 +25,7 @@
 namespace gpukit::inline GPUKIT_ABI::detail {
 
 /// Holds an engine for as long as a graph may run it.
-struct kept_fft_engine : keepsake {
+struct kept_fft_engine : retained_resource {
   explicit kept_fft_engine(std::shared_ptr<fft_engine> kept) : engine(std::move(kept)) {}
   std::shared_ptr<fft_engine> engine;
 };
@@ -79,7 +79,7 @@ void enqueue_fft(const operation& call, const planned_fft& plan, fft_direction d
   if constexpr (!complex_number<To>) {
     enqueue(call, make_end_bins_real<To>, blocks, threads, in, signal.rows, signal.length);
   }
-  if (recording* const graph = call.on().recorder) graph->keep<kept_fft_engine>(plan.engine);
+  if (recording* const graph = call.on().recorder) graph->retain<kept_fft_engine>(plan.engine);
   plan.engine->enqueue(in, out, workspace, direction, call.on(), call.caller());
 }
 
@@ -114,7 +114,7 @@ void run_fft(const planned_fft& plan, fft_direction direction, const In& x, Out&
              source_location caller) {
   static_assert(valid_fft<From, To, In, Out>());
   require_fft_input(plan.problem, shape_of(x, caller), caller);
-  const region target = region_of(out);
+  const region target = region_of(out, caller);
   common_shape(plan.problem.output_shape(rank_of<In>()), target.dims, caller);
   if (target.empty()) return;
 

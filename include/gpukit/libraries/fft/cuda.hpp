@@ -53,7 +53,7 @@ GPUKIT_SHARED_STATE inline void watch_for_cufft_closing() {
 
 /// Owns a cuFFT handle. Destroying one frees tables that queued work may read, so it waits for the
 /// device, or during a recording leaves that to the graph.
-class cufft_handle : public keepsake {
+class cufft_handle : public retained_resource {
  public:
   explicit cufft_handle(int device) : device_(device) {}
 
@@ -61,7 +61,7 @@ class cufft_handle : public keepsake {
     if (!exists_ || __atomic_load_n(&cufft_is_closing, __ATOMIC_RELAXED)) return;
     ignoring_failure([this] {
       if (scoped_queue.recorder != nullptr) {
-        auto& heir = scoped_queue.recorder->keep<cufft_handle>(device_);
+        auto& heir = scoped_queue.recorder->retain<cufft_handle>(device_);
         heir.native_ = native_;
         heir.exists_ = true;
         return;

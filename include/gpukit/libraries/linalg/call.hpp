@@ -104,13 +104,14 @@ class square_factors {
     const columns<T> factors{transposed_.data(), n, n};
     linalg::rearrange(call, in, factors.top(n));
     solver<T> steps(call);
+    const auto solve_one = [&](columns<T> b) { substitute(steps, b); };
     if constexpr (How == method::lu) {
       swaps_ = device_vector<std::int64_t>(n, no_init, caller);
       steps.factor_lu(factors, swaps_.data(), log.info());
-      log.verify(How, lu_rule<T>{factors});
+      log.verify(How, lu_rule<T>{factors}, in, solve_one);
     } else {
       steps.factor_cholesky(factors, log.info());
-      log.verify(How, cholesky_rule<T, value_of<A>>{factors, in});
+      log.verify(How, cholesky_rule<T, value_of<A>>{factors, in}, in, solve_one);
     }
     call.finish();
   }
@@ -130,7 +131,7 @@ class square_factors {
     static_assert(std::is_same_v<value_of<X>, T>,
                   "gpukit: the solution must have the factors' element type");
     const shape dims = checked_solution(b, caller);
-    const region target = region_of(x);
+    const region target = region_of(x, caller);
     common_shape(matrix_shape(dims.rows, dims.cols), target.dims, caller);
     if (target.empty()) return;
 
@@ -138,17 +139,22 @@ class square_factors {
     call.admit(region_of(transposed_), reading::at_random);
     const region out = call.last_output(target).shaped_as(dims);
     const columns<T> work = right_hand_sides<T>(call, b, size());
-    const columns<const T> factors{transposed_.data(), size(), size()};
-    if constexpr (How == method::lu) {
-      solver<T>(call).solve_lu(factors, swaps_.data(), work);
-    } else {
-      solver<T>(call).solve_cholesky(factors, work);
-    }
+    solver<T> steps(call);
+    substitute(steps, work);
     rearrange_elements<T, T>(call, work.top(size()), out);
     call.finish();
   }
 
  private:
+  void substitute(solver<T>& steps, columns<T> b) const {
+    const columns<const T> factors{transposed_.data(), size(), size()};
+    if constexpr (How == method::lu) {
+      steps.solve_lu(factors, swaps_.data(), b);
+    } else {
+      steps.solve_cholesky(factors, b);
+    }
+  }
+
   template <class B>
   shape checked_solution(const B& b, source_location caller) const {
     static_assert(std::is_same_v<typename common_number<T, value_of<B>>::type, T>,
@@ -173,21 +179,31 @@ void solve_by_qr(const A& a, const B& b, const region& x, source_location caller
   const columns<T> qr =
       scratch_columns<T>(call, larger(dims.rows, dims.cols), smaller(dims.rows, dims.cols));
   T* const scales = scratch_columns<T>(call, qr.cols, 1).data;
-  linalg::rearrange(call, screened<T>(call, a, wide ? part::conjugated : part::whole, log),
-                    wide ? qr.top(qr.rows).transposed() : qr.top(qr.rows));
+  const auto in = screened<T>(call, a, wide ? part::conjugated : part::whole, log);
+  linalg::rearrange(call, in, wide ? qr.top(qr.rows).transposed() : qr.top(qr.rows));
   solver<T> steps(call);
-  steps.factor_qr(qr, scales, log.info());
-  log.verify(method::qr, qr_rule<T>(qr));
-  if (!x.empty()) {
-    const columns<T> work = right_hand_sides<T>(call, b, qr.rows);
-    const form how = wide ? form::plain : form::adjoint;
-    if (wide) steps.solve_r(form::adjoint, qr, work);
+  const auto apply_q = [&](form how, columns<T> work) {
     if (is_very_tall(qr.rows, qr.cols * work.cols)) {
       reflect_singly(how, qr, scales, work, caller);
     } else {
       steps.apply_q(how, qr, scales, work);
     }
-    if (!wide) steps.solve_r(form::plain, qr, work);
+  };
+  const auto solve_tall = [&](columns<T> work) {
+    apply_q(form::adjoint, work);
+    steps.solve_r(form::plain, qr, work);
+  };
+  steps.factor_qr(qr, scales, log.info());
+  log.verify(method::qr, qr_rule<T>(qr), in, solve_tall);
+
+  if (!x.empty()) {
+    const columns<T> work = right_hand_sides<T>(call, b, qr.rows);
+    if (wide) {
+      steps.solve_r(form::adjoint, qr, work);
+      apply_q(form::plain, work);
+    } else {
+      solve_tall(work);
+    }
     rearrange_elements<T, T>(call, work.top(dims.cols), x);
   }
   call.finish();

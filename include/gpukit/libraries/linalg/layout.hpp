@@ -4,6 +4,7 @@
 
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/complex.hpp>
+#include <gpukit/core/complex_functions.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/elementwise/transposing_kernel.hpp>
 #include <gpukit/kernel/atomic.hpp>
@@ -11,6 +12,7 @@
 #include <gpukit/libraries/linalg/problem.hpp>
 #include <gpukit/memory/operation.hpp>
 
+#include <cfloat>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -52,6 +54,18 @@ __device__ bool is_finite(T x) {
     return std::isfinite(x.real()) && std::isfinite(x.imag());
   } else {
     return std::isfinite(x);
+  }
+}
+
+template <class T>
+inline constexpr double epsilon = std::is_same_v<real_part<T>, float> ? FLT_EPSILON : DBL_EPSILON;
+
+template <class T>
+__device__ double magnitude(T x) {
+  if constexpr (complex_number<T>) {
+    return gpukit::abs(complex<double>(x));
+  } else {
+    return std::fabs(static_cast<double>(x));
   }
 }
 

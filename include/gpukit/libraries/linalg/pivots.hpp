@@ -5,6 +5,10 @@
 /// So a rule weighs each pivot against the terms that cancelled to make it, which does not depend
 /// on the unknowns' units. It has `pivot(k)`, `terms(k)` and `share(j, k, pivot)`; a pivot is lost
 /// if its shares add up to 1.
+///
+/// Errors in earlier steps can make a pivot that should be zero larger than that. So one that is
+/// small beside its column, whose size is the largest `term_size(j, k)`, makes the matrix suspect,
+/// and null_vector.hpp decides.
 #pragma once
 
 #include <gpukit/backend/language.hpp>
@@ -14,10 +18,10 @@
 #include <gpukit/kernel/collective.hpp>
 #include <gpukit/launch/enqueue.hpp>
 #include <gpukit/libraries/linalg/layout.hpp>
+#include <gpukit/libraries/linalg/null_vector.hpp>
 #include <gpukit/libraries/linalg/problem.hpp>
 #include <gpukit/libraries/staged.hpp>
 
-#include <cfloat>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -26,27 +30,19 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail::linalg {
 
-template <class T>
-inline constexpr double epsilon = std::is_same_v<real_part<T>, float> ? FLT_EPSILON : DBL_EPSILON;
-
-template <class T>
-__device__ double magnitude(T x) {
-  if constexpr (complex_number<T>) {
-    return gpukit::abs(complex<double>(x));
-  } else {
-    return std::fabs(static_cast<double>(x));
-  }
-}
-
 /// u(k, k) is what is left after subtracting each l(k, j) u(j, k).
 template <class T>
 struct lu_rule {
   columns<T> lu;
+  static constexpr bool pivots_are_roots = false;
 
   [[nodiscard]] __device__ double pivot(std::size_t k) const { return magnitude(lu(k, k)); }
   [[nodiscard]] __device__ static std::size_t terms(std::size_t k) { return k; }
   [[nodiscard]] __device__ double share(std::size_t j, std::size_t k, double size) const {
     return magnitude(lu(k, j)) * magnitude(lu(j, k)) / size * epsilon<T>;
+  }
+  [[nodiscard]] __device__ double term_size(std::size_t j, std::size_t k) const {
+    return magnitude(lu(j, k));
   }
 };
 
@@ -55,11 +51,15 @@ template <class T, class From>
 struct cholesky_rule {
   columns<T> l;
   screening_reader<T, From> a;
+  static constexpr bool pivots_are_roots = true;
 
   [[nodiscard]] __device__ double pivot(std::size_t k) const { return magnitude(l(k, k)); }
   [[nodiscard]] __device__ static std::size_t terms(std::size_t /*k*/) { return 1; }
   [[nodiscard]] __device__ double share(std::size_t /*j*/, std::size_t k, double size) const {
     return magnitude(a[k * l.cols + k]) / size / size * 4 * epsilon<T>;
+  }
+  [[nodiscard]] __device__ double term_size(std::size_t /*j*/, std::size_t k) const {
+    return std::sqrt(magnitude(a[k * l.cols + k]));
   }
 };
 
@@ -75,26 +75,41 @@ struct qr_rule {
     const double ratio = magnitude(r(j, k)) / size * tolerance;
     return ratio * ratio;
   }
+  [[nodiscard]] __device__ double term_size(std::size_t j, std::size_t k) const {
+    return magnitude(r(j, k));
+  }
 
   columns<T> r;
   double tolerance;
+  static constexpr bool pivots_are_roots = false;
 };
 
 inline constexpr unsigned pivot_threads = 64;
 
-/// One block judges each pivot.
+/// One block judges each pivot. It is suspect if its size beside its column is below `least_ratio`.
 template <class Rule>
-__global__ void __launch_bounds__(pivot_threads) pivot_kernel(const Rule rule, faults* found) {
+__global__ void __launch_bounds__(pivot_threads)
+    pivot_kernel(const Rule rule, double least_ratio, double* column_sizes, faults* found) {
   const std::size_t k = blockIdx.x;
   const double size = rule.pivot(k);
   double noise = 0;
-  for (std::size_t j = threadIdx.x; j < Rule::terms(k); j += pivot_threads)
+  double column_size = size;
+  for (std::size_t j = threadIdx.x; j < Rule::terms(k); j += pivot_threads) {
     noise += rule.share(j, k, size);
+    column_size = std::fmax(column_size, rule.term_size(j, k));
+  }
   noise = gpukit::block_reduce(noise, std::plus<>{});
+  column_size = gpukit::block_reduce(column_size, greater{});
+  if (threadIdx.x != 0) return;
+  column_sizes[k] = column_size;
+  const double ratio = size / column_size * (Rule::pivots_are_roots ? size / column_size : 1);
+  if (ratio < least_ratio) {
+    const std::uint64_t order = same_bits<std::uint32_t>(static_cast<float>(ratio));
+    gpukit::atomic_max(&found->suspect, ~(order << 32 | k));
+  }
   const bool overflowed = !is_finite(size);
   const bool is_sound = !overflowed && size > 0 && noise < 1;
-  if (threadIdx.x == 0 && !is_sound)
-    gpukit::atomic_max(&found->pivot, ~std::uint64_t{2 * k + (overflowed ? 1 : 0)});
+  if (!is_sound) gpukit::atomic_max(&found->pivot, ~std::uint64_t{2 * k + (overflowed ? 1 : 0)});
 }
 
 /// Throws for the first of `found`, which came from factoring a matrix of `dims`.
@@ -138,12 +153,25 @@ class fault_log {
   [[nodiscard]] faults* data() const { return on_device_.data(); }
   [[nodiscard]] int* info() const { return &data()->info; }
 
-  /// Judges the pivots, waits, and throws if there is any fault.
-  template <class Rule>
-  void verify(method how, const Rule& rule) const {
-    enqueue(call_, pivot_kernel<Rule>, smaller(dims_.rows, dims_.cols), pivot_threads, rule,
+  /// Judges the pivots, waits, and throws if there is any fault. `a` read the matrix for its
+  /// factorization, and `solve` is as for has_null_vector().
+  template <class Rule, class T, class From, class Solve>
+  void verify(method how, const Rule& rule, const screening_reader<T, From>& a,
+              const Solve& solve) const {
+    const shape tall =
+        matrix_shape(larger(dims_.rows, dims_.cols), smaller(dims_.rows, dims_.cols));
+    double* const column_sizes = scratch_span<double>(call_, tall.cols).data();
+    // Rounding would have to grow 40,000 times in float to pass this, and few sound pivots fail it.
+    const double least_ratio = std::cbrt(epsilon<T>);
+    enqueue(call_, pivot_kernel<Rule>, tall.cols, pivot_threads, rule, least_ratio, column_sizes,
             data());
-    require_no_faults(on_device_.get(0, call_.caller()), how, dims_, call_.caller());
+    faults found = on_device_.get(0, call_.caller());
+    require_no_faults(found, how, dims_, call_.caller());
+    if (found.suspect != 0 &&
+        has_null_vector(call_, factored_matrix<T, From>{a}, tall, column_sizes, solve)) {
+      found.pivot = ~(2 * (~found.suspect & UINT32_MAX));
+      require_no_faults(found, how, dims_, call_.caller());
+    }
   }
 
  private:

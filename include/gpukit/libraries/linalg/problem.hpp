@@ -53,6 +53,7 @@ struct columns {
 struct faults {
   std::uint64_t element;  ///< Not finite, counted row after row.
   std::uint64_t pivot;    ///< Twice its index, plus 1 if it overflowed.
+  std::uint64_t suspect;  ///< The smallest suspect pivot: its relative size, then its index.
   int info;               ///< LAPACK's: a pivot counted from 1, or minus a refused parameter.
 };
 

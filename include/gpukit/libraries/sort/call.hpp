@@ -153,7 +153,7 @@ std::size_t copy_selected(const In& in, Out& out, const Test& test, source_locat
   const std::size_t size = shape_of(in, caller).size();
   if (size == 0) return 0;
   operation call(caller);
-  region target = call.admit(region_of(out), reading::in_step);
+  region target = call.admit(region_of(out, caller), reading::in_step);
   const staged<element> source(call, in);
   if (target.is(memory_kind::device) && target.contiguous() && target.size() >= size &&
       !may_overlap(target, source.elements.memory_region())) {

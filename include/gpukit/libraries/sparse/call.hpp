@@ -71,7 +71,7 @@ void write_product(const A& a, const B& b, C& c,
                 "gpukit: a sparse product needs one element type for all three arrays; convert "
                 "with cast<T>");
   const shape dims = result_shape(a, b, caller);
-  const region target = region_of(c);
+  const region target = region_of(c, caller);
   common_shape(matrix_shape(dims.rows, dims.cols), target.dims, caller);
   if (target.empty()) return;
 

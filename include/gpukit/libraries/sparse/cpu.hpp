@@ -15,7 +15,9 @@
 namespace gpukit::inline GPUKIT_ABI::detail::sparse {
 
 /// What a matrix keeps from one product to the next: here, nothing.
-struct product_plans {};
+struct product_plans {
+  void swap(product_plans& /*other*/) noexcept {}
+};
 
 template <class T>
 void add_product(const product<T>& p) {

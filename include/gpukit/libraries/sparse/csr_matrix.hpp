@@ -23,7 +23,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
-#include <memory>
 #include <utility>
 
 namespace gpukit::inline GPUKIT_ABI {
@@ -36,10 +35,9 @@ struct csr_access {
     return a.arrays_for(call);
   }
 
-  /// Only for a matrix that has entries.
   template <class Matrix>
   static product_plans& plans(const Matrix& a) {
-    return *a.plans_;
+    return a.plans_;
   }
 };
 
@@ -122,12 +120,10 @@ class csr_matrix {
 
   /// A deep copy, on the current device.
   csr_matrix(const csr_matrix& other)
-      : rows_(other.rows_),
-        cols_(other.cols_),
+      : dims_(other.dims_),
         row_offsets_(other.row_offsets_),
         col_indices_(other.col_indices_),
-        values_(other.values_),
-        plans_(std::make_unique<detail::sparse::product_plans>()) {}
+        values_(other.values_) {}
 
   /// Takes `other`'s storage and leaves it 0 x 0.
   csr_matrix(csr_matrix&& other) noexcept { swap(other); }
@@ -149,8 +145,9 @@ class csr_matrix {
 
   /// Exchanges shape and storage with `other`, copying nothing.
   void swap(csr_matrix& other) noexcept {
-    std::swap(rows_, other.rows_);
-    std::swap(cols_, other.cols_);
+    will_change();
+    other.will_change();
+    std::swap(dims_, other.dims_);
     row_offsets_.swap(other.row_offsets_);
     col_indices_.swap(other.col_indices_);
     values_.swap(other.values_);
@@ -158,9 +155,9 @@ class csr_matrix {
   }
 
   /// The number of rows.
-  [[nodiscard]] std::size_t rows() const noexcept { return rows_; }
+  [[nodiscard]] std::size_t rows() const noexcept { return dims_.rows; }
   /// The number of columns.
-  [[nodiscard]] std::size_t cols() const noexcept { return cols_; }
+  [[nodiscard]] std::size_t cols() const noexcept { return dims_.cols; }
   /// The number of stored entries, some of which may be zero.
   [[nodiscard]] std::size_t nonzeros() const noexcept { return values_.size(); }
 
@@ -180,7 +177,7 @@ class csr_matrix {
     GPUKIT_TRACE("to_dense");
     detail::operation call(caller);
     const detail::sparse::csr_arrays<T> from = arrays_for(call);
-    device_matrix<T> dense(rows_, cols_, caller);
+    device_matrix<T> dense(dims_.rows, dims_.cols, caller);
     detail::for_each(nonzeros(), detail::sparse::spread_entry<T>{from, dense.data()}, caller,
                      detail::waiting::never);
     call.finish();
@@ -198,24 +195,34 @@ class csr_matrix {
 
   [[nodiscard]] detail::sparse::csr_arrays<T> arrays_for(const detail::operation& call) const {
     detail::use_in_place(row_offsets_.memory_region(), call.on(), call.caller());
-    return {rows_, cols_, nonzeros(), row_offsets_.data(), col_indices_.data(), values_.data()};
+    return {dims_.rows,          dims_.cols,          nonzeros(),
+            row_offsets_.data(), col_indices_.data(), values_.data()};
   }
 
   void upload(const assembly& from, source_location caller) {
-    rows_ = from.rows;
-    cols_ = from.cols;
+    dims_.rows = from.rows;
+    dims_.cols = from.cols;
     row_offsets_.assign(from.row_offsets, caller);
     col_indices_.assign(from.col_indices, caller);
     values_.assign(from.values, caller);
-    plans_ = std::make_unique<detail::sparse::product_plans>();
   }
 
-  std::size_t rows_ = 0;
-  std::size_t cols_ = 0;
+  /// Lets a graph that is being recorded undo a swap. The plans could not follow that, so they go.
+  void will_change() noexcept {
+    if (detail::scoped_queue.recorder == nullptr) return;
+    row_offsets_.will_change({&dims_, sizeof dims_, true});
+    col_indices_.will_change({.is_part = true});
+    values_.will_change({.is_part = true});
+    detail::sparse::product_plans().swap(plans_);
+  }
+
+  struct {
+    std::size_t rows = 0, cols = 0;
+  } dims_;
   device_vector<index_type> row_offsets_;
   device_vector<index_type> col_indices_;
   device_vector<T> values_;
-  std::unique_ptr<detail::sparse::product_plans> plans_;
+  mutable detail::sparse::product_plans plans_;
 };
 
 /// \cond

@@ -44,6 +44,11 @@ struct vector_plan : immovable {
 struct product_plans {
   mutex guard;
   std::unique_ptr<vector_plan> plain, transposed;
+
+  void swap(product_plans& other) noexcept {
+    plain.swap(other.plain);
+    transposed.swap(other.transposed);
+  }
 };
 
 template <class T>

@@ -20,6 +20,11 @@ int main() {
     gk::device_vector<float> filled(1000, 0.5f);
     require(doubled_sum(filled) == 1000, "a vector is filled here with no kernel");
     require(squares(4).to_host() == std::vector<int>{0, 1, 4, 9}, "a vector made there works here");
+
+    gk::device_matrix<int> square{{1, 2}, {3, 4}}, turned(2, 2);
+    require(transposes_by_kernel(square, turned), "this file's copy() does not replace that one's");
+    gk::copy(gk::transpose(turned), square);
+    require(square.to_host() == std::vector<int>{1, 2, 3, 4}, "a transpose is copied here too");
   }
   require(gk::memory_stats().live_bytes == 0, "both files use one pool");
   std::cout << gk::backend_name << " back end\n";
