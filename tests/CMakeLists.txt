@@ -65,7 +65,7 @@ if(backend STREQUAL "cuda" AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL
   endforeach()
 endif()
 
-foreach(check IN ITEMS layering layering_rules readme)
+foreach(check IN ITEMS layering layering_rules readme released)
   add_test(NAME source.${check}
            COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/tools/check_${check}.cmake)
@@ -74,3 +74,4 @@ endforeach()
 
 add_subdirectory(no_device)
 add_subdirectory(soak)
+add_subdirectory(released/1.0)
