@@ -53,6 +53,9 @@ example::image make_image(int side) {
 
 void exercise(int side, const std::string& path) {
   const example::image photo = path.empty() ? make_image(side) : example::read_image(path);
+  if (photo.scaled_from != 0) {
+    std::cout << "  scaled its 16-bit values from 0.." << photo.scaled_from << " to 0..255\n";
+  }
 
   gk::device_vector<std::uint8_t> grey(photo.pixels.size(), gk::no_init);
   gk::transform(photo.pixels, grey, [] GPUKIT_FN(rgb pixel) { return to_grey(pixel); });

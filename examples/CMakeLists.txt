@@ -102,6 +102,9 @@ if(GPUKIT_STB_DIR)
     gpukit_add_run_test(example.21_photo.${file} COMMAND ${photo} ${pictures}/${file}
                         OUTPUT " 48 of 128 pixels.*\nPassed" LABELS example)
   endforeach()
+  # Its values are 200 and 20 out of 65,535, so every high byte is zero.
+  gpukit_add_run_test(example.21_photo.16_bit_dim.png COMMAND ${photo} ${pictures}/16_bit_dim.png
+                      OUTPUT "from 0[.][.]200 to .* 48 of 128 pixels.*\nPassed" LABELS example)
   foreach(file IN ITEMS truncated.png missing.png)
     gpukit_add_run_test(example.21_photo.${file} COMMAND ${photo} ${pictures}/${file}
                         EXIT_CODE 1 OUTPUT "cannot read .*${file}" LABELS example)

@@ -14,9 +14,11 @@ struct rgb {
 struct image {
   int width = 0, height = 0;
   std::vector<rgb> pixels;  // row after row
+  int scaled_from = 0;      // for a 16-bit file, the value that became 255
 };
 
-// Reads a PNG or JPEG as 8-bit colour, ignoring any alpha. Throws std::runtime_error.
+// Reads a PNG or JPEG as 8-bit colour, ignoring any alpha. A 16-bit file is scaled so that its
+// brightest value becomes 255. Throws std::runtime_error.
 image read_image(const std::string& path);
 
 // Writes one byte a pixel as a grey PNG. Throws std::runtime_error.
