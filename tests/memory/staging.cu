@@ -31,6 +31,23 @@ bool survives_round_trip(std::size_t count, std::uint64_t seed) {
 
 bool has_two_cores() { return gk::detail::usable_cores() >= 2; }
 
+/// Repeats `copy` until `lane` fails it, since a lane that wakes late gets no piece. False if it
+/// never does.
+template <class Copy>
+bool fails_on_lane(int lane, const Copy& copy) {
+  const test::simulation conditions({.failing_staging_lane = lane});
+  for (int attempt = 0; attempt < 1000; ++attempt) {
+    try {
+      copy();
+    } catch (const gk::cuda_error& thrown) {
+      CHECK(thrown.code() == cudaErrorUnknown);
+      CHECK(std::string_view(thrown.where().file_name()) == __FILE__);
+      return true;
+    }
+  }
+  return false;
+}
+
 __global__ void combine(std::size_t n, const word* a, word* both, word* result) {
   for (const std::size_t i : gk::grid_stride(n)) {
     if (i % 2 == 0) result[i] = a[i] ^ both[i];
@@ -201,6 +218,27 @@ TEST_CASE("a copy succeeds when only some lanes can be pinned", "[alone]") {
   const test::simulation conditions({.allocations_before_failure = 1});
   gk::copy(host, device);
   CHECK((device.to_host() == host));
+}
+
+TEST_CASE("a lane's failure reaches the caller, and the next copy works", "[alone]") {
+  if (!has_two_cores()) SKIP("Nothing is staged on one core.");
+  test::start_staging();
+  const std::vector<byte> source = random_bytes(9 * mebibyte, 10);
+  gk::device_vector<byte> device(source.size());
+  for (const int lane : {0, 1}) {
+    CAPTURE(lane);
+    CHECK(fails_on_lane(lane, [&] { gk::copy(source, device); }));
+    CHECK(test::next_call_works());
+    gk::copy(source, device);
+    CHECK((device.to_host() == source));
+
+    std::vector<byte> target(source.size());
+    CHECK(fails_on_lane(lane, [&] { gk::copy(device, target); }));
+    // The caller may now free the target, so the piece that was under way must never arrive in it.
+    std::ranges::fill(target, 0);
+    for (std::uint64_t seed = 0; seed < 3; ++seed) CHECK(survives_round_trip(9 * mebibyte, seed));
+    CHECK((target == std::vector<byte>(source.size())));
+  }
 }
 
 TEST_CASE("a staged copy passes 4 GiB", "[large]") {

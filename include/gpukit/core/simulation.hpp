@@ -12,6 +12,9 @@ struct simulated_conditions {
   /// none.
   long allocations_before_failure = -1;
   bool pinning_fails = false;
+  /// This lane of a staged copy throws cuda_error once it has a piece under way. Lane 0 runs on the
+  /// calling thread, and the others on helpers. Negative: none.
+  int failing_staging_lane = -1;
   bool no_memory_pools = false;
   bool no_concurrent_managed_access = false;
   /// If not zero, MPI moves this many bytes at a time, and through host memory on either back end.

@@ -6,7 +6,9 @@
 
 #include <gpukit/backend/backend.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/error.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/core/simulation.hpp>
 #include <gpukit/core/size.hpp>
 #include <gpukit/core/thread_team.hpp>
 #include <gpukit/memory/staging_lane.hpp>
@@ -66,6 +68,9 @@ class staged_job : immovable {
         const host_transfer piece = take(piece_bytes_);
         if (piece.bytes == 0) break;
         lane.start(piece, caller_);
+        if (static_cast<int>(member) == simulated.failing_staging_lane) {
+          throw cuda_error("a simulated failure of a staging lane", cudaErrorUnknown, caller_);
+        }
       }
       lane.make_room(caller_);
     } catch (...) {
