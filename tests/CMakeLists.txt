@@ -65,7 +65,7 @@ if(backend STREQUAL "cuda" AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL
   endforeach()
 endif()
 
-foreach(check IN ITEMS layering layering_rules readme released)
+foreach(check IN ITEMS layering layering_rules messages messages_rules readme released)
   add_test(NAME source.${check}
            COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/tools/check_${check}.cmake)

@@ -30,6 +30,10 @@ float halve(float x) { return x / 2; }
 
 void use(gk::device_vector<float>& v, gk::device_matrix<int>& m, gk::device_vector<area>& areas) {
   v = v + 1;
+  // No message: views own nothing, in a lambda or in one that it captures.
+  const auto cells = v.view();
+  const auto clear = [cells] GPUKIT_FN(std::size_t i) { cells[i] = 0; };
+  gk::for_each_index(1, [clear] GPUKIT_FN(std::size_t i) { clear(i); });
 #if defined(CASE_function_pointer)
   // error: cannot call through a host function pointer
   gk::transform(v, v, &halve);
@@ -41,6 +45,16 @@ void use(gk::device_vector<float>& v, gk::device_matrix<int>& m, gk::device_vect
   // error: it cannot own a container
   // backend: cpu
   gk::for_each_index(1, [v](std::size_t) { return v.data(); });
+#elif defined(CASE_lambda_owns_host_vector)
+  // error: cannot own a container; copy a std::vector to a device_vector
+  // backend: cpu
+  const std::vector<float> host(1);
+  gk::for_each_index(1, [host](std::size_t i) { return host[i]; });
+#elif defined(CASE_lambda_owns_host_vector_under_nvcc)
+  // warning: cannot use a captured container; copy a std::vector to a device_vector
+  // backend: cuda
+  const std::vector<float> host(1);
+  gk::for_each_index(1, [host] GPUKIT_FN(std::size_t) { return host.size(); });
 #elif defined(CASE_device_only_lambda)
   // error: mark the lambda GPUKIT_FN instead
   // backend: cuda
@@ -82,7 +96,7 @@ void use(gk::device_vector<float>& v, gk::device_matrix<int>& m, gk::device_vect
   // error: a reduction combines partial results
   auto count = gk::reduce(v, 0, count_large{});
 #elif defined(CASE_matmul_vector_first)
-  // error: first operand must be a matrix
+  // error: matmul.s first operand must be a matrix
   gk::matmul(v, m, v);
 #elif defined(CASE_matmul_fractional_alpha)
   // error: alpha and beta of an integer product must be integers

@@ -11,6 +11,10 @@ __global__ void reads(const float*) {}
 __global__ void writes(float*) {}
 __global__ void takes_matrix(gk::matrix_view<float>) {}
 
+struct particles {
+  std::vector<float> x, v;
+};
+
 template <class T>
 __global__ void takes(T) {}
 
@@ -22,11 +26,14 @@ void use(gk::device_vector<float>& v, std::vector<float>& host, float& x) {
   gk::launch(reads, {4}, v);
   gk::launch_async(writes, one, v);
 #if defined(CASE_too_few)
-  // error: exactly one argument for each parameter
+  // error: launch needs exactly one argument for each parameter
   gk::launch(reads, one);
 #elif defined(CASE_too_many_async)
   // error: exactly one argument for each parameter
   gk::launch_async(reads, one, v, v);
+#elif defined(CASE_too_few_to_tune)
+  // error: tune needs exactly one argument for each parameter
+  gk::tune(reads, v.size());
 #elif defined(CASE_counts_without_braces)
   // error: launch takes one configuration after the kernel
   gk::launch(reads, 4, dim3(16, 16), v);
@@ -49,6 +56,14 @@ void use(gk::device_vector<float>& v, std::vector<float>& host, float& x) {
     std::string name;
   };
   gk::launch(takes<named>, one, named{});
+#elif defined(CASE_struct_of_vectors)
+  // error: cannot own memory; for a struct of vectors.*pass a struct of their views
+  // backend: cpu
+  gk::launch(takes<particles>, one, particles{});
+#elif defined(CASE_struct_of_vectors_under_nvcc)
+  // warning: cannot use the containers in a struct.*pass a struct of their views
+  // backend: cuda
+  gk::launch(takes<particles>, one, particles{});
 #elif defined(CASE_std_complex_value)
   // error: use gpukit::complex
   gk::launch(takes<std::complex<float>>, one, std::complex<float>());

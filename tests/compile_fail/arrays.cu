@@ -15,7 +15,7 @@ void use(gk::device_vector<float>& v, gk::device_vector<gk::complex<float>>& z) 
   // error: per_row and per_col need a matrix
   v = gk::sum(v, gk::per_row);
 #elif defined(CASE_transposed_vector)
-  // error: transpose needs a matrix
+  // error: transpose needs a matrix($|[^;])
   v = gk::transpose(v + v);
 #elif defined(CASE_complex_histogram)
   // error: histogram needs integer or real elements

@@ -59,7 +59,7 @@ void use(gk::device_vector<float>& v, gk::device_matrix<float>& m) {
   // error: assigning to a temporary view would write nothing
   m.block(0, 0, 1, 1) = 0;
 #elif defined(CASE_transpose_vector)
-  // error: transpose needs a matrix
+  // error: transpose needs a matrix; see a vector as one
   auto turned = gk::transpose(v);
 #elif defined(CASE_copy_other_type)
   // error: a copy needs the same element type on both sides

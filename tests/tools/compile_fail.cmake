@@ -4,6 +4,11 @@
 #     // error: a regular expression, in CMake's syntax
 #     // backend: cuda                                   (optional; or cpu)
 #
+# On the CPU back end a case may hold several independent mistakes, each with its "// error:" line,
+# which saves compiling the headers again; nvcc stops instantiating after an error. A case with
+# "// warning:" lines instead must compile. An unindented "// backend:" line covers the whole file,
+# and one such as "// needs: fft linalg" names the components whose headers it includes.
+#
 # With no case defined the file must compile, which shows that each failure is the case's own.
 
 set(checker ${CMAKE_CURRENT_LIST_DIR}/check_compile.cmake)
@@ -26,9 +31,31 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${case_files})
 foreach(source IN LISTS case_files)
   cmake_path(GET source STEM stem)
   file(READ ${source} text)
+  if(text MATCHES "\n// backend: (cuda|cpu)\n" AND NOT CMAKE_MATCH_1 STREQUAL backend)
+    continue()
+  endif()
   string(REGEX MATCHALL "defined\\(CASE_[A-Za-z0-9_]+\\)" cases "${text}")
   list(TRANSFORM cases REPLACE "^defined\\(CASE_(.*)\\)$" "\\1")
   list(REMOVE_DUPLICATES cases)
+
+  set(component_flags "")
+  set(missing "")
+  if(text MATCHES "\n// needs: ([a-z ]+)\n")
+    string(REPLACE " " ";" needed "${CMAKE_MATCH_1}")
+    foreach(component IN LISTS needed)
+      if(NOT TARGET gpukit::${component})
+        set(missing ${component})
+      endif()
+      set(folders "$<TARGET_PROPERTY:gpukit::${component},INTERFACE_INCLUDE_DIRECTORIES>")
+      set(macros "$<TARGET_PROPERTY:gpukit::${component},INTERFACE_COMPILE_DEFINITIONS>")
+      list(APPEND component_flags "-I$<JOIN:${folders},$<SEMICOLON>-I>"
+                                  "$<$<BOOL:${macros}>:-D$<JOIN:${macros},$<SEMICOLON>-D>>")
+    endforeach()
+  endif()
+  if(missing)
+    gpukit_skip_test(compile_fail.${stem} "compile_fail/${stem}, which needs gpukit::${missing}")
+    continue()
+  endif()
 
   foreach(case IN ITEMS "" ${cases})
     set(labels compile_fail no_gpu)
@@ -44,7 +71,7 @@ foreach(source IN LISTS case_files)
         elseif(NOT wanted STREQUAL backend)
           continue()
         endif()
-      elseif(source MATCHES "\\.cu$")
+      elseif(source MATCHES "\\.cu$" AND NOT text MATCHES "\n// backend: ")
         list(APPEND labels shared_message)
       endif()
     endif()
@@ -59,6 +86,7 @@ foreach(source IN LISTS case_files)
     else()
       set(compiler ${nvcc} -arch=sm_75 -c -o ${objects}/${name}.o)
     endif()
+    list(APPEND compiler ${component_flags})
     add_test(NAME compile_fail.${name}
              COMMAND ${CMAKE_COMMAND} "-DCOMPILER=${compiler}" -DSOURCE=${source} -DCASE=${case}
                      -P ${checker})

@@ -5,6 +5,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/type_name.hpp>
 #include <gpukit/kernel/operators.hpp>
+#include <gpukit/kernel/owning.hpp>
 
 #include <string>  // With libstdc++ this declares std::plus, at a third of the cost of <functional>.
 #include <type_traits>
@@ -61,10 +62,11 @@ const F& for_device(const F& f) {
                 "a lambda, as in [] GPUKIT_FN(float x) { return f(x); }");
   static_assert(!is_host_only_lambda<F>,
                 "gpukit: mark the lambda for the device, as in [] GPUKIT_FN(float x) { ... }");
-  // nvcc gives every marked lambda a destructor, so only the CPU back end can tell.
-  static_assert(GPUKIT_CUDA != 0 || std::is_trivially_destructible_v<F>,
-                "gpukit: a callable goes to the device as bytes, so it cannot own a container; "
-                "take auto v = x.view() first, and capture that");
+  static_assert(
+      GPUKIT_CUDA != 0 || std::is_trivially_destructible_v<F>,
+      "gpukit: a callable goes to the device as bytes, so it cannot own a container; "
+      "copy a std::vector to a device_vector x, take auto v = x.view(), and capture only v");
+  warn_of_owning_callable<F>();
   return f;  // NOLINT(bugprone-return-const-ref-from-parameter): used within the caller's statement
 }
 inline plus for_device(std::plus<> /*f*/) { return {}; }

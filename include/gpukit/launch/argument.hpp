@@ -7,6 +7,7 @@
 #include <gpukit/core/element.hpp>
 #include <gpukit/core/type_name.hpp>
 #include <gpukit/kernel/callable.hpp>
+#include <gpukit/kernel/owning.hpp>
 #include <gpukit/launch/direction.hpp>
 #include <gpukit/launch/host_copies.hpp>
 #include <gpukit/launch/parameter.hpp>
@@ -53,8 +54,11 @@ void check_value([[maybe_unused]] const Argument& value,
   static_assert(array_argument<Argument> || std::is_convertible_v<const Argument&, Parameter>,
                 "gpukit: an argument does not convert to its kernel parameter");
   static_assert(valid_element<std::conditional_t<std_complex<Parameter>, Parameter, int>>());
-  static_assert(GPUKIT_CUDA != 0 || std::is_trivially_destructible_v<Parameter>,
-                "gpukit: a kernel's argument goes to the device as bytes, so it cannot own memory");
+  static_assert(
+      GPUKIT_CUDA != 0 || std::is_trivially_destructible_v<Parameter>,
+      "gpukit: a kernel's argument goes to the device as bytes, so it cannot own memory; "
+      "for a struct of vectors, keep the data in device_vectors and pass a struct of their views");
+  warn_of_owning_argument<Parameter>();
   if constexpr (std::is_integral_v<Parameter> &&
                 (integer<Argument> || std::is_floating_point_v<Argument>)) {
     if (fits<Parameter>(value)) return;
