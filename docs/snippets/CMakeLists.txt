@@ -33,6 +33,7 @@ function(add_snippets name)
 endfunction()
 
 add_snippets(core)
+add_snippets(classes)
 add_snippets(libraries gpukit::linalg gpukit::fft gpukit::sparse gpukit::sort)
 if(backend STREQUAL "cuda")
   add_snippets(interop CUDA::cublas)
