@@ -44,6 +44,7 @@ foreach(source IN LISTS programs)
   gpukit_add_executable(program_${name} ${source})
   gpukit_add_run_test(program.${name} COMMAND $<TARGET_FILE:program_${name}> OUTPUT "^$"
                       LABELS program)
+  set_tests_properties(program.${name} PROPERTIES SKIP_REGULAR_EXPRESSION "^Skipping")
   if(name STREQUAL "fast_math")
     target_compile_options(program_${name} PRIVATE
       "$<IF:$<COMPILE_LANGUAGE:CUDA>,--use_fast_math;-Xcompiler=-ffast-math,-O2;-ffast-math>")

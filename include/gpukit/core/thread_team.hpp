@@ -20,29 +20,6 @@ inline unsigned usable_cores() noexcept {
   return static_cast<unsigned>(CPU_COUNT_S(sizeof allowed, allowed));
 }
 
-/// Counts the forks that led to this process. A child has none of its parent's threads.
-GPUKIT_SHARED_STATE inline unsigned fork_depth() noexcept {
-  static unsigned depth = 0;
-  [[maybe_unused]] static const int hooked = pthread_atfork(nullptr, nullptr, [] { ++depth; });
-  return depth;
-}
-
-/// The `State` in `slot`, made on first use and again in a forked child. It is never destroyed,
-/// because its threads sleep on it until the process ends.
-template <class State>
-State& state_of_this_process(State*& slot) {
-  State* seen = __atomic_load_n(&slot, __ATOMIC_ACQUIRE);
-  if (seen != nullptr && seen->made_at_fork_depth == fork_depth()) return *seen;
-  auto* fresh = new State;
-  fresh->made_at_fork_depth = fork_depth();
-  fresh->inherited = seen;
-  if (__atomic_compare_exchange_n(&slot, &seen, fresh, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
-    return *fresh;
-  }
-  delete fresh;
-  return *seen;
-}
-
 /// Runs one job at a time, on the caller and on helper threads. Its owner serialises the jobs.
 class thread_team : immovable {
  public:

@@ -6,6 +6,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/core/process_state.hpp>
 #include <gpukit/memory/operation.hpp>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
@@ -55,7 +56,7 @@ class lease : immovable {
   };
 
   struct idle_entries {
-    mutex guard;
+    process_mutex guard;
     entry* first[max_devices] = {};
   };
 

@@ -8,6 +8,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/core/process_state.hpp>
 #include <gpukit/kernel/collective.hpp>
 #include <gpukit/runtime/queue.hpp>
 
@@ -61,7 +62,7 @@ class mailbox : immovable {
   };
 
   struct spare_boxes {
-    mutex guard;
+    process_mutex guard;
     box* first = nullptr;
   };
 

@@ -6,6 +6,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/core/process_state.hpp>
 #include <gpukit/core/simulation.hpp>
 #include <gpukit/core/size.hpp>
 #include <gpukit/core/trace.hpp>
@@ -216,7 +217,7 @@ class device_pool : immovable {
 
   int device_;
   backend::pool_handle native_;
-  mutex guard_;
+  process_mutex guard_;
   memory_usage usage_;
   std::size_t reserved_bytes_ = 0;
   std::size_t limit_ = no_memory_limit;
@@ -225,7 +226,7 @@ class device_pool : immovable {
 
 /// Never destroyed, so that a global container can free its memory at exit.
 GPUKIT_SHARED_STATE inline device_pool& pool_of(int device, source_location caller) {
-  static mutex guard;
+  static process_mutex guard;
   static device_pool* pools[max_devices];
   const lock held(guard);
   if (pools[device] == nullptr) pools[device] = new device_pool(device, caller);

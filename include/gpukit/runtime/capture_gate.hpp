@@ -5,6 +5,7 @@
 #include <gpukit/backend/backend.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/core/process_state.hpp>
 
 #include <pthread.h>
 
@@ -16,13 +17,14 @@ class capture_gate : immovable {
  public:
   enum purpose : unsigned char { capturing, waiting_for_device };
 
-  capture_gate(int device, purpose why) : gate_(&gate_of(device)), why_(why) {
+  capture_gate(int device, purpose why) : gate_(&gates().of[device]), why_(why) {
     lock held(gate_->guard);
     held.wait(gate_->emptied, [this] { return gate_->inside[1 - why_] == 0; });
     ++gate_->inside[why_];
   }
 
   ~capture_gate() {
+    if (entered_at_fork_depth_ != fork_depth) return;
     const lock held(gate_->guard);
     if (--gate_->inside[why_] == 0) pthread_cond_broadcast(&gate_->emptied);
   }
@@ -34,13 +36,21 @@ class capture_gate : immovable {
     int inside[2] = {};
   };
 
-  GPUKIT_SHARED_STATE static gate& gate_of(int device) {
-    static gate gates[max_devices];
-    return gates[device];
+  /// A forked child gets empty ones, since the threads that were inside will never leave.
+  struct gate_table {
+    gate of[max_devices];
+    unsigned made_at_fork_depth = 0;
+    gate_table* inherited = nullptr;  ///< Keeps a parent's reachable, for leak checkers.
+  };
+
+  GPUKIT_SHARED_STATE static gate_table& gates() {
+    static gate_table* slot = nullptr;
+    return state_of_this_process(slot);
   }
 
   gate* gate_;
   purpose why_;
+  unsigned entered_at_fork_depth_ = fork_depth;
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

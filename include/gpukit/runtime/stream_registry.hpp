@@ -6,6 +6,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/core/process_state.hpp>
 
 #include <cstddef>
 #include <vector>
@@ -90,7 +91,7 @@ class stream_registry : immovable {
     default_is_behind_ = true;
   }
 
-  mutex guard_;
+  process_mutex guard_;
   std::vector<backend::stream_handle> known_;
   backend::stream_handle gather_ = nullptr;
   backend::event_handle marker_ = nullptr;
@@ -99,8 +100,11 @@ class stream_registry : immovable {
 };
 
 GPUKIT_SHARED_STATE inline stream_registry& streams_of(int device) {
-  static auto* const registries = new stream_registry[max_devices];
-  return registries[device];
+  struct registries {
+    stream_registry of[max_devices];
+  };
+  static registries* slot = nullptr;
+  return lasting_state(slot).of[device];
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

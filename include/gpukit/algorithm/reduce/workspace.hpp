@@ -8,6 +8,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/core/process_state.hpp>
 #include <gpukit/memory/operation.hpp>
 #include <gpukit/runtime/queue.hpp>
 
@@ -29,9 +30,17 @@ inline void clear_workspace(reduce_workspace* workspace, const queue& on, source
 
 /// The one that lasts, for the default stream of the current device, which is `device`.
 GPUKIT_SHARED_STATE inline reduce_workspace* workspace_of(int device, source_location caller) {
-  static mutex guard;
-  static reduce_workspace* workspaces[max_devices];
-  const lock held(guard);
+  // A forked child makes its own, since another thread's reduction may have been half done.
+  struct table {
+    mutex guard;
+    reduce_workspace* workspaces[max_devices] = {};
+    unsigned made_at_fork_depth = 0;
+    table* inherited = nullptr;  ///< Keeps a parent's reachable, for leak checkers.
+  };
+  static table* slot = nullptr;
+  table& own = state_of_this_process(slot);
+  auto& workspaces = own.workspaces;
+  const lock held(own.guard);
   if (workspaces[device] == nullptr) {
     auto* const fresh = static_cast<reduce_workspace*>(
         backend::allocate_permanent(sizeof(reduce_workspace), caller));

@@ -5,6 +5,7 @@
 #include <gpukit/backend/types.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/core/process_state.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -107,14 +108,14 @@ class address_map {
     ranges_.erase(gone);
   }
 
-  mutex guard_;
+  process_mutex guard_;
   range_map ranges_;
   std::size_t used_[max_devices] = {};
 };
 
 GPUKIT_SHARED_STATE inline address_map& addresses() {
-  static auto& instance = *new address_map;
-  return instance;
+  static address_map* slot = nullptr;
+  return lasting_state(slot);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail::backend

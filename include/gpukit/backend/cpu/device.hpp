@@ -5,6 +5,7 @@
 #include <gpukit/backend/types.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
+#include <gpukit/core/process_state.hpp>
 #include <gpukit/core/size.hpp>
 #include <gpukit/core/thread_team.hpp>
 
@@ -47,8 +48,8 @@ struct virtual_machine {
 };
 
 GPUKIT_SHARED_STATE inline virtual_machine& machine() {
-  static auto& instance = *new virtual_machine;
-  return instance;
+  static virtual_machine* slot = nullptr;
+  return lasting_state(slot);
 }
 
 GPUKIT_SHARED_STATE inline constinit thread_local int selected_device = 0;

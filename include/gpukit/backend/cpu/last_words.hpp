@@ -7,6 +7,8 @@
 #include <gpukit/backend/cpu/sanitizers.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/immovable.hpp>
+#include <gpukit/core/lock.hpp>
+#include <gpukit/core/process_state.hpp>
 
 #include <signal.h>  // NOLINT(modernize-deprecated-headers): POSIX's names
 #include <unistd.h>
@@ -40,7 +42,7 @@ class overflow_watch : immovable {
   static constexpr std::size_t handler_stack_bytes = std::size_t{128} * 1024;
 
   overflow_watch() {
-    earlier_handler();
+    install_handler();
     stack_t present{};
     if (sigaltstack(nullptr, &present) != 0 || (present.ss_flags & SS_DISABLE) == 0) return;
     own_stack_.ss_sp = new char[handler_stack_bytes];
@@ -56,6 +58,13 @@ class overflow_watch : immovable {
       sigaltstack(&present, nullptr);
     }
     delete[] static_cast<char*>(own_stack_.ss_sp);
+  }
+
+  /// The lock keeps a fork out of the first call of earlier_handler().
+  GPUKIT_SHARED_STATE static void install_handler() {
+    static process_mutex guard;
+    const lock held(guard);
+    earlier_handler();
   }
 
   /// The first call puts ours in its place.

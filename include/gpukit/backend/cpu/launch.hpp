@@ -10,6 +10,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/core/process_state.hpp>
 #include <gpukit/core/thread_team.hpp>
 
 #include <cstddef>

@@ -8,6 +8,7 @@
 #include <gpukit/backend/types.hpp>
 #include <gpukit/core/clock.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/process_state.hpp>
 
 #include <cstdint>
 #include <functional>
@@ -32,13 +33,13 @@ struct virtual_event {
 using event_handle = virtual_event*;
 
 GPUKIT_SHARED_STATE inline handle_table<virtual_stream>& live_streams() {
-  static auto& instance = *new handle_table<virtual_stream>;
-  return instance;
+  static handle_table<virtual_stream>* slot = nullptr;
+  return lasting_state(slot);
 }
 
 GPUKIT_SHARED_STATE inline handle_table<virtual_event>& live_events() {
-  static auto& instance = *new handle_table<virtual_event>;
-  return instance;
+  static handle_table<virtual_event>* slot = nullptr;
+  return lasting_state(slot);
 }
 
 /// One grid runs at a time, whatever its stream.

@@ -5,7 +5,7 @@
 #include <gpukit/backend/cuda/status.hpp>
 #include <gpukit/backend/types.hpp>
 #include <gpukit/core/config.hpp>
-#include <gpukit/core/lock.hpp>
+#include <gpukit/core/process_state.hpp>
 #include <gpukit/core/size.hpp>
 
 #include <string>
@@ -63,11 +63,11 @@ inline device_record query_device(int device, source_location caller) {
 }
 
 GPUKIT_SHARED_STATE inline const device_record& record_of(int device, source_location caller) {
-  static mutex guard;
   static const device_record* records[max_devices];
-  const lock held(guard);
-  if (records[device] == nullptr) records[device] = new device_record(query_device(device, caller));
-  return *records[device];
+  const device_record* const seen = __atomic_load_n(&records[device], __ATOMIC_ACQUIRE);
+  if (seen != nullptr) return *seen;
+  return publish_state(records[device], seen,
+                       new const device_record(query_device(device, caller)));
 }
 
 inline const device_info& info_of(int device, source_location caller) {

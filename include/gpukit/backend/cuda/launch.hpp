@@ -9,6 +9,7 @@
 #include <gpukit/backend/types.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/core/process_state.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -41,9 +42,9 @@ GPUKIT_SHARED_STATE inline kernel_limits prepare_kernel(const void* kernel, int 
     bool raised;
   };
   constexpr std::size_t default_allowance = std::size_t{48} * 1024;
-  static mutex guard;
-  static auto& known = *new std::vector<entry>;
+  static process_mutex guard;
   const lock held(guard);
+  static auto& known = *new std::vector<entry>;
   std::size_t i = 0;
   while (i < known.size() && (known[i].kernel != kernel || known[i].device != device)) ++i;
   if (i == known.size()) known.push_back({kernel, device, query_kernel(kernel, caller), false});

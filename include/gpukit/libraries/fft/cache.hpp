@@ -6,6 +6,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/core/process_state.hpp>
 #include <gpukit/libraries/fft/problem.hpp>
 #include <gpukit/runtime/queue.hpp>
 
@@ -54,8 +55,11 @@ class fft_cache : immovable {
 
   /// It is never destroyed, so that calls work during exit.
   GPUKIT_SHARED_STATE static fft_cache& of(int device) {
-    static auto* const caches = new fft_cache[max_devices];
-    return caches[device];
+    struct caches {
+      fft_cache of[max_devices];
+    };
+    static caches* slot = nullptr;
+    return lasting_state(slot).of[device];
   }
 
   /// Making and destroying a plan can both wait for the device, so neither holds the lock.
@@ -85,7 +89,7 @@ class fft_cache : immovable {
     return true;
   }
 
-  mutex guard_;
+  process_mutex guard_;
   std::vector<planned_fft> plans_;
 };
 

@@ -8,6 +8,7 @@
 #include <gpukit/backend/backend.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/core/process_state.hpp>
 #include <gpukit/libraries/fft/cpu_line.hpp>
 #include <gpukit/libraries/fft/problem.hpp>
 #include <gpukit/runtime/queue.hpp>
@@ -16,6 +17,9 @@
 #include <cstddef>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
+
+/// Guards every engine's scratch. An engine is destroyed, so it cannot own a process_mutex.
+GPUKIT_SHARED_STATE inline constinit process_mutex one_transform_at_a_time;
 
 /// One unscaled transform. Threads and streams may share it.
 class fft_engine : immovable {
@@ -34,7 +38,7 @@ class fft_engine : immovable {
     // The inverse is the forward transform between two conjugations.
     const double sign = direction == fft_direction::forward ? 1 : -1;
     backend::submit(on.stream, caller, [this, in, out, sign](source_location /*caller*/) {
-      const lock held(guard_);
+      const lock held(one_transform_at_a_time);
       if (problem_.is_double) {
         run(static_cast<const double*>(in), static_cast<double*>(out), sign);
       } else {
@@ -97,7 +101,6 @@ class fft_engine : immovable {
   fft_problem problem_;
   line_transform along_row_;
   line_transform along_column_;
-  mutex guard_;
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail
