@@ -14,6 +14,17 @@ struct mutex : immovable {
   pthread_mutex_t native = PTHREAD_MUTEX_INITIALIZER;
 };
 
+/// A mutex that its holder may lock again.
+struct recursive_mutex : mutex {
+  recursive_mutex() noexcept {
+    pthread_mutexattr_t kind;
+    pthread_mutexattr_init(&kind);
+    pthread_mutexattr_settype(&kind, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&native, &kind);
+    pthread_mutexattr_destroy(&kind);
+  }
+};
+
 class lock : immovable {
  public:
   explicit lock(mutex& held) noexcept : held_(&held.native) { pthread_mutex_lock(held_); }

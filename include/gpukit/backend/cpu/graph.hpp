@@ -2,8 +2,11 @@
 /// Captures a virtual stream's work as a list of steps, and replays it.
 #pragma once
 
+#include <gpukit/backend/cpu/launch.hpp>
 #include <gpukit/backend/cpu/stream.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/error.hpp>
+#include <gpukit/core/lock.hpp>
 
 #include <utility>
 
@@ -26,7 +29,11 @@ inline void abandon_capture(stream_handle stream) noexcept {
   stream->captured.clear();
 }
 
+/// No other thread's kernel or graph comes between the steps. CUDA keeps the runs of one graph
+/// apart too, which lets them share its temporaries.
 inline void launch_graph(graph_handle graph, stream_handle /*stream*/, source_location caller) {
+  if (running_block != nullptr) refuse<launch_error>(caller, {"a kernel cannot run a graph"});
+  const lock held(this_executor().turn);
   for (const auto& step : *graph) step(caller);
 }
 

@@ -43,7 +43,7 @@ inline void run_each_worker(grid_job& job, unsigned workers, block_runner* const
 }
 
 struct executor {
-  mutex one_grid_at_a_time;
+  recursive_mutex turn;  ///< Held for one grid, or for all the steps of a graph.
   thread_team team;
   block_runner* runners[max_workers] = {};
   unsigned made_at_fork_depth = 0;
@@ -62,7 +62,7 @@ inline void run_grid(thread_body body, const launch_shape& shape, source_locatio
   const auto cores = static_cast<std::uint64_t>(info_of(0, caller).multiprocessors);
   const auto workers = static_cast<unsigned>(
       smaller(job.blocks(), checks_races ? std::uint64_t{racing_workers} : cores));
-  const lock held(state.one_grid_at_a_time);
+  const lock held(state.turn);
   for (unsigned worker = 0; worker < workers; ++worker) {
     if (state.runners[worker] == nullptr) state.runners[worker] = new block_runner;
   }
