@@ -1,6 +1,10 @@
 # Each broken kernel of the gallery is caught and its mended form passes, and the library's own
 # kernels have no races. Their stray accesses are the "asan" preset's to find.
 
+gpukit_add_executable(small_stack small_stack.cu)
+gpukit_add_run_test(checking.small_stack COMMAND $<TARGET_FILE:small_stack>
+                    OUTPUT "^64000, 40 and 100\n$" LABELS checking)
+
 include(CheckCXXSourceRuns)
 include(CMakePushCheckState)
 foreach(sanitizer IN ITEMS thread address)

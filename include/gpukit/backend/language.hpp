@@ -16,3 +16,17 @@
 #include <gpukit/backend/cpu/primitives.hpp>
 #include <gpukit/backend/cpu/vector_types.hpp>
 #endif
+
+/// \cond
+// GPUKIT_SHARED_VARIABLE(name, type) declares a `static __shared__` variable in the library's own
+// device code. backend/cpu/shared_variables.hpp says why the CPU back end keeps it elsewhere.
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is being declared.
+#if GPUKIT_CUDA
+#define GPUKIT_SHARED_VARIABLE(name, ...) static __shared__ __VA_ARGS__ name
+#else
+#define GPUKIT_SHARED_VARIABLE(name, ...) \
+  static char name##_key;                 \
+  auto& name = ::gpukit::detail::backend::shared_variable<__VA_ARGS__>(name##_key)
+#endif
+// NOLINTEND(bugprone-macro-parentheses)
+/// \endcond

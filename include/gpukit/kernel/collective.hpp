@@ -116,7 +116,7 @@ __device__ T block_reduce(T value, Op op) {
   static_assert(detail::valid_element<T>());
   using detail::warp_lanes;
   // The total has a slot of its own, so that a second call cannot overwrite it while it is read.
-  static __shared__ detail::shared_array<T, warp_lanes + 1> slots;
+  GPUKIT_SHARED_VARIABLE(slots, detail::shared_array<T, warp_lanes + 1>);
   const unsigned rank = detail::rank_in_block();
   const unsigned warps = (detail::threads_in_block() + warp_lanes - 1) / warp_lanes;
 

@@ -87,8 +87,8 @@ __device__ GPUKIT_INLINE void sum_products(const Problem& problem, const work_it
                                            thread_tile<Tile, Problem>& mine) {
   using a_value = typename Problem::a_value;
   using b_value = typename Problem::b_value;
-  static __shared__ shared_tiles<Tile, a_value, Tile::rows> a_tiles;
-  static __shared__ shared_tiles<Tile, b_value, Tile::cols> b_tiles;
+  GPUKIT_SHARED_VARIABLE(a_tiles, shared_tiles<Tile, a_value, Tile::rows>);
+  GPUKIT_SHARED_VARIABLE(b_tiles, shared_tiles<Tile, b_value, Tile::cols>);
   tile_loader<Tile, a_value, typename Problem::a_type, Tile::rows> a(problem.a, item.row,
                                                                      item.k_first);
   tile_loader<Tile, b_value, typename Problem::b_type, Tile::cols> b(problem.b, item.col,

@@ -62,7 +62,7 @@ __global__ void __launch_bounds__(Threads)
     column_kernel(const Reader in, const column_plan plan, const Fold fold,
                   typename Fold::total_type* partials, const Store store) {
   using total_type = typename Fold::total_type;
-  static __shared__ shared_array<total_type, std::size_t{Threads} * N> slots;
+  GPUKIT_SHARED_VARIABLE(slots, shared_array<total_type, std::size_t{Threads} * N>);
   const unsigned part = blockIdx.x / plan.strips;
   const unsigned width = plan.across * N;
   const std::size_t left = std::size_t{blockIdx.x % plan.strips} * width;

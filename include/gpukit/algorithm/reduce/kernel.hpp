@@ -118,7 +118,7 @@ template <class Tile, class Reader, class Fold, class Finish>
 __global__ void __launch_bounds__(Tile::threads)
     reduce_kernel(const Reader in, const reduce_plan plan, const Fold fold, const Finish finish) {
   using total_type = typename Fold::total_type;
-  static __shared__ shared_array<total_type, Tile::threads> slots;
+  GPUKIT_SHARED_VARIABLE(slots, shared_array<total_type, Tile::threads>);
   const std::size_t begin = (plan.first_block + blockIdx.x) * plan.stretch;
   const std::size_t end = smaller(begin + plan.stretch, plan.size);
   const auto holders = static_cast<unsigned>(

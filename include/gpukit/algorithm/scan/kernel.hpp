@@ -183,7 +183,7 @@ template <class Tile, class T, class Layout, class Reader, class Rule>
 __global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
     scan_kernel(const Layout out, const Reader in, std::size_t size, bool packed, const Rule rule,
                 const tile_board<typename Rule::total_type> board) {
-  static __shared__ shared_array<typename Rule::total_type, Tile::warps> slots;
+  GPUKIT_SHARED_VARIABLE(slots, shared_array<typename Rule::total_type, Tile::warps>);
   if (packed && (blockIdx.x + std::size_t{1}) * Tile::elements <= size) {
     scan_one_tile<Tile, T, true>(out, in, size, rule, board, slots.data());
   } else {

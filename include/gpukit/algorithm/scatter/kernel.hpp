@@ -97,7 +97,7 @@ __global__ void __launch_bounds__(scatter_threads)
     scatter_kernel(const Reader in, std::size_t begin, std::size_t packed_end, std::size_t end,
                    unsigned copies, const Sink sink) {
   using cell = typename Sink::cell_type;
-  static __shared__ shared_array<cell, scatter_shared_bytes / sizeof(cell)> cells;
+  GPUKIT_SHARED_VARIABLE(cells, shared_array<cell, scatter_shared_bytes / sizeof(cell)>);
   const unsigned slots = copies != 0 ? static_cast<unsigned>(sink.slots) : 0;
   for (unsigned i = threadIdx.x; i < slots * copies; i += scatter_threads) cells[i] = cell{};
   __syncthreads();

@@ -11,6 +11,7 @@
 #include <gpukit/backend/cpu/fiber_pool.hpp>
 #include <gpukit/backend/cpu/race_check.hpp>
 #include <gpukit/backend/cpu/sanitizers.hpp>
+#include <gpukit/backend/cpu/shared_variables.hpp>
 #include <gpukit/backend/cpu/vector_types.hpp>
 #include <gpukit/backend/cpu/warp.hpp>
 #include <gpukit/core/config.hpp>
@@ -122,6 +123,7 @@ class block_runner : immovable {
   }
 
   race_check& races() { return races_; }
+  shared_variables& variables() { return variables_; }
 
   /// Lets the block's other threads run, in case this one is spinning until they do.
   void yield() {
@@ -321,6 +323,7 @@ class block_runner : immovable {
   fiber host_;
   fiber_pool pool_;
   race_check races_;
+  shared_variables variables_;
   std::string failure_;
   warp warps_[32];
 };

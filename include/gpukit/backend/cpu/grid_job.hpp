@@ -54,6 +54,7 @@ class grid_job : immovable {
     for (std::uint64_t block = checks_races ? worker : take_block(); block < blocks();
          block = next_after(block))
       run(block);
+    running_block->variables().clear();
     running_block = nullptr;
     running_launch = nullptr;
     running_grid_failed = nullptr;

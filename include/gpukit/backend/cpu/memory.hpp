@@ -4,6 +4,7 @@
 
 #include <gpukit/backend/cpu/address_map.hpp>
 #include <gpukit/backend/cpu/device.hpp>
+#include <gpukit/backend/cpu/shared_variables.hpp>
 #include <gpukit/backend/cpu/stream.hpp>
 #include <gpukit/backend/types.hpp>
 #include <gpukit/core/config.hpp>
@@ -14,9 +15,6 @@
 #include <cstring>
 
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
-
-/// What fresh memory holds: as a number of any type it is far from zero.
-inline constexpr unsigned char garbage_byte = 0xcd;
 
 inline std::size_t free_bytes(source_location caller) {
   const int device = current_device(caller);

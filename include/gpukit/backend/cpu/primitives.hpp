@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpukit/backend/cpu/block_runner.hpp>
+#include <gpukit/backend/cpu/collectives.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
 
@@ -35,6 +36,13 @@ inline void require_whole_warp(const char* user) {
 }
 
 GPUKIT_INLINE unsigned char* dynamic_shared_base() { return running_block_memory; }
+
+/// The running block's `T` for the declaration that owns `key`.
+template <class T>
+T& shared_variable(const char& key) {
+  const in_emulator unwatched;
+  return *static_cast<T*>(this_block().variables().find_or_add(&key, sizeof(T), alignof(T)));
+}
 
 /// An atomic may be the test of a spin-wait, which must let the block's other threads run.
 inline void note_atomic() {

@@ -85,7 +85,7 @@ __global__ void __launch_bounds__(repack_threads)
                   const aligned_operand to, unsigned squares_across, operand_survey* survey) {
   using stored = typename Scheme::stored;
   constexpr unsigned pitch = repack_pitch<T>;
-  static __shared__ shared_array<T, std::size_t{repack_side} * pitch> square;
+  GPUKIT_SHARED_VARIABLE(square, shared_array<T, std::size_t{repack_side} * pitch>);
   const std::size_t top = std::size_t{blockIdx.x / squares_across} * repack_side;
   const std::size_t left = std::size_t{blockIdx.x % squares_across} * repack_side;
   const auto height = static_cast<unsigned>(smaller<std::size_t>(to.lines() - top, repack_side));
