@@ -141,9 +141,10 @@ TEST_CASE("without concurrent managed access, no kernel outlasts a call") {
     device += 1;
     CHECK(gk::current_stream().done());
   }
-  const test::held_stream held;
+  // The program may have managed memory that is not in a managed_buffer.
+  test::late_fill(device, 3);
   device += 1;
-  CHECK(held.nothing_waited());
+  CHECK(gk::current_stream().done());
 }
 
 TEST_CASE("memory can come from plain cudaMalloc, and is freed the way that it came") {

@@ -50,3 +50,23 @@ if(GPUKIT_STUB_DRIVER)
 else()
   add_case(stub "the toolkit's stub libcuda" MOCK_VERSION=${current} MOCK_STATUS=34)
 endif()
+
+# --- Cards that are not at hand, through a mock runtime. What it leaves out is the shared library's.
+
+set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
+gpukit_add_library(mock_runtime OBJECT mock_runtime.cpp)
+gpukit_add_executable(other_cards other_cards.cpp)
+target_link_libraries(other_cards PRIVATE mock_runtime)
+
+function(add_card kind output)
+  gpukit_add_run_test(other_cards.${kind} COMMAND $<TARGET_FILE:other_cards> ${kind}
+                      OUTPUT "${output}" LABELS program no_gpu)
+endfunction()
+
+set(never_wait "copy_async is queued\na captured copy is queued\n")
+add_card(concurrent "^a constructor is queued\ncopy is queued\n${never_wait}$")
+add_card(exclusive "^a constructor waited\ncopy waited\n${never_wait}$")
+add_card(integrated "^8 MiB fit\n[^\n]*cannot allocate[^\n]*allow_oversubscription\n$")
+add_card(discrete "^[^\n]*cannot allocate 8[^\n]*allow_oversubscription\n[^\n]*cannot allocate")
+add_card(illegal_address "cudaErrorIllegalAddress.*host pointer.*captured this.*compute-sanitizer")
+add_card(misaligned_address "cudaErrorMisalignedAddress.[.] To find the line")

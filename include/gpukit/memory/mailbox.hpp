@@ -38,7 +38,8 @@ class mailbox : immovable {
   [[nodiscard]] std::uint64_t* words() const { return box_->words; }
 
   /// Watching for the result is about 2 us quicker than a synchronise. That still follows if the
-  /// result is slow to come, since only it can sleep or report a fault.
+  /// result is slow to come, since only it can sleep or report a fault. End the call first:
+  /// a device without concurrent managed access needs the real wait that end_call() gives it.
   template <class T>
   T collect(const queue& on, source_location caller) const {
     constexpr std::int64_t patience_nanoseconds = 1'000'000;

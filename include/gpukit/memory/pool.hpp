@@ -46,11 +46,6 @@ struct memory_block {
   bool excludes_kernels = false;  ///< The host may touch it only while the device is idle.
 };
 
-inline bool has_concurrent_managed_access(int device, source_location caller) {
-  return backend::has_concurrent_managed_access(device, caller) &&
-         !simulated.no_concurrent_managed_access;
-}
-
 /// Its functions expect its device to be current.
 class device_pool : immovable {
  public:
@@ -78,7 +73,6 @@ class device_pool : immovable {
     if (!may_oversubscribe) require_room_for_managed(bytes, caller);
     void* const data =
         charged(bytes, caller, [&] { return backend::allocate_managed(bytes, caller); });
-    if (exclusive) __atomic_add_fetch(&exclusive_managed_allocations, 1, __ATOMIC_RELAXED);
     return {data, bytes, tag_on(memory_kind::managed, device_), nullptr, false, exclusive};
   }
 
@@ -101,9 +95,6 @@ class device_pool : immovable {
         return;
       }
       backend::deallocate(nullptr, block.data, backend::default_stream());
-    }
-    if (block.excludes_kernels) {
-      __atomic_sub_fetch(&exclusive_managed_allocations, 1, __ATOMIC_RELAXED);
     }
     const lock held(guard_);
     usage_.live_bytes -= block.bytes;

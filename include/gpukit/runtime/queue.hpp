@@ -6,6 +6,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/core/simulation.hpp>
 #include <gpukit/runtime/capture_gate.hpp>
 #include <gpukit/runtime/recording.hpp>
 #include <gpukit/runtime/stream_registry.hpp>
@@ -63,15 +64,24 @@ inline void note_use(const void* address) {
 
 enum class waiting : std::uint8_t { as_needed, never };
 
-/// Live managed allocations that the host may touch only while their whole device is idle.
-GPUKIT_SHARED_STATE inline constinit long exclusive_managed_allocations = 0;
+/// Whether the host may touch managed memory while a kernel runs on `device`.
+inline bool has_concurrent_managed_access(int device, source_location caller) {
+  return backend::has_concurrent_managed_access(device, caller) &&
+         !simulated.no_concurrent_managed_access;
+}
 
-/// Ends a call that queued work on `on`. A graph takes the wait over.
+/// Ends a call that queued work on `on`. While a graph is being recorded nothing runs, so the wait
+/// is left to `graph::run`.
+///
+/// Without concurrent managed access, touching any managed memory crashes the host until CUDA has
+/// been asked to wait. gpukit cannot see the program's own managed memory, so there it waits,
+/// unless that would break a capture that the program began with CUDA's own calls.
 inline void end_call(const queue& on, bool must_wait, waiting mode, source_location caller) {
   if (mode == waiting::never) return;
   if (on.recorder != nullptr) {
     on.recorder->must_wait |= must_wait;
-  } else if (must_wait || __atomic_load_n(&exclusive_managed_allocations, __ATOMIC_RELAXED) != 0) {
+  } else if (must_wait || (!has_concurrent_managed_access(on.device, caller) &&
+                           !backend::is_capturing(on.stream))) {
     backend::wait(on.stream, caller);
   }
 }

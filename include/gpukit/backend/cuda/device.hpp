@@ -43,6 +43,7 @@ struct device_record {
   device_info info;
   bool has_pools = false;
   bool has_concurrent_managed_access = false;
+  bool shares_host_memory = false;
 };
 
 inline device_record query_device(int device, source_location caller) {
@@ -59,7 +60,8 @@ inline device_record query_device(int device, source_location caller) {
            .max_blocks = {p.maxGridSize[0], p.maxGridSize[1], p.maxGridSize[2]},
            .max_shared_bytes = p.sharedMemPerBlockOptin},
           p.memoryPoolsSupported != 0,
-          p.concurrentManagedAccess != 0};
+          p.concurrentManagedAccess != 0,
+          p.integrated != 0};
 }
 
 GPUKIT_SHARED_STATE inline const device_record& record_of(int device, source_location caller) {

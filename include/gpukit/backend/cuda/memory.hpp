@@ -5,6 +5,7 @@
 #include <gpukit/backend/cuda/device.hpp>
 #include <gpukit/backend/cuda/status.hpp>
 #include <gpukit/backend/cuda/stream.hpp>
+#include <gpukit/backend/host_memory.hpp>
 #include <gpukit/backend/types.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/size.hpp>
@@ -17,11 +18,13 @@ namespace gpukit::inline GPUKIT_ABI::detail::backend {
 /// An atomic on one or two bytes touches the whole word around them, so the last word must exist.
 constexpr std::size_t padded(std::size_t bytes) { return round_up(bytes, 4); }
 
+/// On a GPU that shares the host's memory, CUDA counts the file cache as used.
 inline std::size_t free_bytes(source_location caller) {
   std::size_t unused = 0;
   std::size_t total = 0;
   check(cudaMemGetInfo(&unused, &total), caller);
-  return unused;
+  if (!record_of(current_device(caller), caller).shares_host_memory) return unused;
+  return larger(unused, smaller(available_host_bytes(), total));
 }
 
 /// The allocation functions return null when memory runs out, so that the caller can retry.

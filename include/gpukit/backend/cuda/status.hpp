@@ -66,7 +66,12 @@ inline std::string missing_architecture_text(cudaError_t status) {
         true, caller);
   }
   if (means_lost_context(code)) {
-    throw kernel_fault("a kernel failed: " + status_text(status) +
+    const char* const causes =
+        status == cudaErrorIllegalAddress
+            ? ". Likely causes are an index out of range, or a host pointer in the kernel: a "
+              "captured this (a lambda that names a member), or a pointer inside a struct"
+            : "";
+    throw kernel_fault("a kernel failed: " + status_text(status) + causes +
                            ". To find the line, build with -lineinfo and run under "
                            "compute-sanitizer",
                        true, caller);
