@@ -66,6 +66,17 @@ if(backend STREQUAL "cuda" AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL
   endforeach()
 endif()
 
+if(backend STREQUAL "cuda")
+  set(narrowing ${CMAKE_CURRENT_SOURCE_DIR}/codegen/narrowing.cu)
+  gpukit_add_run_test(codegen.narrowing.sm_75
+    COMMAND ${nvcc} -arch=sm_75 -ptx -o - ${narrowing}
+    OUTPUT "cvt.rn.f16.f32" LABELS codegen no_gpu)
+  set_tests_properties(codegen.narrowing.sm_75 PROPERTIES FAIL_REGULAR_EXPRESSION "cvt.rn.bf16")
+  gpukit_add_run_test(codegen.narrowing.sm_80
+    COMMAND ${nvcc} -arch=sm_80 -ptx -o - ${narrowing}
+    OUTPUT "cvt.rn.f16.f32.*cvt.rn.bf16.f32" LABELS codegen no_gpu)
+endif()
+
 foreach(check IN ITEMS layering layering_rules messages messages_rules readme released)
   add_test(NAME source.${check}
            COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}

@@ -32,15 +32,18 @@ GPUKIT_FN constexpr std::uint16_t round_to_16_bits(double value) {
 
 template <int ExponentBits>
 GPUKIT_FN constexpr std::uint16_t round_to_16_bits(float value) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  if (!std::is_constant_evaluated()) {
-    std::uint16_t bits = 0;
-    if constexpr (ExponentBits == 5) {
-      asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
-    } else {
-      asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+#ifdef __CUDA_ARCH__
+  // Every GPU converts to half. The instruction for bfloat16 came with sm_80.
+  if constexpr (ExponentBits == 5 || __CUDA_ARCH__ >= 800) {
+    if (!std::is_constant_evaluated()) {
+      std::uint16_t bits = 0;
+      if constexpr (ExponentBits == 5) {
+        asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+      } else {
+        asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+      }
+      return bits;
     }
-    return bits;
   }
 #endif
   return round_to_16_bits<ExponentBits>(static_cast<double>(value));
