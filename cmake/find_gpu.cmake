@@ -3,6 +3,7 @@
 # Sets <architectures> to those of the usable GPUs, in CMake's spelling, or to nothing. Sets
 # <description> to their names, or to the reason why there is none. It asks the CUDA runtime rather
 # than nvidia-smi, so a driver that is too old, or a card hidden from this job, does not count.
+# Nor does a card that gpukit or nvcc cannot build for.
 function(gpukit_find_gpus architectures description)
   set(${architectures} "" PARENT_SCOPE)
 
@@ -34,13 +35,56 @@ function(gpukit_find_gpus architectures description)
   endif()
 
   string(REPLACE "\n" ";" gpus "${output}")
-  list(REMOVE_DUPLICATES gpus)
-  list(JOIN gpus ", " names)
-  set(${description} "found ${names}" PARENT_SCOPE)
+  # The first of these is the nvcc that the build will use.
+  set(compilers ${CMAKE_CUDA_COMPILER} $ENV{CUDACXX} ${CUDAToolkit_NVCC_EXECUTABLE} nvcc)
+  list(GET compilers 0 nvcc)
+  execute_process(COMMAND ${nvcc} --list-gpu-code OUTPUT_VARIABLE codes ERROR_QUIET)
+  string(REGEX MATCHALL "[0-9]+" buildable "${codes}")
+  gpukit_choose_architectures(chosen summary "${gpus}" "${buildable}")
+  set(${architectures} "${chosen}" PARENT_SCOPE)
+  set(${description} "${summary}" PARENT_SCOPE)
+endfunction()
 
-  list(TRANSFORM gpus REPLACE "^.*\\(sm_([0-9]+)\\)$" "\\1")
-  # Hopper's tensor-core and bulk-copy instructions exist only under the "a" suffix.
-  list(TRANSFORM gpus REPLACE "^90$" "90a")
+# gpukit_choose_architectures(<architectures> <description> <gpus> <buildable>)
+#
+# Sets the results of gpukit_find_gpus from <gpus>, a list of "NAME (sm_NN)", and <buildable>, the
+# numbers that nvcc accepts. If nvcc did not say, that list is empty and rules nothing out.
+function(gpukit_choose_architectures architectures description gpus buildable)
   list(REMOVE_DUPLICATES gpus)
-  set(${architectures} ${gpus} PARENT_SCOPE)
+  list(SORT buildable COMPARE NATURAL)
+  set(chosen "")
+  set(names "")
+  foreach(gpu IN LISTS gpus)
+    string(REGEX REPLACE "^.*\\(sm_([0-9]+)\\)$" "\\1" own "${gpu}")
+    set(nearest "")
+    foreach(number IN LISTS buildable)
+      if(number LESS_EQUAL own)
+        set(nearest ${number})
+      endif()
+    endforeach()
+
+    if(own LESS 70)
+      string(APPEND gpu ", which is older than the sm_70 that gpukit needs")
+    elseif(own EQUAL 90)
+      # Hopper's tensor-core and bulk-copy instructions exist only under the "a" suffix.
+      list(APPEND chosen 90a)
+    elseif(NOT buildable OR nearest EQUAL own)
+      list(APPEND chosen ${own})
+    elseif(nearest)
+      # The card is newer than nvcc. The driver compiles an older card's PTX for it.
+      list(APPEND chosen ${nearest}-virtual)
+    else()
+      string(APPEND gpu ", which this CUDA toolkit has dropped (CUDA 12 builds for it)")
+    endif()
+    list(APPEND names "${gpu}")
+  endforeach()
+
+  list(REMOVE_DUPLICATES chosen)
+  list(JOIN names ", and " names)
+  set(${architectures} "${chosen}" PARENT_SCOPE)
+  if(chosen)
+    set(${description} "found ${names}" PARENT_SCOPE)
+  else()
+    set(${description} "no usable GPU was found, only ${names}" PARENT_SCOPE)
+  endif()
 endfunction()

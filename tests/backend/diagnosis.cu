@@ -86,6 +86,8 @@ TEST_CASE("an old driver gets both versions, and a toolkit that gpukit supports"
 TEST_CASE("each other failure of the driver has its own cure") {
   check_only(no_device_advice(stub, gpu_job), {"stub libcuda", "LD_LIBRARY_PATH"});
   check_only(no_device_advice({46, 13000, 13000}, gpu_job), {"busy", "its own GPU"});
+  check_only(no_device_advice({802, 13000, 13000}, gpu_job), {"not ready", "fabricmanager"});
+  check_only(no_device_advice({805, 13000, 13000}, gpu_job), {"MPS", "CUDA_MPS_PIPE_DIRECTORY"});
   check_only(no_device_advice({803, 13000, 13000}, gpu_job), {"differ in version", "reboot"});
   check_only(no_device_advice({804, 13000, 13000}, gpu_job), {"cuda-compat"});
   check_only(no_device_advice({999, 13000, 13000}, gpu_job), {"could not start"});
@@ -99,6 +101,20 @@ TEST_CASE("a program for another architecture is told this GPU and its flag") {
   CHECK(architecture_advice(no_image, "A40", 86).ends_with("ARCHITECTURES=86"));
   test::check_mentions(architecture_advice(no_image, "V100", 70), {"under CUDA 12", "sm_70,"});
   test::check_mentions(architecture_advice({209, 12060, 12060}, "V100", 70), {"Rebuild with -"});
+}
+
+TEST_CASE("the advice never names an architecture that gpukit or the toolkit would refuse") {
+  for (const cuda_failure& failure :
+       {cuda_failure{209, 13000, 13000}, {209, 12060, 12060}, {222, 12020, 12060}}) {
+    const std::string advice = architecture_advice(failure, "GTX 1080", 61);
+    test::check_mentions(advice, {"GTX 1080 is sm_61", "sm_70 or newer", "-DGPUKIT_BACKEND=cpu"});
+    CHECK(advice.find("-arch") == std::string::npos);
+  }
+  test::check_mentions(architecture_advice({222, 12020, 13000}, "V100", 70), {"under CUDA 12"});
+  test::check_mentions(architecture_advice({209, 13000, 12060}, "RTX 5090", 120),
+                       {"under CUDA 12.8 or newer, with -arch=sm_120"});
+  test::check_mentions(architecture_advice({209, 13000, 12080}, "RTX 5090", 120),
+                       {"Rebuild with -arch=sm_120"});
 }
 
 TEST_CASE("PTX that is newer than the driver gets both versions and both cures") {

@@ -1,3 +1,7 @@
+add_test(NAME other_cards.architectures
+         COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/architectures.cmake)
+set_tests_properties(other_cards.architectures PROPERTIES LABELS "program;no_gpu")
+
 # What no_device says in each setting, through the real CUDA runtime. A mock stands in front of any
 # driver, so these give the same results with a GPU and without one.
 if(NOT backend STREQUAL "cuda")
@@ -41,6 +45,8 @@ add_case(old_driver "this program was built with CUDA ${toolkit}, but .* only CU
          MOCK_VERSION=11040)
 add_case(busy "the GPU is busy" MOCK_VERSION=${current} MOCK_STATUS=46)
 add_case(mismatch "libcuda and the kernel's" MOCK_VERSION=${current} MOCK_STATUS=803)
+add_case(not_ready "a service that the driver needs" MOCK_VERSION=${current} MOCK_STATUS=802)
+add_case(no_mps "the Multi-Process Service" MOCK_VERSION=${current} MOCK_STATUS=805)
 
 find_file(GPUKIT_STUB_DRIVER stubs/libcuda.so PATHS ${CUDAToolkit_LIBRARY_DIR} NO_DEFAULT_PATH)
 if(GPUKIT_STUB_DRIVER)

@@ -37,6 +37,12 @@ struct cuda_failure {
     case cuda_status::devices_unavailable:
       return "the GPU is busy: it admits one process at a time, or none. See who has it with "
              "nvidia-smi, and give each process its own GPU";
+    case cuda_status::system_not_ready:
+      return "a service that the driver needs is not ready. On a machine with NVSwitch, start "
+             "nvidia-fabricmanager, of the driver's version; on a cluster, report this node";
+    case cuda_status::mps_connection_failed:
+      return "the Multi-Process Service (MPS) cannot be reached. Check CUDA_MPS_PIPE_DIRECTORY, "
+             "and restart or stop nvidia-cuda-mps-control";
     case cuda_status::driver_mismatch:
       return "libcuda and the kernel's NVIDIA module differ in version. Take any other libcuda "
              "out of LD_LIBRARY_PATH, or reboot if the driver was just updated";
@@ -127,22 +133,37 @@ struct cuda_failure {
   return fault.empty() ? place : text({place, ". Also, ", fault});
 }
 
+/// The first CUDA that builds for `architecture`, or 0 if every one that gpukit supports does.
+/// For a card that came after CUDA 13.0, it is a lower bound.
+constexpr int first_toolkit_for(int architecture) {
+  if (architecture == 100 || architecture == 101 || architecture == 120) return 12080;
+  if (architecture == 103 || architecture == 121) return 12090;
+  return architecture == 88 || architecture > 90 ? 13000 : 0;
+}
+
 /// Why the GPU called `name` can run none of the program's kernels, and how to build them.
 /// `architecture` is 86 for compute capability 8.6.
 [[gnu::cold]] inline std::string architecture_advice(const cuda_failure& failure, const char* name,
                                                      int architecture) {
+  if (architecture < 70) {
+    return text({name, " is sm_", architecture,
+                 ", and gpukit needs sm_70 or newer. Use another GPU, or build for the CPU back "
+                 "end (-DGPUKIT_BACKEND=cpu, or g++ in place of nvcc)"});
+  }
   // matmul's fastest kernels exist only under Hopper's "a" suffix.
   const std::string target = text({architecture, architecture == 90 ? "a" : ""});
-  const std::string flags =
-      text({"-arch=sm_", target, ", or in CMake with -DCMAKE_CUDA_ARCHITECTURES=", target});
+  std::string how =
+      text({"with -arch=sm_", target, ", or in CMake with -DCMAKE_CUDA_ARCHITECTURES=", target});
+  if (failure.toolkit >= 13000 && architecture < 75) {
+    how = "under CUDA 12, the last to support it, " + how;
+  } else if (const int needed = first_toolkit_for(architecture); failure.toolkit < needed) {
+    how = text({"under CUDA ", version_text(needed), " or newer, ", how});
+  }
   if (failure.status == cuda_status::unsupported_ptx) {
     return text({"the driver cannot compile this program's PTX for ", name, ": ",
-                 version_gap_text(failure), ". Update the driver, or build machine code with ",
-                 flags});
+                 version_gap_text(failure), ". Update the driver, or build machine code ", how});
   }
-  const bool was_dropped = failure.toolkit >= 13000 && architecture < 75;
-  return text({"this program has no kernel that ", name, " can run. Rebuild ",
-               was_dropped ? "under CUDA 12, the last to support it, " : "", "with ", flags});
+  return text({"this program has no kernel that ", name, " can run. Rebuild ", how});
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

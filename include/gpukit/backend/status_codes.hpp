@@ -15,8 +15,10 @@ inline constexpr int devices_unavailable = 46;
 inline constexpr int none_found = 100;
 inline constexpr int invalid_device = 101;
 inline constexpr int unsupported_ptx = 222;
+inline constexpr int system_not_ready = 802;
 inline constexpr int driver_mismatch = 803;
 inline constexpr int compatibility_unsupported = 804;
+inline constexpr int mps_connection_failed = 805;
 }  // namespace cuda_status
 
 namespace backend {
@@ -24,7 +26,8 @@ namespace backend {
 constexpr bool means_no_device(int code) {
   using namespace cuda_status;
   return code == stub_library || code == insufficient_driver || code == devices_unavailable ||
-         code == none_found || code == driver_mismatch || code == compatibility_unsupported;
+         code == none_found || code == system_not_ready || code == driver_mismatch ||
+         code == compatibility_unsupported || code == mps_connection_failed;
 }
 
 constexpr bool means_lost_context(int code) {
