@@ -13,6 +13,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <string>
 #include <type_traits>
 
 namespace gpukit::inline GPUKIT_ABI {
@@ -53,6 +54,9 @@ class communicator : detail::immovable {
   [[nodiscard]] int device() const { return group_.device; }
   /// Whether NCCL carries the arrays, or else MPI through host memory.
   [[nodiscard]] bool uses_nccl() const { return group_.uses_nccl; }
+  /// Which of the two carries them and why, as one line for a log. Its wording may change. It is
+  /// the same on every rank, and does not communicate.
+  [[nodiscard]] std::string transport_reason() const { return group_.transport_reason; }
 
   /// This rank's share of the indices 0 to `n - 1`. The shares follow the ranks' order and differ
   /// by at most one, with the larger first. It does not communicate.

@@ -66,3 +66,33 @@ gpukit_add_mpi_test(distributed.wrong_launcher RANKS 1
   COMMAND env OMPI_COMM_WORLD_SIZE=4 $<TARGET_FILE:distributed_endings> alone
   EXIT_CODE failure OUTPUT "caught: [^\n]*4 tasks were started, but MPI sees this one alone"
   LABELS distributed)
+
+# Rank 1 catches the failure and carries on, but the others are in the middle of the transfer.
+set(failed "[^\n]*endings.cpp:[0-9]+: MPI failed: ")
+foreach(call IN ITEMS MPI_Allreduce MPI_Bcast MPI_Allgatherv MPI_Sendrecv)
+  add_ending(${call} failure "caught: ${failed}.*${ends}${failed}")
+endforeach()
+add_ending(agreement failure "caught: ${failed}.*${ends}an exception left")
+
+if(backend STREQUAL "cuda" AND GPUKIT_NCCL_LIBRARY)
+  gpukit_add_executable(distributed_transports transports.cpp)
+  set_target_properties(distributed_transports PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
+  target_include_directories(distributed_transports PRIVATE ..)
+  target_link_libraries(distributed_transports PRIVATE gpukit::distributed mock_runtime)
+
+  function(add_setting setting line)
+    string(REPEAT "trials: ${line}\n" 3 from_each_rank)
+    gpukit_add_mpi_test(distributed.transport.${setting} RANKS 3
+                        COMMAND $<TARGET_FILE:distributed_transports> ${setting}
+                        OUTPUT "^${from_each_rank}$" LABELS distributed no_gpu)
+    set_tests_properties(distributed.transport.${setting} PROPERTIES TIMEOUT 45)
+  endfunction()
+
+  set(cure "[^\n]*--gpus-per-node in place of --gpus-per-task")
+  add_setting(visible "0, NCCL, because each rank has a GPU of its own")
+  add_setting(hidden "1, NCCL, because each rank has a GPU of its own")
+  add_setting(shared "0, MPI, because some ranks share a GPU[^\n]*")
+  add_setting(no_name "0, MPI, because NCCL failed on rank 0: ${cure}")
+  add_setting(no_start "1, MPI, because NCCL failed on rank 1: ${cure}")
+  add_setting(no_connection "1, MPI, because NCCL failed on rank 1: ${cure}")
+endif()

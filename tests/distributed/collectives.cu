@@ -305,13 +305,26 @@ TEST_CASE("ranks take the devices in turn, and use NCCL only if none share one")
   CHECK(automatic.uses_nccl() == (ranks() <= devices));
 #else
   CHECK(!automatic.uses_nccl());
+  test::check_mentions(automatic.transport_reason(), {"MPI, because", "has no NCCL"});
 #endif
   CHECK(automatic.sum(gk::device_vector<int>(3, 1)) == 3 * automatic.size());
 
   const gk::communicator chosen({.via = gk::transport::mpi, .device = 0});
   CHECK(gk::current_device().index == 0);
+  CHECK(chosen.transport_reason() == "MPI, because the options ask for it");
   CHECK(chosen.sum(gk::device_vector<int>(3, 1)) == 3 * chosen.size());
 }
+
+#if GPUKIT_CUDA && !defined(GPUKIT_NO_NCCL)
+TEST_CASE("a trial of NCCL passes where NCCL works, and leaves it working") {
+  const int size = world().size();
+  if (asks_for_nccl()) {
+    const gk::detail::ranks::channel all(MPI_COMM_WORLD, {});
+    CHECK(gk::detail::ranks::nccl_trial::failure(all, {}).empty());
+  }
+  CHECK(world().sum(gk::device_vector<int>(1, 1)) == size);
+}
+#endif
 
 TEST_CASE("counts pass 2^31", "[large]") {
   constexpr std::size_t size = (std::size_t{1} << 31) + 5;

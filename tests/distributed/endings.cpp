@@ -13,6 +13,9 @@ namespace gk = gpukit;
 
 namespace {
 
+/// The MPI call that is to fail on this rank.
+std::string_view failing_call;
+
 void add_up(const gk::communicator& world) {
   gk::device_vector<int> ones(3, 1);
   world.all_reduce(ones);
@@ -86,7 +89,58 @@ int fail_between_communicators() {
   return 0;
 }
 
+void fail_in_transfer(std::string_view call) {
+  const gk::communicator world;
+  if (world.rank() == 1) failing_call = call;
+  try {
+    gk::device_vector<int> ones(3, 1);
+    world.all_reduce(ones);
+    world.broadcast(ones);
+    ones = world.all_gather(ones);
+    world.send_receive(ones, (world.rank() + 1) % 3, ones, (world.rank() + 2) % 3);
+  } catch (const gk::communication_error& failure) {
+    print(failure);
+  }
+  world.barrier();
+}
+
+void fail_in_agreement() try {
+  const gk::communicator world;
+  if (world.rank() == 1) failing_call = "agreement";
+  add_up(world);
+} catch (const gk::communication_error& failure) {
+  print(failure);
+}
+
 }  // namespace
+
+// MPI lets a program replace its functions, and reach the real ones as PMPI_NAME.
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): they differ between MPIs.
+int MPI_Allreduce(const void* in, void* out, int count, MPI_Datatype type, MPI_Op op,
+                  MPI_Comm ranks) {
+  // The ranks agree on a call by adding 64-bit words, and this program's arrays are narrower.
+  if (failing_call == (type == MPI_UINT64_T ? "agreement" : "MPI_Allreduce")) return MPI_ERR_OTHER;
+  return PMPI_Allreduce(in, out, count, type, op, ranks);
+}
+
+int MPI_Bcast(void* data, int count, MPI_Datatype type, int root, MPI_Comm ranks) {
+  return failing_call == "MPI_Bcast" ? MPI_ERR_OTHER : PMPI_Bcast(data, count, type, root, ranks);
+}
+
+int MPI_Allgatherv(const void* in, int count, MPI_Datatype in_type, void* out, const int counts[],
+                   const int starts[], MPI_Datatype out_type, MPI_Comm ranks) {
+  if (failing_call == "MPI_Allgatherv") return MPI_ERR_OTHER;
+  return PMPI_Allgatherv(in, count, in_type, out, counts, starts, out_type, ranks);
+}
+
+int MPI_Sendrecv(const void* in, int in_count, MPI_Datatype in_type, int to, int in_tag, void* out,
+                 int out_count, MPI_Datatype out_type, int from, int out_tag, MPI_Comm ranks,
+                 MPI_Status* status) {
+  if (failing_call == "MPI_Sendrecv") return MPI_ERR_OTHER;
+  return PMPI_Sendrecv(in, in_count, in_type, to, in_tag, out, out_count, out_type, from, out_tag,
+                       ranks, status);
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that is under test
   const std::string_view ending = argc == 2 ? argv[1] : "";
@@ -117,6 +171,10 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that is
     return fail_between_communicators();
   } else if (ending == "bad_device") {
     add_up(gk::communicator({.device = 64}));
+  } else if (ending.starts_with("MPI_")) {
+    fail_in_transfer(ending);
+  } else if (ending == "agreement") {
+    fail_in_agreement();
   } else {
     return 2;
   }

@@ -68,6 +68,13 @@ cudaError_t cudaFree(void* data) {
   return cudaSuccess;
 }
 
+// gpukit asks only about memory that it did not allocate.
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* found, const void*) {
+  *found = {};
+  found->type = cudaMemoryTypeUnregistered;
+  return cudaSuccess;
+}
+
 cudaError_t cudaMemsetAsync(void* to, int value, std::size_t bytes, cudaStream_t) {
   std::memset(to, value, bytes);
   mock::is_busy = true;

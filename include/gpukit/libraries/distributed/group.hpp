@@ -11,11 +11,13 @@
 #include <gpukit/libraries/distributed/mpi.hpp>
 #include <gpukit/libraries/distributed/mpi_link.hpp>
 #include <gpukit/libraries/distributed/nccl_link.hpp>
+#include <gpukit/libraries/distributed/nccl_trial.hpp>
 #include <gpukit/libraries/distributed/types.hpp>
 
 #include <cstddef>
 #include <cstring>
 #include <memory>
+#include <string>
 #include <vector>
 
 namespace gpukit::inline GPUKIT_ABI::detail::ranks {
@@ -53,25 +55,53 @@ inline int choose_device(const communicator_options& options, seat own, source_l
   return device;
 }
 
+struct transport_choice {
+  bool uses_nccl = false;
+  std::string reason;
+};
+
 #if GPUKIT_CUDA && !defined(GPUKIT_NO_NCCL)
 inline constexpr bool has_nccl = true;
 
-/// By bus address, as NCCL judges it: ranks that each see one GPU all call it device 0.
-inline bool each_has_its_own_gpu(const channel& ranks, seat own_seat, int device,
-                                 source_location caller) {
+/// What transport::automatic means here. GPUs are told apart by bus address, as NCCL does it: ranks
+/// that each see one GPU all call it device 0.
+inline transport_choice choose_transport(const channel& ranks, seat own_seat, int device,
+                                         source_location caller) {
   struct card {
     int node;
     char address[28];
   } own{own_seat.node, ""};
   check(cudaDeviceGetPCIBusId(own.address, sizeof own.address - 1, device), caller);
   int holders = 0;
+  bool sees_all = true;
   for (const card& each : ranks.gather(own, caller)) {
-    if (each.node == own.node && std::strcmp(each.address, own.address) == 0) ++holders;
+    if (each.node != own.node) continue;
+    if (std::strcmp(each.address, own.address) == 0) ++holders;
+    int index = 0;
+    sees_all = sees_all && backend::succeeded(cudaDeviceGetByPCIBusId(&index, each.address));
   }
-  return ranks.agree("chooses a transport", caller, holders > 1 ? 1 : 0) == 0;
+  const auto on_any_rank = [&](bool holds) {
+    return ranks.agree("chooses a transport", caller, holds ? 1 : 0) != 0;
+  };
+  if (on_any_rank(holders > 1)) return {false, "some ranks share a GPU, which NCCL does not allow"};
+  // Some versions of NCCL fail if a neighbour's GPU is hidden. Other jobs are spared the trial,
+  // which takes as long again as starting NCCL.
+  if (on_any_rank(!sees_all)) {
+    if (const std::string failure = nccl_trial::failure(ranks, caller); !failure.empty()) {
+      return {false, failure +
+                         ". The ranks of a node cannot see each other's GPUs; under Slurm, ask "
+                         "with --gpus-per-node in place of --gpus-per-task"};
+    }
+  }
+  return {true, "each rank has a GPU of its own"};
 }
 #else
 inline constexpr bool has_nccl = false;
+
+inline transport_choice choose_transport(const channel& /*ranks*/, seat /*own_seat*/,
+                                         int /*device*/, source_location /*caller*/) {
+  return {false, GPUKIT_CUDA != 0 ? "this build has no NCCL" : "the CPU back end has no NCCL"};
+}
 #endif
 
 struct group : immovable {
@@ -80,10 +110,11 @@ struct group : immovable {
     agree_on_transport(options.via, caller);
     const seat own = find_seat(ranks, caller);
     device = choose_device(options, own, caller);
+    transport_choice chosen{options.via == transport::nccl, "the options ask for it"};
+    if (options.via == transport::automatic) chosen = choose_transport(ranks, own, device, caller);
+    uses_nccl = chosen.uses_nccl;
+    transport_reason = (uses_nccl ? "NCCL, because " : "MPI, because ") + chosen.reason;
 #if GPUKIT_CUDA && !defined(GPUKIT_NO_NCCL)
-    uses_nccl =
-        options.via == transport::nccl ||
-        (options.via == transport::automatic && each_has_its_own_gpu(ranks, own, device, caller));
     if (uses_nccl) carrier = std::make_unique<nccl_link>(ranks, caller);
 #endif
     if (!uses_nccl) carrier = std::make_unique<mpi_link>(ranks);
@@ -95,6 +126,7 @@ struct group : immovable {
   channel ranks;
   int device = 0;
   bool uses_nccl = false;
+  std::string transport_reason;
   std::unique_ptr<link> carrier;
 
  private:

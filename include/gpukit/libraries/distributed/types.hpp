@@ -24,7 +24,7 @@ class GPUKIT_SHARED_STATE communication_error : public error {
 
 /// What carries a communicator's arrays.
 enum class transport : std::uint8_t {
-  automatic,  ///< NCCL if this build has it and each rank has a GPU of its own, and else MPI.
+  automatic,  ///< NCCL where it can be used, and else MPI; see communicator::transport_reason().
   nccl,       ///< From GPU to GPU.
   mpi,        ///< Through host memory.
 };
