@@ -23,6 +23,17 @@ if(NOT GPUKIT_BACKEND STREQUAL "cpu")
 endif()
 _gpukit_choose_backend(backend)
 
+# A program exports gpukit's state, or a plugin that it opens would get a pool of its own. A plugin
+# then stays loaded, since that state may point to its code.
+set(installed_include "$<INSTALL_PREFIX>")
+cmake_path(APPEND installed_include ${CMAKE_INSTALL_INCLUDEDIR})
+set(include_dir
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>$<INSTALL_INTERFACE:${installed_include}>")
+set(is_program "$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>")
+# Not LINKER:, which would split the path at a comma.
+set(export_state "SHELL:-Xlinker \"--dynamic-list=${include_dir}/gpukit/exports.list\"")
+set(share_state "$<${is_program}:${export_state}>" "$<$<NOT:${is_program}>:LINKER:-z,nodelete>")
+
 foreach(name IN ITEMS cpu cuda)
   add_library(gpukit_${name} INTERFACE)
   add_library(gpukit::${name} ALIAS gpukit_${name})
@@ -33,6 +44,7 @@ foreach(name IN ITEMS cpu cuda)
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_compile_features(gpukit_${name} INTERFACE cxx_std_20)
   target_link_libraries(gpukit_${name} INTERFACE Threads::Threads)
+  target_link_options(gpukit_${name} INTERFACE "$<HOST_LINK:${share_state}>")
 endforeach()
 
 target_compile_definitions(gpukit_cuda INTERFACE GPUKIT_BACKEND_CUDA)

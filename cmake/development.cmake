@@ -57,4 +57,5 @@ list(JOIN warnings "," host_warnings)
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
   "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-sign-conversion>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${host_warnings};-lineinfo>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${host_warnings};-lineinfo>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=cross-execution-space-call>")

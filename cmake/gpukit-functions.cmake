@@ -12,29 +12,43 @@ if(NOT GPUKIT_BACKEND MATCHES "^(auto|cuda|cpu)$")
   message(FATAL_ERROR "GPUKIT_BACKEND is \"${GPUKIT_BACKEND}\". It must be auto, cuda or cpu.")
 endif()
 
-# gpukit_add_executable(<name> [BACKEND cuda|cpu] [CHECK races|memory] <source>...)
+# gpukit_add_executable(<name> [BACKEND cuda|cpu] [CHECK races|memory] [STRICT_DEVICE_CALLS]
+#                       <source>...)
 #
 # Adds a program that links gpukit. Its .cu files go to nvcc on the CUDA back end, and to the C++
 # compiler on the CPU back end. The default back end is that of gpukit::gpukit.
 #
 # CHECK builds it for the CPU back end under ThreadSanitizer or AddressSanitizer, to find a kernel's
 # races or stray accesses.
+#
+# STRICT_DEVICE_CALLS makes it an error for a GPUKIT_FN function to call one that only the host has.
+# nvcc otherwise warns, and builds a kernel that does nothing. The CPU back end cannot tell.
 function(gpukit_add_executable name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "BACKEND;CHECK" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "STRICT_DEVICE_CALLS" "BACKEND;CHECK" "")
   add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
+  _gpukit_use_strict_device_calls(${name})
   _gpukit_use_check(${name} PRIVATE)
   _gpukit_use_backend(${name} PRIVATE "${arg_BACKEND}")
 endfunction()
 
 # gpukit_add_library(<name> [STATIC|SHARED|MODULE|OBJECT] [BACKEND cuda|cpu]
-#                    [CHECK races|memory] <source>...)
+#                    [CHECK races|memory] [STRICT_DEVICE_CALLS] <source>...)
 #
-# The same for a library. Whatever links the library gets its back end and check too.
+# The same for a library. Whatever links the library gets its BACKEND and CHECK too.
 function(gpukit_add_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "BACKEND;CHECK" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "STRICT_DEVICE_CALLS" "BACKEND;CHECK" "")
   add_library(${name} ${arg_UNPARSED_ARGUMENTS})
+  _gpukit_use_strict_device_calls(${name})
   _gpukit_use_check(${name} PUBLIC)
   _gpukit_use_backend(${name} PUBLIC "${arg_BACKEND}")
+endfunction()
+
+# Reads the caller's arg_STRICT_DEVICE_CALLS.
+function(_gpukit_use_strict_device_calls target)
+  if(arg_STRICT_DEVICE_CALLS)
+    target_compile_options(${target} PRIVATE
+      "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--Werror=cross-execution-space-call>")
+  endif()
 endfunction()
 
 # Reads the caller's arg_CHECK, and sets its arg_BACKEND.

@@ -17,7 +17,7 @@ if(CUDAToolkit_FOUND)
 endif()
 if(backend STREQUAL "cuda")
   set(nvcc ${CMAKE_CUDA_COMPILER} -std=c++20 --extended-lambda --expt-relaxed-constexpr
-           -I${PROJECT_SOURCE_DIR}/include)
+           --Werror=cross-execution-space-call -I${PROJECT_SOURCE_DIR}/include)
   if(CMAKE_CUDA_HOST_COMPILER)
     list(APPEND nvcc -ccbin=${CMAKE_CUDA_HOST_COMPILER})
   endif()

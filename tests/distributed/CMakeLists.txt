@@ -77,7 +77,6 @@ add_ending(agreement failure "caught: ${failed}.*${ends}an exception left")
 if(backend STREQUAL "cuda" AND GPUKIT_NCCL_LIBRARY)
   gpukit_add_executable(distributed_transports transports.cpp)
   set_target_properties(distributed_transports PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
-  target_include_directories(distributed_transports PRIVATE ..)
   target_link_libraries(distributed_transports PRIVATE gpukit::distributed mock_runtime)
 
   function(add_setting setting line)

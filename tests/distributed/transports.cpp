@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <string_view>
 
-#include "no_device/mock_runtime.hpp"
+#include "../no_device/mock_runtime.hpp"
 
 namespace gk = gpukit;
 

@@ -31,10 +31,13 @@ function(add_program way program)
   add_step(${name}.build NEEDS ${way}.configure
            COMMAND ${CMAKE_COMMAND} --build ${scratch}/${way} --target ${program})
   set_tests_properties(packaging.${name}.build PROPERTIES RESOURCE_LOCK ${way})
-  add_run(${name}.run ${name}.build ${ARGN} COMMAND ${scratch}/${way}/app/${program})
+  add_run(${name}.run ${name}.build ${ARGN}
+          COMMAND ${scratch}/${way}/app/${program} ${${program}_arguments})
 endfunction()
 
 set(says_backend OUTPUT "^${backend} back end\n$")
+
+add_step(listed_state COMMAND ${CMAKE_COMMAND} -P ${here}/listed_state.cmake)
 
 # --- Against the archive
 
@@ -44,6 +47,21 @@ if(GPUKIT_INSTALL)
            COMMAND ${CMAKE_COMMAND} -DWAY=archive -P ${here}/configure_consumer.cmake)
   add_program(archive mixed_sources ${says_backend})
   add_program(archive shared_pool)
+  set(plugins_arguments ${scratch}/archive/app/libdefault_plugin.so
+                        ${scratch}/archive/app/libhidden_plugin.so)
+  add_program(archive plugins)
+  add_step(archive.plugins.exports NEEDS archive.plugins.build
+           COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DPROGRAM=${scratch}/archive/app/plugins
+                   -P ${here}/exported_state.cmake)
+  if(backend STREQUAL "cuda")
+    set(build ${CMAKE_COMMAND} --build ${scratch}/archive --target)
+    add_run(archive.host_call.lenient archive.configure COMMAND ${build} host_call_lenient
+            OUTPUT "warning #20011")
+    add_run(archive.host_call.strict archive.configure COMMAND ${build} host_call_strict
+            EXIT_CODE failure OUTPUT "error: calling a __host__ function[^\n]*twice")
+    set_tests_properties(packaging.archive.host_call.lenient packaging.archive.host_call.strict
+                         PROPERTIES RESOURCE_LOCK archive LABELS "packaging;no_gpu")
+  endif()
   if("fft" IN_LIST components)
     add_program(archive fft)
     # FetchContent's build already compiles it, so nvcc does so again only where it can be run.
@@ -137,6 +155,7 @@ endif()
 
 # Never built. It puts the consumer's files in compile_commands.json, for clang-tidy and editors.
 file(GLOB_RECURSE consumer_sources consumer/*.cu consumer/*.cpp)
+list(FILTER consumer_sources EXCLUDE REGEX "/host_call[.]cu$")  # it must not compile
 gpukit_add_library(consumer_sources OBJECT EXCLUDE_FROM_ALL ${consumer_sources})
 foreach(component IN LISTS components)
   target_link_libraries(consumer_sources PRIVATE gpukit::${component})
