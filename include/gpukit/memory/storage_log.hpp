@@ -11,6 +11,7 @@
 #include <gpukit/backend/backend.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/core/process_state.hpp>
 #include <gpukit/memory/pool.hpp>
 #include <gpukit/runtime/queue.hpp>
 #include <gpukit/runtime/recording.hpp>
@@ -117,8 +118,8 @@ class storage_log : public retained_resource {
   };
 
   /// The body may hand a container to another thread, which then destroys it.
-  GPUKIT_SHARED_STATE static mutex& guard() {
-    static mutex instance;
+  GPUKIT_SHARED_STATE static process_mutex& guard() {
+    static constinit process_mutex instance;
     return instance;
   }
 

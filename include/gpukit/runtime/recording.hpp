@@ -5,6 +5,7 @@
 #include <gpukit/backend/backend.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/core/process_state.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -101,7 +102,7 @@ class recording : immovable {
 
   /// The addresses that the live graphs use. A program with no graphs never takes the lock.
   struct use_table {
-    mutex guard;
+    process_mutex guard;
     std::vector<use> by_address;
     std::size_t count = 0;
 
@@ -124,8 +125,8 @@ class recording : immovable {
 
   /// Never destroyed, so that a global container or graph can use it at exit.
   GPUKIT_SHARED_STATE static use_table& uses() {
-    static auto& table = *new use_table;
-    return table;
+    static use_table* slot = nullptr;
+    return lasting_state(slot);
   }
 
   bool uses_memory_ = false;
