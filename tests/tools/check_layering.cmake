@@ -4,7 +4,8 @@
 cmake_minimum_required(VERSION 3.25)
 
 # Lowest first. The headers directly in include/gpukit stand above them all.
-set(layers core backend kernel runtime memory launch elementwise algorithm measure libraries top)
+set(layers core backend kernel runtime memory execution launch elementwise algorithm measure
+           libraries top)
 
 function(report header problem)
   message("${header}: ${problem}")

@@ -1,6 +1,7 @@
 # Builds gpukit_tests from the .cu files in the folders that mirror the library's layers.
 
-set(patterns core backend kernel runtime memory launch elementwise algorithm measure libraries)
+set(patterns core backend kernel runtime memory execution launch elementwise algorithm measure
+             libraries)
 list(TRANSFORM patterns APPEND /*.cu)
 file(GLOB unit_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${patterns})
 set(GPUKIT_UNIT_TESTS "." CACHE STRING "Build only the unit tests whose paths match this regex")

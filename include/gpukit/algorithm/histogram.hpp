@@ -39,15 +39,15 @@ template <detail::array In>
   const std::size_t size = node.dims(caller).size();
   device_vector<std::uint64_t> counts(count, caller);
   if (size == 0) return counts;
-  detail::operation call(caller);
-  if (node.runs_user_code) call.require_wait();
   const detail::binning scale{low, high, 1 / width, {low, high, count}, count, counts.data()};
-  if constexpr (sizeof(element) == 1) {
-    detail::enqueue_scatter(call, node, size, detail::byte_sink<element>{scale});
-  } else {
-    detail::enqueue_scatter(call, node, size, detail::bin_sink{scale, count});
-  }
-  call.finish();
+  const auto sink_at = [&](const detail::region* /*places*/) {
+    if constexpr (sizeof(element) == 1) {
+      return detail::byte_sink<element>{scale};
+    } else {
+      return detail::bin_sink{scale, count};
+    }
+  };
+  detail::run_scatter(node, size, {}, sink_at, caller);
   return counts;
 }
 

@@ -15,10 +15,10 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/trace.hpp>
 #include <gpukit/elementwise/node.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/kernel/callable.hpp>
 #include <gpukit/kernel/operators.hpp>
 #include <gpukit/memory/array.hpp>
-#include <gpukit/memory/operation.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -94,14 +94,15 @@ void reduce_into(const In& in, Target&& target, const Init& init, const Op& op,
   const std::size_t size = detail::shape_of(in, caller).size();
   const auto fold = detail::fold_from<In, element>(init, op);
   if (size == 0) {
-    detail::write_element(cell, 0, 0, detail::convert<element>(fold.initial), caller);
+    detail::write_element(cell, detail::convert<element>(fold.initial), caller);
     return;
   }
   detail::operation call(caller);
-  auto* const result = call.last_output(cell).data_as<element>();
-  detail::start_fold(call, detail::node_of(in), size, fold,
-                     detail::store_in_target<element>{result});
-  call.finish();
+  detail::fold_whole(call, detail::node_of(in), size, fold,
+                     {cell, detail::access::write, detail::visiting::after_inputs},
+                     [](const detail::region& place) {
+                       return detail::store_in_target<element>{place.data_as<element>()};
+                     });
 }
 
 /// Folds every element into what `target`, an array of one element, already holds.
@@ -117,15 +118,17 @@ void atomic_reduce(const In& in, Target&& target, const Op& op,
   const std::size_t size = detail::shape_of(in, caller).size();
   if (size == 0) return;
   detail::operation call(caller);
-  auto* const result = call.last_output(cell, true).data_as<element>();
   using total = detail::accumulator_of<Op, detail::total_of<Op, element, In>>;
   static_assert(detail::valid_accumulation<total, Op, In>());
   const detail::operator_fold<total, detail::device_callable<Op>, detail::no_initial_value> fold{
       detail::for_device(op), {}};
-  detail::start_fold(call, detail::node_of(in), size, fold,
-                     detail::fold_into_target<element>{
-                         result, &detail::workspace_of(call.on().device, caller)->target_lock});
-  call.finish();
+  unsigned* const target_lock = &detail::workspace_of(call.on().device, caller)->target_lock;
+  detail::fold_whole(call, detail::node_of(in), size, fold,
+                     {cell, detail::access::update, detail::visiting::after_inputs},
+                     [&](const detail::region& place) {
+                       return detail::fold_into_target<element>{place.data_as<element>(),
+                                                                target_lock};
+                     });
 }
 
 /// The sum of the elements, which is zero if there are none. It waits.

@@ -8,7 +8,7 @@
 #include <gpukit/core/trace.hpp>
 #include <gpukit/elementwise/combine.hpp>
 #include <gpukit/elementwise/node.hpp>
-#include <gpukit/memory/index_check.hpp>
+#include <gpukit/execution/index_check.hpp>
 
 #include <cmath>
 #include <cstddef>
@@ -115,13 +115,16 @@ void scatter_add(const Values& values, const Indices& indices, Out&& out,
       detail::make_addition<amount, index>{}, addends, detail::node_of(indices));
   const std::size_t size = node.dims(caller).size();
   if (size == 0) return;
-  detail::operation call(caller);
-  const detail::region target = call.output(detail::region_of(out, caller), true);
-  detail::enqueue_scatter(
-      call, node, size,
-      detail::array_sink<element>{detail::strided_layout<element>::of(target), target.size(),
-                                  call.guard("scatter_add", target.size())});
-  call.finish();
+  const detail::region target = detail::region_of(out, caller);
+  detail::run_scatter(
+      node, size,
+      {{target, detail::access::update, detail::visiting::once},
+       detail::index_report("scatter_add", target.size())},
+      [&](const detail::region* places) {
+        return detail::array_sink<element>{detail::strided_layout<element>::of(places[0]),
+                                           target.size(), detail::index_guard::of(places[1])};
+      },
+      caller);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI

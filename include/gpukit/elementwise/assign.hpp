@@ -10,10 +10,9 @@
 #include <gpukit/elementwise/realigning_kernel.hpp>
 #include <gpukit/elementwise/transposing_kernel.hpp>
 #include <gpukit/elementwise/tuning.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/kernel/operators.hpp>
 #include <gpukit/memory/array.hpp>
-#include <gpukit/memory/operands.hpp>
-#include <gpukit/memory/operation.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -47,24 +46,27 @@ void assign_region(const Node& node, const region& target, source_location calle
   } else {
     common_shape(node.dims(caller), target.dims, caller);
     if (target.empty()) return;
-    operation call(caller, mode);
-    if (Node::runs_user_code) call.require_wait();
-    operands arrays(call);
-    arrays.output(target);
     constexpr std::size_t widest = larger(sizeof(T), reader_of<Node>::widest);
     constexpr bool has_strides = Node::may_transpose || Strided;
-    using tile = assign_tile_for<widest>;
-    node.bind(arrays, reading::in_step);
-    arrays.for_each_chunk(target.size(), tile::elements, [&](std::size_t first, std::size_t end) {
-      const auto out = layout<T, Strided>::of(arrays.output(target));
-      const auto in = node.bind(arrays, reading::in_step);
+    statement work = reading(node, visiting::in_step, caller, {{target, access::write}});
+    work.mode = mode;
+    work.chunks = {target.size(), assign_tile_for<widest>::elements};
+    shape transposed = work.transposed;
+    for (const operand& each : work.operands) {
+      if (each.memory.column_major()) transposed = each.memory.dims;
+    }
+    operation call(std::move(work));
+    call.for_each_chunk(target.size(), [&](std::size_t first, std::size_t end) {
+      const auto out = layout<T, Strided>::of(call[Node::operand_count]);
+      const auto in = node.bind(call.regions());
       if constexpr (has_strides) {
-        if (first == 0 && end == target.size() && arrays.transposed_shape().size() == end) {
-          enqueue_transposing(call, out, in, arrays.transposed_shape());
-          return;
+        if (first == 0 && end == target.size() && transposed.size() == end) {
+          enqueue_transposing(call, out, in, transposed);
+          return true;
         }
       }
       enqueue_in_order<widest, has_strides>(call, out, in, target.dims, first, end);
+      return true;
     });
     call.finish();
   }

@@ -7,10 +7,10 @@
 #include <gpukit/core/size.hpp>
 #include <gpukit/core/trace.hpp>
 #include <gpukit/elementwise/tuning.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/kernel/callable.hpp>
 #include <gpukit/kernel/index.hpp>
 #include <gpukit/launch/enqueue.hpp>
-#include <gpukit/memory/operation.hpp>
 
 #include <cstddef>
 
@@ -45,8 +45,7 @@ template <class F>
 void for_each(any_size count, const F& f, source_location caller, waiting mode) {
   const std::size_t size = count.checked("size", caller);
   if (size == 0) return;
-  operation call(caller, mode);
-  call.require_wait();
+  operation call({.caller = caller, .mode = mode, .runs_user_code = true});
   enqueue(call, for_each_kernel<F>, smaller(divide_up(size, for_each_threads), max_grid_blocks),
           for_each_threads, for_device(f), size);
   call.finish();

@@ -1,8 +1,9 @@
 /// \file
 /// The host side of an expression: a tree that holds its operands until a call consumes it.
 ///
-/// Each node has a `value_type`, a `rank`, `runs_user_code`, `may_transpose`, `dims(caller)`, which
-/// checks that its operands still match, and `bind(arrays, order)`, which gives its reader.
+/// Each node has a `value_type`, a `rank`, `runs_user_code`, `may_transpose`, and `dims(caller)`,
+/// which checks that its operands still match. `describe(work, order)` adds its `operand_count`
+/// operands to a statement, and `bind(regions)` makes its reader from where they were placed.
 #pragma once
 
 #include <gpukit/core/config.hpp>
@@ -10,15 +11,19 @@
 #include <gpukit/core/shape.hpp>
 #include <gpukit/core/shared.hpp>
 #include <gpukit/elementwise/reader.hpp>
+#include <gpukit/execution/statement.hpp>
 #include <gpukit/kernel/callable.hpp>
 #include <gpukit/memory/array.hpp>
-#include <gpukit/memory/operands.hpp>
 
 #include <cstddef>
+#include <initializer_list>
 #include <type_traits>
 #include <utility>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
+
+template <class Node>
+using reader_of = decltype(std::declval<const Node&>().bind(nullptr));
 
 template <class View>
 struct held_view {
@@ -33,12 +38,15 @@ struct array_node {
   static constexpr int rank = rank_of<Array>();
   static constexpr bool runs_user_code = false;
   static constexpr bool may_transpose = strided_array<Array> && rank == 2;
+  static constexpr std::size_t operand_count = 1;
   Holder holder;
 
   [[nodiscard]] shape dims(source_location caller) const { return region_of(*holder, caller).dims; }
-  memory_reader<value_type, strided_array<Array>> bind(operands& arrays, reading order) const {
-    const region source = arrays.input(region_of(*holder), order);
-    return {layout<value_type, strided_array<Array>>::of(source)};
+  void describe(statement& work, visiting order) const {
+    work.operands.push_back({region_of(*holder), access::read, order});
+  }
+  memory_reader<value_type, strided_array<Array>> bind(const region* regions) const {
+    return {layout<value_type, strided_array<Array>>::of(*regions)};
   }
 };
 
@@ -50,13 +58,13 @@ struct generated_node {
   static constexpr int rank = Rank;
   static constexpr bool runs_user_code = false;
   static constexpr bool may_transpose = false;
+  static constexpr std::size_t operand_count = 0;
   shape extent;
   Generate generate;
 
   [[nodiscard]] shape dims(source_location /*caller*/) const { return extent; }
-  generated_reader<T, Generate> bind(operands& /*arrays*/, reading /*order*/) const {
-    return {generate};
-  }
+  void describe(statement& /*work*/, visiting /*order*/) const {}
+  generated_reader<T, Generate> bind(const region* /*regions*/) const { return {generate}; }
 };
 
 template <class T>
@@ -75,6 +83,7 @@ struct map_node<Result, F, std::index_sequence<I...>, Inputs...> : slot<I, Input
   static constexpr int rank = static_cast<int>(largest(std::size_t{Inputs::rank}...));
   static constexpr bool runs_user_code = is_users_callable<F> || (Inputs::runs_user_code || ...);
   static constexpr bool may_transpose = (Inputs::may_transpose || ...);
+  static constexpr std::size_t operand_count = (Inputs::operand_count + ...);
   F f;
 
   [[nodiscard]] shape dims(source_location caller) const {
@@ -82,10 +91,15 @@ struct map_node<Result, F, std::index_sequence<I...>, Inputs...> : slot<I, Input
     ((common = common_shape(common, slot<I, Inputs>::held.dims(caller), caller)), ...);
     return common;
   }
-  auto bind(operands& arrays, reading order) const {
-    return map_reader<Result, F, std::index_sequence<I...>,
-                      decltype(std::declval<const Inputs&>().bind(arrays, order))...>{
-        {slot<I, Inputs>::held.bind(arrays, order)}..., f};
+  void describe(statement& work, visiting order) const {
+    (slot<I, Inputs>::held.describe(work, order), ...);
+  }
+  auto bind(const region* regions) const {
+    return map_reader<Result, F, std::index_sequence<I...>, reader_of<Inputs>...>{
+        {slot<I, Inputs>::held.bind(regions + operands_before(I))}..., f};
+  }
+  static constexpr std::size_t operands_before(std::size_t input) {
+    return ((I < input ? Inputs::operand_count : 0) + ...);
   }
 };
 
@@ -96,9 +110,16 @@ auto make_map(const F& f, const Inputs&... inputs) {
       {inputs}..., for_device(f)};
 }
 
+/// The statement that reads `node` in `order`. Its operands come first, and then `others`.
 template <class Node>
-using reader_of =
-    decltype(std::declval<const Node&>().bind(std::declval<operands&>(), reading::in_step));
+statement reading(const Node& node, visiting order, source_location caller,
+                  std::initializer_list<operand> others = {}) {
+  statement work{.caller = caller, .runs_user_code = Node::runs_user_code};
+  work.operands.reserve(Node::operand_count + others.size());
+  node.describe(work, order);
+  work.operands.insert(work.operands.end(), others);
+  return work;
+}
 
 /// The bytes of the largest element that `Reader` handles, which sets the length of its packs.
 template <class Reader>

@@ -24,17 +24,19 @@ struct remap_node {
   static constexpr bool runs_user_code = Input::runs_user_code;
   static constexpr bool may_transpose =
       Input::may_transpose || std::is_same_v<Mapping, transposing>;
+  static constexpr std::size_t operand_count = Input::operand_count;
   Input input;
   std::size_t repeats;
 
   [[nodiscard]] shape dims(source_location caller) const {
     return Mapping::result(input.dims(caller), repeats, caller);
   }
-  auto bind(operands& arrays, reading /*order*/) const {
-    const shape from = input.dims(arrays.call().caller());
-    if (std::is_same_v<Mapping, transposing>) arrays.note_transposed(dims({}));
-    auto reader = input.bind(arrays, reading::at_random);
-    return remap_reader<Mapping, decltype(reader)>{reader, Mapping::of(from, repeats)};
+  void describe(statement& work, visiting /*order*/) const {
+    if (std::is_same_v<Mapping, transposing>) work.transposed = dims({});
+    input.describe(work, visiting::at_random);
+  }
+  remap_reader<Mapping, reader_of<Input>> bind(const region* regions) const {
+    return {input.bind(regions), Mapping::of(input.dims({}), repeats)};
   }
 };
 
@@ -58,17 +60,21 @@ struct gather_node {
   static constexpr int rank = Indices::rank;
   static constexpr bool runs_user_code = Source::runs_user_code || Indices::runs_user_code;
   static constexpr bool may_transpose = Indices::may_transpose;
+  static constexpr std::size_t operand_count = 1 + Source::operand_count + Indices::operand_count;
   Source source;
   Indices indices;
 
   [[nodiscard]] shape dims(source_location caller) const {
     return gathered_shape(source.dims(caller), indices.dims(caller), caller);
   }
-  auto bind(operands& arrays, reading order) const {
-    auto places = indices.bind(arrays, order);
-    auto values = source.bind(arrays, reading::at_random);
-    const index_guard guard = arrays.guard("gather", source.dims({}).size());
-    return gather_reader<decltype(values), decltype(places)>{values, places, guard};
+  void describe(statement& work, visiting order) const {
+    work.operands.push_back(index_report("gather", source.dims({}).size()));
+    source.describe(work, visiting::at_random);
+    indices.describe(work, order);
+  }
+  gather_reader<reader_of<Source>, reader_of<Indices>> bind(const region* regions) const {
+    return {source.bind(regions + 1), indices.bind(regions + 1 + Source::operand_count),
+            index_guard::of(*regions)};
   }
 };
 

@@ -10,9 +10,9 @@
 #include <gpukit/core/shape.hpp>
 #include <gpukit/core/size.hpp>
 #include <gpukit/elementwise/reader.hpp>
+#include <gpukit/execution/index_check.hpp>
 #include <gpukit/kernel/divider.hpp>
 #include <gpukit/kernel/pack.hpp>
-#include <gpukit/memory/index_check.hpp>
 
 #include <cstddef>
 #include <type_traits>

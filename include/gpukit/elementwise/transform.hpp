@@ -6,8 +6,8 @@
 #include <gpukit/core/trace.hpp>
 #include <gpukit/elementwise/assign.hpp>
 #include <gpukit/elementwise/node.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/memory/array.hpp>
-#include <gpukit/memory/operation.hpp>
 
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {

@@ -6,28 +6,26 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
 #include <gpukit/core/type_name.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/kernel/callable.hpp>
 #include <gpukit/kernel/owning.hpp>
 #include <gpukit/launch/direction.hpp>
-#include <gpukit/launch/host_copies.hpp>
 #include <gpukit/launch/parameter.hpp>
 #include <gpukit/memory/array.hpp>
-#include <gpukit/memory/operation.hpp>
 
 #include <cstddef>
-#include <cstdint>
 #include <limits>
 #include <type_traits>
+#include <utility>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// What the arguments of one launch share.
-struct launch_context {
-  source_location caller;
-  queue on;
-  waiting mode;
-  host_copies copies{};
-  int position = 0;  ///< Of the argument being checked, from 1.
+/// A launch, while its arguments are checked. It gains an operand for each, empty unless an array.
+struct launch_context : statement {
+  int device;
+
+  /// Of the argument being checked, from 1.
+  [[nodiscard]] std::size_t position() const { return operands.size(); }
 };
 
 template <class A>
@@ -66,7 +64,7 @@ void check_value([[maybe_unused]] const Argument& value,
     using printable =
         std::conditional_t<std::is_floating_point_v<Argument>, double, decltype(+value)>;
     refuse(context.caller,
-           {"argument ", context.position, " is ", static_cast<printable>(value),
+           {"argument ", context.position(), " is ", static_cast<printable>(value),
             ", which does not fit the kernel's parameter of type ", type_name<Parameter>(),
             ": a whole number from ", limits::min(), " to ", limits::max()});
   }
@@ -80,35 +78,15 @@ inline void check_pointer(const volatile void* pointer, const launch_context& co
   if (found.kind == memory_kind::host) found = backend::classify(address - 1, context.caller);
   if (found.kind == memory_kind::host) {
     refuse(context.caller,
-           {"argument ", context.position, " is a host pointer, ", address_text(address),
+           {"argument ", context.position(), " is a host pointer, ", address_text(address),
             (", which the device cannot reach; pass the container, or in(p, n), out(p, n) or "
              "inout(p, n) to have it copied")});
   }
-  require_on_device(found, context.on.device, context.caller);
+  require_on_device(found, context.device, context.caller);
 }
 
-inline void admit_array(region& argument, bool layout_fits, direction way, std::size_t alignment,
-                        launch_context& context) {
-  if (!layout_fits) {
-    refuse(context.caller, {"argument ", context.position,
-                            " is a view with gaps, which its parameter cannot describe; make that "
-                            "a strided_span or a matrix_view"});
-  }
-  argument = resolved(argument, context.caller);
-  if (!argument.is(memory_kind::host)) {
-    use_in_place(argument, context.on, context.caller);
-  } else if (argument.empty()) {
-    argument.data = nullptr;
-  } else {
-    region ordinary = argument;
-    ordinary.page_locked = false;  // Pinned or not, its copy would have to be waited for.
-    require_usable(ordinary, way != direction::in, context.mode, context.caller);
-    context.copies.add(&argument, way, alignment);
-  }
-}
-
-template <class Parameter, class T, direction Way, int Rank>
-void check_array(const directed<T, Way, Rank>& argument, region& slot, launch_context& context) {
+template <class Parameter, class T, access Way, int Rank>
+void check_array(const directed<T, Way, Rank>& argument, launch_context& context) {
   using traits = array_parameter<Parameter>;
   using wanted = typename traits::element;
   static_assert(std::is_void_v<wanted> ||
@@ -119,45 +97,61 @@ void check_array(const directed<T, Way, Rank>& argument, region& slot, launch_co
   static_assert(Rank >= traits::least_rank,
                 "gpukit: a matrix_view parameter needs a matrix; see a vector as one with "
                 "as_matrix(x, rows, cols)");
-  static_assert(Way != direction::out || !std::is_const_v<wanted>,
+  static_assert(Way != access::write || !std::is_const_v<wanted>,
                 "gpukit: out(x) is bound to a const parameter, so the kernel cannot write it");
-  slot = argument.memory;
+  region slot = argument.memory;
   if constexpr (Rank == 2 && std::is_array_v<std::remove_pointer_t<Parameter>>) {
     constexpr std::size_t cols = elements_in<std::remove_pointer_t<Parameter>>;
     if (slot.dims.cols != cols) {
-      refuse(context.caller, {"argument ", context.position, " has ", slot.dims.cols,
+      refuse(context.caller, {"argument ", context.position(), " has ", slot.dims.cols,
                               " columns, but its parameter points to rows of ", cols});
     }
   }
-  admit_array(slot, traits::can_describe(slot), Way, alignof(T), context);
+  if (!traits::can_describe(slot)) {
+    refuse(context.caller, {"argument ", context.position(),
+                            " is a view with gaps, which its parameter cannot describe; make that "
+                            "a strided_span or a matrix_view"});
+  }
+  if (slot.empty() && slot.is(memory_kind::host)) slot.data = nullptr;
+  context.operands.back() = {
+      .memory = slot, .use = Way, .order = visiting::unknown, .alignment = alignof(T)};
 }
 
-/// Refuses what does not fit `Parameter`, and describes an array in `slot`.
+/// Refuses what does not fit `Parameter`, and describes an array.
 template <class Parameter, class Argument>
-void check_argument(Argument& argument, region& slot, launch_context& context) {
+void check_argument(Argument& argument, launch_context& context) {
   static_assert(!std::is_reference_v<Parameter>,
                 "gpukit: a kernel cannot take a reference; take a pointer, and pass inout(x)");
-  ++context.position;
+  context.operands.emplace_back();
   if constexpr (!takes_array<Parameter>) {
     check_value<Parameter>(argument, context);
   } else if constexpr (directed_argument<Argument>) {
-    check_array<Parameter>(argument, slot, context);
+    check_array<Parameter>(argument, context);
   } else if constexpr (array<Argument>) {
     constexpr bool writes = !std::is_const_v<typename array_parameter<Parameter>::element>;
-    const auto read = direct<direction::in>(argument);
+    const auto read = direct<access::read>(argument);
     using element = typename decltype(read)::element;
     static_assert(!writes || !std::is_const_v<element>,
                   "gpukit: a const array is bound to a parameter that can write; make the "
                   "parameter const, or pass in(x)");
-    constexpr direction way =
-        writes && !std::is_const_v<element> ? direction::inout : direction::in;
-    check_array<Parameter>(directed<element, way, read.rank>{read.memory}, slot, context);
+    constexpr access way = writes && !std::is_const_v<element> ? access::update : access::read;
+    check_array<Parameter>(directed<element, way, read.rank>{read.memory}, context);
   } else if constexpr (!is_unchecked<plain<Argument>>) {
     static_assert(std::is_pointer_v<Parameter> && std::is_convertible_v<Argument&, Parameter>,
                   "gpukit: this parameter needs a container, a view, a host range or a pointer of "
                   "its type; for one host variable pass in(x), out(x) or inout(x)");
     check_pointer(static_cast<Parameter>(argument), context);
   }
+}
+
+/// The statement for launching a kernel with these `Parameters` on `device`.
+template <class... Parameters, class... Arguments>
+statement describe_launch(int device, source_location caller, waiting mode,
+                          Arguments&... arguments) {
+  launch_context context{{caller, {}, mode, true}, device};
+  context.operands.reserve(sizeof...(Arguments));
+  (check_argument<Parameters>(arguments, context), ...);
+  return std::move(static_cast<statement&>(context));
 }
 
 /// What the kernel receives, once host arrays have been copied.

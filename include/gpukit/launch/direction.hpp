@@ -5,31 +5,29 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
 #include <gpukit/core/size.hpp>
+#include <gpukit/execution/statement.hpp>
 #include <gpukit/memory/array.hpp>
 #include <gpukit/memory/region.hpp>
 #include <gpukit/memory/view_base.hpp>
 
-#include <cstdint>
 #include <type_traits>
 
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
 
-enum class direction : std::uint8_t { in, out, inout };
-
 /// An array argument of `T`s that is copied one way or both, if it is on the host.
-template <class T, direction Way, int Rank>
+template <class T, access Way, int Rank>
 struct directed {
-  static_assert(Way == direction::in || !std::is_const_v<T>,
+  static_assert(Way == access::read || !std::is_const_v<T>,
                 "gpukit: out and inout write to their argument, so it cannot be const");
   static_assert(valid_element<device_element<T>>());
   using element = T;
-  static constexpr direction way = Way;
+  static constexpr access way = Way;
   static constexpr int rank = Rank;
   region memory;
 };
 
-template <direction Way, class X>
+template <access Way, class X>
 auto direct(X& x) {
   static_assert(!lazy_array<X>,
                 "gpukit: a kernel cannot take an expression; store it in a device_vector first");
@@ -43,7 +41,7 @@ auto direct(X& x) {
   }
 }
 
-template <direction Way, class T>
+template <access Way, class T>
 directed<T, Way, 1> direct(T* data, any_size size, source_location caller) {
   const std::size_t count = size.checked("size", caller);
   require_adoptable(data, count, caller);
@@ -61,40 +59,40 @@ struct unchecked_pointer {
 /// out() and inout(), inside the call of launch(): it refers to `x`.
 template <class X>
 [[nodiscard]] auto in(X&& x) {
-  return detail::direct<detail::direction::in>(x);
+  return detail::direct<detail::access::read>(x);
 }
 
 /// Marks a host range or one host variable to be copied back from the device, where it starts as
 /// zeros. A gpukit container is passed as it is.
 template <class X>
 [[nodiscard]] auto out(X&& x) {
-  return detail::direct<detail::direction::out>(x);
+  return detail::direct<detail::access::write>(x);
 }
 
 /// Marks a host range or one host variable to be copied to the device and back.
 template <class X>
 [[nodiscard]] auto inout(X&& x) {
-  return detail::direct<detail::direction::inout>(x);
+  return detail::direct<detail::access::update>(x);
 }
 
 /// in() for `size` elements at `data`.
 template <class T>
 [[nodiscard]] auto in(T* data, any_size size, source_location caller = source_location::current()) {
-  return detail::direct<detail::direction::in>(data, size, caller);
+  return detail::direct<detail::access::read>(data, size, caller);
 }
 
 /// out() for `size` elements at `data`.
 template <class T>
 [[nodiscard]] auto out(T* data, any_size size,
                        source_location caller = source_location::current()) {
-  return detail::direct<detail::direction::out>(data, size, caller);
+  return detail::direct<detail::access::write>(data, size, caller);
 }
 
 /// inout() for `size` elements at `data`.
 template <class T>
 [[nodiscard]] auto inout(T* data, any_size size,
                          source_location caller = source_location::current()) {
-  return detail::direct<detail::direction::inout>(data, size, caller);
+  return detail::direct<detail::access::update>(data, size, caller);
 }
 
 /// Passes `address` to a kernel without asking whether the device can reach it: for another

@@ -7,7 +7,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
 #include <gpukit/core/error.hpp>
-#include <gpukit/memory/operation.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/memory/view_base.hpp>
 
 #include <cstddef>

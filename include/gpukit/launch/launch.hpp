@@ -48,18 +48,15 @@ void bind_and_launch(void (*kernel)(Parameters...), const located_config& locate
                 "gpukit: launch needs exactly one argument for each parameter of the kernel");
   if constexpr (sizeof...(Parameters) == sizeof...(Arguments)) {
     const source_location caller = located.caller;
-    launch_context context{caller, current_queue(caller), mode};
+    operation call(caller);
     const launch_shape shape = checked_launch_shape(reinterpret_cast<const void*>(kernel),
-                                                    located.config, context.on.device, caller);
-    [[maybe_unused]] region arrays[sizeof...(I) + 1];
-    (check_argument<Parameters>(arguments, arrays[I], context), ...);
-    context.copies.upload(context.on, caller);
+                                                    located.config, call.on().device, caller);
+    call.start(describe_launch<Parameters...>(call.on().device, caller, mode, arguments...));
     if (has_blocks(shape)) {
-      detail::queue_kernel(context.on, kernel, shape, caller,
-                           bound_argument<Parameters>(arguments, arrays[I])...);
+      detail::queue_kernel(call.on(), kernel, shape, caller,
+                           bound_argument<Parameters>(arguments, call[I])...);
     }
-    end_call(context.on, true, mode, caller);
-    context.copies.download(context.on, caller);
+    call.finish();
   }
 }
 

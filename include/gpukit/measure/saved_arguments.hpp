@@ -6,10 +6,10 @@
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/lock.hpp>
 #include <gpukit/core/text.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/launch/argument.hpp>
 #include <gpukit/launch/parameter.hpp>
 #include <gpukit/memory/allocation.hpp>
-#include <gpukit/memory/operation.hpp>
 #include <gpukit/memory/region.hpp>
 #include <gpukit/memory/transfer.hpp>
 #include <gpukit/runtime/queue.hpp>

@@ -107,14 +107,12 @@ void bind_and_tune(void (*kernel)(Parameters...), tuning_for<Parameters...>& res
     GPUKIT_TRACE("tune");
     require_not_recording("tune a kernel", caller);
     if (result.rows.empty()) refuse(caller, {"tune needs at least 1 configuration, not 0"});
-    launch_context context{caller, current_queue(caller), waiting::as_needed};
-    const queue& on = context.on;
-    region arrays[sizeof...(I) + 1];
-    (check_argument<Parameters>(arguments, arrays[I], context), ...);
+    operation call(caller);
+    const queue& on = call.on();
     (require_known_extent<Parameters>(arguments, I + 1, caller), ...);
+    call.start(describe_launch<Parameters...>(on.device, caller, waiting::as_needed, arguments...));
     wait_for_device(caller);
-    context.copies.upload(on, caller);
-    const saved_arguments<Parameters...> original(arrays, on, caller);
+    const saved_arguments<Parameters...> original(call.regions(), on, caller);
     const timed_event start(caller);
     const timed_event stop(caller);
 
@@ -141,8 +139,8 @@ void bind_and_tune(void (*kernel)(Parameters...), tuning_for<Parameters...>& res
       time_rows(result, run, caller);
       run(result.best);  // What a kernel writes may depend on its configuration.
     };
-    bound_launch(bound_argument<Parameters>(arguments, arrays[I])...);
-    context.copies.download(on, caller);
+    bound_launch(bound_argument<Parameters>(arguments, call[I])...);
+    call.finish();
   }
 }
 

@@ -12,12 +12,11 @@
 #include <gpukit/memory/copy.hpp>
 #include <gpukit/memory/device_span.hpp>
 #include <gpukit/memory/fill.hpp>
-#include <gpukit/memory/transfer.hpp>
+#include <gpukit/memory/host_access.hpp>
 
 #include <cstddef>
 #include <initializer_list>
 #include <utility>
-#include <vector>
 
 namespace gpukit::inline GPUKIT_ABI {
 
@@ -36,7 +35,7 @@ inline constexpr no_init_t no_init{};
 /// Copies are deep. A bad size or index throws argument_error, and a size that does not fit throws
 /// out_of_memory; either leaves the container as it was.
 template <class T, detail::memory_kind Kind>
-class basic_vector {
+class basic_vector : public host_access<basic_vector<T, Kind>, const T, 1> {
   static_assert(detail::valid_element<T>());
   static_assert(!std::is_const_v<T>, "gpukit: make the container const, not its element type");
 
@@ -237,19 +236,9 @@ class basic_vector {
     return view().subspan(offset, count, caller);
   }
 
-  /// Waits for the current stream, and copies element `i` to the host.
-  [[nodiscard]] T get(any_size i, source_location caller = source_location::current()) const {
-    return view().get(i, caller);
-  }
-
   /// Copies `value` to element `i`.
   void set(any_size i, const T& value, source_location caller = source_location::current()) {
     view().set(i, value, caller);
-  }
-
-  /// Waits for the current stream, and copies the elements to the host.
-  [[nodiscard]] std::vector<T> to_host(source_location caller = source_location::current()) const {
-    return view().to_host(caller);
   }
 
   /// \cond

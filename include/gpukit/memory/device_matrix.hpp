@@ -23,7 +23,7 @@ namespace gpukit::inline GPUKIT_ABI {
 /// Copies are deep. A bad size or index throws argument_error, and a size that does not fit throws
 /// out_of_memory; either leaves the matrix as it was. A temporary matrix gives no views.
 template <class T>
-class device_matrix {
+class device_matrix : public host_access<device_matrix<T>, const T, 2> {
  public:
   using value_type = T;           ///< The element type.
   static constexpr int rank = 2;  ///< It is a matrix.
@@ -192,21 +192,10 @@ class device_matrix {
     return view().block(i, j, rows, cols, caller);
   }
 
-  /// Waits for the current stream, and copies element (`i`, `j`) to the host.
-  [[nodiscard]] T get(any_size i, any_size j,
-                      source_location caller = source_location::current()) const {
-    return view().get(i, j, caller);
-  }
-
   /// Copies `value` to element (`i`, `j`).
   void set(any_size i, any_size j, const T& value,
            source_location caller = source_location::current()) {
     view().set(i, j, value, caller);
-  }
-
-  /// Waits for the current stream, and copies the elements to the host, row after row.
-  [[nodiscard]] std::vector<T> to_host(source_location caller = source_location::current()) const {
-    return elements_.to_host(caller);
   }
 
   /// \cond

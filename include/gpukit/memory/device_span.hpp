@@ -5,20 +5,19 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/size.hpp>
 #include <gpukit/kernel/assert.hpp>
+#include <gpukit/memory/host_access.hpp>
 #include <gpukit/memory/region.hpp>
-#include <gpukit/memory/transfer.hpp>
 #include <gpukit/memory/view_base.hpp>
 
 #include <cstddef>
 #include <type_traits>
-#include <vector>
 
 namespace gpukit::inline GPUKIT_ABI {
 
 /// Neighbouring elements that the device can reach. It owns nothing, and is cheap to pass to a
 /// kernel or capture in a lambda. On the host, a bad size or index throws argument_error.
 template <class T>
-class device_span {
+class device_span : public host_access<device_span<T>, T, 1> {
   static_assert(detail::valid_element<T>());
 
  public:
@@ -61,26 +60,6 @@ class device_span {
       any_size offset, any_size count, source_location caller = source_location::current()) const {
     const auto part = detail::checked_interval(offset, count, size_, "elements", caller);
     return {tag_, data_ + part.first, part.count};
-  }
-
-  /// Waits for the current stream, and copies element `i` to the host.
-  [[nodiscard]] value_type get(any_size i,
-                               source_location caller = source_location::current()) const {
-    return detail::get_element<value_type>(memory_region(), i, caller);
-  }
-
-  /// Copies `value` to element `i`.
-  void set(any_size i, const value_type& value,
-           source_location caller = source_location::current()) const
-    requires(!std::is_const_v<T>)
-  {
-    detail::set_element(memory_region(), i, value, caller);
-  }
-
-  /// Waits for the current stream, and copies the elements to the host.
-  [[nodiscard]] std::vector<value_type> to_host(
-      source_location caller = source_location::current()) const {
-    return detail::download<value_type>(memory_region(), caller);
   }
 
   /// \cond

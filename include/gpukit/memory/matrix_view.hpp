@@ -5,14 +5,13 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/size.hpp>
 #include <gpukit/kernel/assert.hpp>
+#include <gpukit/memory/host_access.hpp>
 #include <gpukit/memory/region.hpp>
 #include <gpukit/memory/strided_span.hpp>
-#include <gpukit/memory/transfer.hpp>
 #include <gpukit/memory/view_base.hpp>
 
 #include <cstddef>
 #include <type_traits>
-#include <vector>
 
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
@@ -51,7 +50,7 @@ GPUKIT_FN void require_matrix_layout([[maybe_unused]] T* data, [[maybe_unused]] 
 /// Rows and columns of elements. It owns nothing, and is cheap to pass to a kernel or capture in a
 /// lambda. On the host, a bad size or index throws argument_error.
 template <class T>
-class matrix_view {
+class matrix_view : public host_access<matrix_view<T>, T, 2> {
   static_assert(detail::valid_element<T>());
 
  public:
@@ -150,26 +149,6 @@ class matrix_view {
         detail::start_of_part(data_, down.first * row_stride_ + across.first * col_stride_,
                               down.count == 0 || across.count == 0);
     return {tag_, first, down.count, across.count, row_stride_, col_stride_};
-  }
-
-  /// Waits for the current stream, and copies element (`i`, `j`) to the host.
-  [[nodiscard]] value_type get(any_size i, any_size j,
-                               source_location caller = source_location::current()) const {
-    return row(i, caller).get(detail::checked_index(j, cols_, "column", caller), caller);
-  }
-
-  /// Copies `value` to element (`i`, `j`).
-  void set(any_size i, any_size j, const value_type& value,
-           source_location caller = source_location::current()) const
-    requires(!std::is_const_v<T>)
-  {
-    row(i, caller).set(detail::checked_index(j, cols_, "column", caller), value, caller);
-  }
-
-  /// Waits for the current stream, and copies the elements to the host, row after row.
-  [[nodiscard]] std::vector<value_type> to_host(
-      source_location caller = source_location::current()) const {
-    return detail::download<value_type>(memory_region(), caller);
   }
 
   /// \cond

@@ -38,7 +38,7 @@ template <class T, class Stream>
 void print_region(Stream& stream, const region& r) {
   GPUKIT_TRACE("print");
   const auto print = [&](std::size_t row, std::size_t col) {
-    const T value = read_element<T>(r, row, col, {});
+    const T value = read_element<T>(r.element(row, col), {});
     if constexpr (std::is_integral_v<T>) {
       stream << +value;  // A byte is a number, not a character.
     } else if constexpr (std::is_convertible_v<T, const void*> && std::is_pointer_v<T>) {

@@ -10,6 +10,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
@@ -51,7 +52,8 @@ struct region {
     return ((dims.rows - 1) * row_stride + (dims.cols - 1) * col_stride + 1) * element_bytes;
   }
 
-  [[nodiscard]] std::uintptr_t begin() const { return reinterpret_cast<std::uintptr_t>(data); }
+  [[nodiscard]] std::uintptr_t address() const { return reinterpret_cast<std::uintptr_t>(data); }
+  [[nodiscard]] std::uintptr_t begin() const { return address(); }
   [[nodiscard]] std::uintptr_t end() const { return begin() + footprint(); }
 
   [[nodiscard]] region transposed() const {
@@ -76,6 +78,24 @@ struct region {
     return {at, element_bytes, vector_shape(1), 1, 1, tag};
   }
 
+  /// The element at an index from the user.
+  [[nodiscard]] region at(std::initializer_list<any_size> index, source_location caller) const {
+    if (index.size() == 1)
+      return element(checked_index(*index.begin(), size(), "index", caller), 0);
+    const std::size_t row = checked_index(*index.begin(), dims.rows, "row", caller);
+    return element(row, checked_index(index.begin()[1], dims.cols, "column", caller));
+  }
+
+  /// This shape, row after row without gaps.
+  [[nodiscard]] region by_rows() const { return {data, element_bytes, dims, dims.cols, 1, tag}; }
+
+  /// This layout, with its first element at `elsewhere`.
+  [[nodiscard]] region moved_to(std::uintptr_t elsewhere, memory_tag its_tag) const {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie outside any allocation
+    auto* const first = reinterpret_cast<char*>(elsewhere);
+    return {first, element_bytes, dims, row_stride, col_stride, its_tag};
+  }
+
   /// The same elements in the same order in memory, but at `elsewhere` and without gaps.
   [[nodiscard]] region packed_at(void* elsewhere, memory_tag its_tag) const {
     region packed{static_cast<char*>(elsewhere), element_bytes, dims, dims.cols, 1, its_tag};
@@ -97,6 +117,12 @@ region make_region(T* data, shape dims, std::size_t row_stride, std::size_t col_
 template <class T>
 region host_region(T* data, std::size_t size) {
   return make_region(data, vector_shape(size), 1, 1, {memory_kind::host});
+}
+
+/// The layout of a new array of `dims`.
+template <class T>
+region fresh_region(const shape& dims) {
+  return {nullptr, sizeof(T), dims, dims.cols, 1, {memory_kind::device}};
 }
 
 /// Elements as runs of neighbours, each a pitch after the last.

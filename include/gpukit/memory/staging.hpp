@@ -20,6 +20,7 @@
 #include <cstdint>
 #include <exception>
 #include <span>
+#include <vector>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
@@ -157,6 +158,23 @@ inline staging_area& this_staging_area() { return state_of_this_process(staging_
 inline void queue_transfer(const host_transfer& t, const queue& on, source_location caller) {
   backend::copy(t.to_device ? t.device : t.host, t.to_device ? t.host : t.device, t.bytes,
                 on.stream, caller);
+}
+
+/// Adds `fresh` to `all`, joined with those that it overlaps on both sides, so that no byte moves
+/// twice.
+inline void add_transfer(std::vector<host_transfer>& all, host_transfer fresh) {
+  const auto number = [](const char* address) { return reinterpret_cast<std::uintptr_t>(address); };
+  std::erase_if(all, [&](const host_transfer& t) {
+    const std::uintptr_t begin = smaller(number(t.host), number(fresh.host));
+    const std::uintptr_t end = larger(number(t.host) + t.bytes, number(fresh.host) + fresh.bytes);
+    const bool is_parallel =
+        number(t.host) - number(t.device) == number(fresh.host) - number(fresh.device);
+    if (!is_parallel || end - begin >= t.bytes + fresh.bytes) return false;
+    if (begin == number(t.host)) fresh = t;
+    fresh.bytes = end - begin;
+    return true;
+  });
+  all.push_back(fresh);
 }
 
 /// Whether transfers follow the work on their queue, or are known not to depend on it.

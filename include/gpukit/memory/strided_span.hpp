@@ -6,19 +6,18 @@
 #include <gpukit/core/size.hpp>
 #include <gpukit/kernel/assert.hpp>
 #include <gpukit/memory/device_span.hpp>
+#include <gpukit/memory/host_access.hpp>
 #include <gpukit/memory/region.hpp>
-#include <gpukit/memory/transfer.hpp>
 #include <gpukit/memory/view_base.hpp>
 
 #include <cstddef>
 #include <type_traits>
-#include <vector>
 
 namespace gpukit::inline GPUKIT_ABI {
 
 /// Elements a fixed stride apart, such as a matrix's column. Otherwise it is like a device_span.
 template <class T>
-class strided_span {
+class strided_span : public host_access<strided_span<T>, T, 1> {
   static_assert(detail::valid_element<T>());
 
  public:
@@ -73,26 +72,6 @@ class strided_span {
     const auto part = detail::checked_interval(offset, count, size_, "elements", caller);
     return {tag_, detail::start_of_part(data_, part.first * stride_, part.count == 0), part.count,
             stride_};
-  }
-
-  /// Waits for the current stream, and copies element `i` to the host.
-  [[nodiscard]] value_type get(any_size i,
-                               source_location caller = source_location::current()) const {
-    return detail::get_element<value_type>(memory_region(), i, caller);
-  }
-
-  /// Copies `value` to element `i`.
-  void set(any_size i, const value_type& value,
-           source_location caller = source_location::current()) const
-    requires(!std::is_const_v<T>)
-  {
-    detail::set_element(memory_region(), i, value, caller);
-  }
-
-  /// Waits for the current stream, and copies the elements to the host.
-  [[nodiscard]] std::vector<value_type> to_host(
-      source_location caller = source_location::current()) const {
-    return detail::download<value_type>(memory_region(), caller);
   }
 
   /// \cond

@@ -158,30 +158,17 @@ inline void copy_region(const region& from, const region& to, source_location ca
 }
 
 template <class T>
-T read_element(const region& from, std::size_t row, std::size_t col, source_location caller) {
+T read_element(const region& cell, source_location caller) {
   GPUKIT_TRACE("get");
   uninitialized<T> element;
-  copy_resolved(resolved(from.element(row, col), caller), host_region(&element.value, 1), caller);
+  copy_resolved(resolved(cell, caller), host_region(&element.value, 1), caller);
   return element.value;
 }
 
 template <class T>
-void write_element(const region& to, std::size_t row, std::size_t col, const T& value,
-                   source_location caller) {
+void write_element(const region& cell, const T& value, source_location caller) {
   GPUKIT_TRACE("set");
-  copy_resolved(host_region(&value, 1), resolved(to.element(row, col), caller), caller);
-}
-
-/// read_element() of a vector, at an index from the user.
-template <class T>
-T get_element(const region& from, any_size i, source_location caller) {
-  return read_element<T>(from, checked_index(i, from.size(), "index", caller), 0, caller);
-}
-
-/// write_element() of a vector, at an index from the user.
-template <class T>
-void set_element(const region& to, any_size i, const T& value, source_location caller) {
-  detail::write_element(to, checked_index(i, to.size(), "index", caller), 0, value, caller);
+  copy_resolved(host_region(&value, 1), resolved(cell, caller), caller);
 }
 
 /// Asks for huge pages under memory that is about to be written for the first time. Faulting in

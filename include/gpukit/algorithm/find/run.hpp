@@ -8,9 +8,8 @@
 #include <gpukit/backend/backend.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/elementwise/node.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/launch/enqueue.hpp>
-#include <gpukit/memory/operands.hpp>
-#include <gpukit/memory/operation.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -29,26 +28,23 @@ auto find_first(const Node& answers, source_location caller) {
   if (dims.size() == 0) return found;
   require_not_recording("hand data to the host", caller);
 
-  operation call(caller);
-  const region cell = call.room_for({nullptr, sizeof(std::uint64_t), vector_shape(1), 1, 1, {}});
+  statement work = reading(answers, visiting::in_step, caller);
+  work.chunks = {dims.size(), tile};
+  operation call(std::move(work));
+  const region cell = call.room_for(fresh_region<std::uint64_t>(vector_shape(1)));
   backend::set_bytes(cell.data, 0xff, cell.bytes(), call.on().stream, caller);
-  const auto match = [&] { return read_element<std::uint64_t>(cell, 0, 0, caller); };
+  const auto match = [&] { return read_element<std::uint64_t>(cell, caller); };
   const auto resident =
       static_cast<std::size_t>(backend::info_of(call.on().device, caller).multiprocessors) *
       find_resident_blocks;
-  operands arrays(call);
-  answers.bind(arrays, reading::in_step);
-  arrays.for_each_chunk(dims.size(), tile, [&](std::size_t first, std::size_t end) {
-    if (first != 0 && match() != UINT64_MAX) {
-      arrays.stop();
-      return;
-    }
-    with_best_loads<length>(
-        answers.bind(arrays, reading::in_step), [&]<class Reader>(const Reader& in) {
-          enqueue(call, find_kernel<length, Reader>,
-                  smaller(divide_up(end - first, tile), resident), find_threads, in, first, end,
-                  in.template can_pack<length>(), cell.data_as<std::uint64_t>());
-        });
+  call.for_each_chunk(dims.size(), [&](std::size_t first, std::size_t end) {
+    if (first != 0 && match() != UINT64_MAX) return false;
+    with_best_loads<length>(answers.bind(call.regions()), [&]<class Reader>(const Reader& in) {
+      enqueue(call, find_kernel<length, Reader>, smaller(divide_up(end - first, tile), resident),
+              find_threads, in, first, end, in.template can_pack<length>(),
+              cell.data_as<std::uint64_t>());
+    });
+    return true;
   });
   call.finish();
   if (const std::uint64_t index = match(); index != UINT64_MAX) {

@@ -11,8 +11,8 @@
 #include <gpukit/core/shape.hpp>
 #include <gpukit/elementwise/assign.hpp>
 #include <gpukit/elementwise/make.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/memory/array.hpp>
-#include <gpukit/memory/operation.hpp>
 
 #include <type_traits>
 
@@ -99,33 +99,10 @@ shape product_shape(const A& a, const B& b, source_location caller) {
   return {left.rows, right.cols, right.rank};
 }
 
-/// The layout of a new array of `dims`.
-template <class T>
-region fresh_region(const shape& dims) {
-  return {nullptr, sizeof(T), dims, dims.cols, 1, {memory_kind::device}};
-}
-
-/// Each element is read many times, so an expression is evaluated first.
+/// The operand for a factor of a product or a system.
 template <class A>
-region operand_on_device(operation& call, const A& a) {
-  if constexpr (lazy_array<A>) {
-    const region values = call.room_for(fresh_region<value_of<A>>(shape_of(a, call.caller())));
-    assign_region<value_of<A>, false>(a.node(), values, call.caller(), waiting::as_needed);
-    return values;
-  } else {
-    return call.input(region_of(a), reading::at_random);
-  }
-}
-
-/// The layout that operand_on_device() would give, in a call that writes `written`.
-template <class A>
-region foreseen_operand(operation& call, const A& a, const region& written) {
-  if constexpr (lazy_array<A>) {
-    return fresh_region<value_of<A>>(shape_of(a, call.caller()));
-  } else {
-    const region r = call.admit(region_of(a), reading::at_random);
-    return r.is(memory_kind::host) || may_overlap(r, written) ? r.packed_at(nullptr, {}) : r;
-  }
+operand matrix_operand(const A& a, source_location caller) {
+  return whole_operand(a, access::read, caller);
 }
 
 template <class A, class B, class Ring, class C, class Mode>
@@ -150,12 +127,12 @@ void multiply(const A& a, const B& b, C& c, source_location caller, const How&..
   common_shape(matrix_shape(dims.rows, dims.cols), target.dims, caller);
   if (target.empty()) return;
 
-  operation call(caller);
-  if (rules.runs_user_code) call.require_wait();
-  const region out = call.output(target, rules.finish.has_beta).shaped_as(dims);
-  const region left = operand_on_device(call, a);
-  const region right = operand_on_device(call, b);
-  enqueue_matmul(call, problem_of<A, B>(left, right, out, rules), rules.mode);
+  const operand out{target, rules.finish.has_beta ? access::update : access::write};
+  operation call({.caller = caller,
+                  .operands = {matrix_operand(a, caller), matrix_operand(b, caller), out},
+                  .runs_user_code = rules.runs_user_code});
+  enqueue_matmul(call, problem_of<A, B>(call[0], call[1], call[2].shaped_as(dims), rules),
+                 rules.mode);
   call.finish();
 }
 
@@ -177,11 +154,10 @@ matmul_plan foresee(const A& a, const B& b, const region& target, source_locatio
   if (target.empty()) return {};
 
   operation call(caller);
-  const region written = target.data == nullptr ? region{} : call.admit(target, reading::in_step);
-  const region out = written.is(memory_kind::host) ? target.packed_at(nullptr, {}) : target;
-  return plan_of(call,
-                 problem_of<A, B>(foreseen_operand(call, a, written),
-                                  foreseen_operand(call, b, written), out.shaped_as(dims), rules),
+  operand out{target, access::write};
+  if (target.data == nullptr) out.computed_size = target.size();
+  call.prepare({caller, {matrix_operand(a, caller), matrix_operand(b, caller), out}});
+  return plan_of(call, problem_of<A, B>(call[0], call[1], call[2].shaped_as(dims), rules),
                  rules.mode);
 }
 

@@ -6,7 +6,7 @@
 #include <gpukit/algorithm/matmul/schedule.hpp>
 #include <gpukit/backend/backend.hpp>
 #include <gpukit/core/config.hpp>
-#include <gpukit/memory/operation.hpp>
+#include <gpukit/execution/operation.hpp>
 
 #include <cstddef>
 

@@ -11,7 +11,7 @@
 #include <gpukit/algorithm/matmul/vector_shapes.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
-#include <gpukit/memory/operation.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/memory/pool.hpp>
 
 #include <cstddef>

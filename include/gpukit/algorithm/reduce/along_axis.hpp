@@ -10,7 +10,7 @@
 #include <gpukit/core/shape.hpp>
 #include <gpukit/elementwise/node.hpp>
 #include <gpukit/elementwise/reader.hpp>
-#include <gpukit/memory/operation.hpp>
+#include <gpukit/execution/operation.hpp>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 

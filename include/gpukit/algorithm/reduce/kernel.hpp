@@ -11,11 +11,11 @@
 #include <gpukit/core/element.hpp>
 #include <gpukit/core/size.hpp>
 #include <gpukit/elementwise/node.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/kernel/collective.hpp>
 #include <gpukit/kernel/pack.hpp>
 #include <gpukit/launch/enqueue.hpp>
 #include <gpukit/memory/array.hpp>
-#include <gpukit/memory/operands.hpp>
 
 #include <cstddef>
 
@@ -165,22 +165,18 @@ void enqueue_reduce(operation& call, const Node& node, std::size_t size, const F
   const std::size_t stretch = stretch_for<Tile, total_type>(size);
   reduce_plan plan{size, stretch, static_cast<unsigned>(divide_up(size, stretch)),
                    0,    false,   nullptr};
-  operands arrays(call);
-
-  node.bind(arrays, reading::in_step);
   try {
-    arrays.for_each_chunk(size, stretch, [&](std::size_t first, std::size_t end) {
+    call.for_each_chunk(size, [&](std::size_t first, std::size_t end) {
       if (first == 0 && plan.blocks > 1) {
         plan.workspace = workspace_for(call, plan.blocks * sizeof(total_type), end == size);
       }
-
       plan.first_block = static_cast<unsigned>(first / stretch);
-      with_best_loads<Tile::length>(
-          node.bind(arrays, reading::in_step), [&]<class Reader>(const Reader& in) {
-            plan.packed = in.template can_pack<Tile::length>();
-            enqueue(call, reduce_kernel<Tile, Reader, Fold, Finish>,
-                    divide_up(end - first, stretch), Tile::threads, in, plan, fold, finish);
-          });
+      with_best_loads<Tile::length>(node.bind(call.regions()), [&]<class Reader>(const Reader& in) {
+        plan.packed = in.template can_pack<Tile::length>();
+        enqueue(call, reduce_kernel<Tile, Reader, Fold, Finish>, divide_up(end - first, stretch),
+                Tile::threads, in, plan, fold, finish);
+      });
+      return true;
     });
   } catch (const kernel_fault& fault) {
     if (!fault.must_restart() && plan.workspace != nullptr) {

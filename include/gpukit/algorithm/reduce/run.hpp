@@ -9,11 +9,11 @@
 #include <gpukit/algorithm/reduce/tuning.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/elementwise/node.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/memory/array.hpp>
 #include <gpukit/memory/device_vector.hpp>
 #include <gpukit/memory/fill.hpp>
 #include <gpukit/memory/mailbox.hpp>
-#include <gpukit/memory/operands.hpp>
 
 #include <cstddef>
 
@@ -26,14 +26,19 @@ constexpr bool valid_fold() {
   return valid_element<typename Fold::total_type>();
 }
 
-/// Folds the `size` elements of `node`, of which there is at least one.
-template <class Node, class Fold, class Finish>
-void start_fold(operation& call, const Node& node, std::size_t size, const Fold& fold,
-                const Finish& finish) {
+/// Folds the `size` elements of `node`, of which there is at least one. The last thread calls
+/// `finish_at(place)`, where `place` is the region that `target` is given.
+template <class Node, class Fold, class FinishAt>
+void fold_whole(operation& call, const Node& node, std::size_t size, const Fold& fold,
+                const operand& target, const FinishAt& finish_at) {
   static_assert(valid_fold<Fold>());
-  if (Node::runs_user_code || Fold::runs_user_code) call.require_wait();
   using tile = reduce_tile_for<widest_of<reader_of<Node>>, typename Fold::total_type>;
-  enqueue_reduce<tile>(call, node, size, fold, finish);
+  statement work = reading(node, visiting::in_step, call.caller(), {target});
+  work.runs_user_code |= Fold::runs_user_code;
+  work.chunks = {size, stretch_for<tile, typename Fold::total_type>(size)};
+  call.start(std::move(work));
+  enqueue_reduce<tile>(call, node, size, fold, finish_at(call[Node::operand_count]));
+  call.finish();
 }
 
 template <class Node, class Fold>
@@ -44,8 +49,7 @@ typename Fold::result_type run_fold(const Node& node, const Fold& fold, source_l
   require_not_recording("hand data to the host (reduce_into leaves it on the device)", caller);
   operation call(caller);
   const mailbox box(as_words<result>::count, caller);
-  start_fold(call, node, size, fold, post_to_host{box.words()});
-  call.finish();
+  fold_whole(call, node, size, fold, {}, [&](const region&) { return post_to_host{box.words()}; });
   return box.collect<result>(call.on(), caller);
 }
 
@@ -76,10 +80,10 @@ device_vector<typename Fold::result_type> run_fold(const Node& node, const Fold&
     fill_region(results.memory_region(), &value, caller);
     return results;
   }
-  operation call(caller);
-  if (Node::runs_user_code || Fold::runs_user_code) call.require_wait();
-  operands arrays(call, false);
-  auto in = node.bind(arrays, reading::in_step);
+  statement work = reading(node, visiting::in_step, caller);
+  work.runs_user_code |= Fold::runs_user_code;
+  operation call(std::move(work));
+  auto in = node.bind(call.regions());
   const store_result<Fold> store{fold, PerRow ? dims.cols : dims.rows, results.data()};
   if constexpr (matrix_in_memory<Node>) {
     // The rows of a transposed view are the columns of what is in memory.

@@ -9,7 +9,7 @@
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/lock.hpp>
 #include <gpukit/core/process_state.hpp>
-#include <gpukit/memory/operation.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/runtime/queue.hpp>
 
 #include <cstddef>

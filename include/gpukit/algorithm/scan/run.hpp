@@ -11,7 +11,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/elementwise/node.hpp>
 #include <gpukit/elementwise/remap_reader.hpp>
-#include <gpukit/memory/operands.hpp>
+#include <gpukit/execution/operation.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -51,11 +51,12 @@ void run_scan(const In& in, Out& out, const Initial& initial, const Op& op,
   const auto node = node_of(in);
   const shape dims = common_shape(node.dims(caller), region_of(out, caller).dims, caller);
   if (dims.size() == 0) return;
-  operation call(caller);
-  if (node.runs_user_code || is_users_callable<Op>) call.require_wait();
-  operands arrays(call, false);
-  const region target = arrays.output(region_of(out, caller));
-  const auto reader = node.bind(arrays, reading::in_step);
+  statement work =
+      reading(node, visiting::in_step, caller, {{region_of(out, caller), access::write}});
+  work.runs_user_code |= is_users_callable<Op>;
+  operation call(std::move(work));
+  const region target = call[node.operand_count];
+  const auto reader = node.bind(call.regions());
   const auto places = layout<element, strided_array<Out>>::of(target);
   using scan_type = whole_scan<Total, device_callable<Op>, Initial>;
   const scan_type scan{for_device(op), initial};

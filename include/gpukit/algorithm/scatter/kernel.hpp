@@ -14,11 +14,11 @@
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/elementwise/node.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/kernel/atomic.hpp>
 #include <gpukit/kernel/collective.hpp>
 #include <gpukit/kernel/index.hpp>
 #include <gpukit/launch/enqueue.hpp>
-#include <gpukit/memory/operands.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -123,34 +123,40 @@ __global__ void __launch_bounds__(scatter_threads)
   }
 }
 
-/// `call` already knows the output.
-template <class Node, class Sink>
-void enqueue_scatter(operation& call, const Node& node, std::size_t size, const Sink& sink) {
-  using reader = reader_of<Node>;
-  constexpr unsigned length = pack_length(widest_of<reader>);
+/// Sends the `size` elements of `node` to `sink_at(places)`, where `places` are the regions that
+/// `outputs` are given.
+template <class Node, class SinkAt>
+void run_scatter(const Node& node, std::size_t size, std::initializer_list<operand> outputs,
+                 const SinkAt& sink_at, source_location caller) {
+  constexpr unsigned length = pack_length(widest_of<reader_of<Node>>);
+  statement work = reading(node, visiting::once, caller, outputs);
+  work.chunks = {size, 256 * length};
+  operation call(std::move(work));
+  const auto sink = sink_at(call.regions() + Node::operand_count);
+  using sink_type = plain<decltype(sink)>;
   unsigned copies = 32;
   while (copies != 0 &&
-         sink.slots > scatter_shared_bytes / sizeof(typename Sink::cell_type) / copies) {
+         sink.slots > scatter_shared_bytes / sizeof(typename sink_type::cell_type) / copies) {
     copies /= 2;
   }
   const auto resident =
       static_cast<std::size_t>(backend::info_of(call.on().device, call.caller()).multiprocessors) *
       scatter_resident_blocks;
-  operands arrays(call);
-  node.bind(arrays, reading::once);
-  arrays.for_each_chunk(size, 256 * length, [&](std::size_t first, std::size_t end) {
+  call.for_each_chunk(size, [&](std::size_t first, std::size_t end) {
     const std::size_t count = end - first;
     // A block takes fewer than 2^32 elements, so that a 32-bit count cannot wrap.
     const std::size_t blocks = larger(
         smaller(divide_up(count, std::size_t{scatter_threads} * length * scatter_packs_a_thread),
                 resident),
         (count >> 31) + 1);
-    with_best_loads<length>(node.bind(arrays, reading::once), [&]<class Reader>(const Reader& in) {
+    with_best_loads<length>(node.bind(call.regions()), [&]<class Reader>(const Reader& in) {
       const std::size_t packed = in.template can_pack<length>() ? count / length * length : 0;
-      enqueue(call, scatter_kernel<length, Reader, Sink>, blocks, scatter_threads, in, first,
+      enqueue(call, scatter_kernel<length, Reader, sink_type>, blocks, scatter_threads, in, first,
               first + packed, end, copies, sink);
     });
+    return true;
   });
+  call.finish();
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -7,14 +7,14 @@
 #include <gpukit/core/lock.hpp>
 #include <gpukit/core/text.hpp>
 #include <gpukit/core/type_name.hpp>
+#include <gpukit/elementwise/strided_copy.hpp>
 #include <gpukit/elementwise/transform.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/kernel/callable.hpp>
 #include <gpukit/libraries/distributed/group.hpp>
 #include <gpukit/libraries/distributed/link.hpp>
 #include <gpukit/libraries/distributed/pairing.hpp>
-#include <gpukit/libraries/staged.hpp>
 #include <gpukit/memory/device_vector.hpp>
-#include <gpukit/memory/operation.hpp>
 
 #include <cstddef>
 #include <cstring>
@@ -43,31 +43,31 @@ class collective : immovable {
     constexpr bool library_adds =
         summand_of<element>() != summand::none &&
         (std::is_same_v<device_op, plus> || std::is_same_v<device_op, std::plus<element>>);
-    const staged<element> values(call_, data, library_adds && !group_->uses_nccl);
-    const std::size_t size = values.elements.size();
+    call_.start({caller(), {message_operand(data, access::update, library_adds)}});
+    const auto values = span_of<element>(call_[0]);
+    const std::size_t size = values.size();
     if constexpr (library_adds) {
       ranks().agree(deed<element>({size, " elements, to add them"}), caller());
-      ranks().carry_out(
-          [&] { carrier().sum(call_, message_of(values.elements), summand_of<element>()); });
+      ranks().carry_out([&] { carrier().sum(call_, message_of(values), summand_of<element>()); });
     } else {
       const auto incoming =
           scratch_span<element>(call_, share_of(size, ranks().rank(), ranks().size()).count);
       // Two ranks may pass equal lambdas from different lines.
       const std::string_view named = is_users_callable<device_op> ? "an operator" : type_name<Op>();
       ranks().agree(deed<element>({size, " elements, with ", named}), caller());
-      ranks().carry_out([&] { fold_by_shares(values.elements, incoming, op); });
+      ranks().carry_out([&] { fold_by_shares(values, incoming, op); });
     }
-    finish(values, data);
+    call_.finish();
   }
 
   template <class Data>
   void broadcast(Data& data, any_size root) {
     const int source = checked_rank(root, "root");
-    const staged<value_of<Data>> values = stage(data);
-    ranks().agree(deed<value_of<Data>>({values.elements.size(), " elements, from root ", source}),
-                  caller());
-    ranks().carry_out([&] { carrier().broadcast(call_, message_of(values.elements), source); });
-    finish(values, data);
+    call_.start({caller(), {message_operand(data, access::update)}});
+    const auto values = span_of<value_of<Data>>(call_[0]);
+    ranks().agree(deed<value_of<Data>>({values.size(), " elements, from root ", source}), caller());
+    ranks().carry_out([&] { carrier().broadcast(call_, message_of(values), source); });
+    call_.finish();
   }
 
   /// Only the ranks together know how large the result is. So they go round again until each has
@@ -75,7 +75,8 @@ class collective : immovable {
   template <class In>
   device_vector<value_of<In>> all_gather(const In& in) {
     using element = value_of<In>;
-    const device_span<element> own = stage(in).elements;
+    call_.start({caller(), {message_operand(in, access::read)}});
+    const auto own = span_of<element>(call_[0]);
     device_vector<element> all;
     std::vector<share> parts;
     while (ranks().agree(deed<element>({"its share"}), caller(), parts.empty() ? 1 : 0) != 0) {
@@ -90,16 +91,18 @@ class collective : immovable {
   template <class In, class Out>
   void all_gather(const In& in, Out& out) {
     using element = value_of<In>;
-    const device_span<element> own = stage(in).elements;
-    const staged<element> whole = stage(out);
-    const std::size_t room = whole.elements.size();
+    call_.start(
+        {caller(), {message_operand(in, access::read), message_operand(out, access::write)}});
+    const auto own = span_of<element>(call_[0]);
+    const auto whole = span_of<element>(call_[1]);
+    const std::size_t room = whole.size();
     ranks().agree(deed<element>({"its share, into ", room, " elements"}), caller());
     const std::vector<share> parts = places_of(own);
     if (const std::size_t total = total_of<element>(parts); total != room) {
       refuse(caller(), {"the ranks have ", total, " elements in all, but the output has ", room});
     }
-    join(own, parts, whole.elements);
-    finish(whole, out);
+    join(own, parts, whole);
+    call_.finish();
   }
 
   template <class Sent, class Received>
@@ -107,20 +110,11 @@ class collective : immovable {
     using element = value_of<Sent>;
     if (to != no_rank) checked_rank(to, "the receiver's rank");
     if (from != no_rank) checked_rank(from, "the sender's rank");
-    device_span<element> outgoing = to != no_rank ? stage(sent).elements : device_span<element>();
-    if (from == no_rank) {
-      exchange(outgoing, to, {}, from);
-      call_.finish();
-      return;
-    }
-    const staged<element> incoming = stage(received);
-    if (may_overlap(outgoing.memory_region(), incoming.elements.memory_region())) {
-      const auto saved = scratch_span<element>(call_, outgoing.size());
-      gpukit::copy(outgoing, saved, caller());
-      outgoing = saved;
-    }
-    exchange(outgoing, to, incoming.elements, from);
-    finish(incoming, received);
+    call_.start({caller(),
+                 {to != no_rank ? message_operand(sent, access::read) : operand{},
+                  from != no_rank ? message_operand(received, access::write) : operand{}}});
+    exchange(span_of<element>(call_[0]), to, span_of<element>(call_[1]), from);
+    call_.finish();
   }
 
   /// `value()` of each rank that has one, in the ranks' order, until the call ends. Folding these
@@ -162,15 +156,12 @@ class collective : immovable {
         checked_index(rank, static_cast<std::size_t>(ranks().size()), what, caller()));
   }
 
+  /// `only_moved` says that no kernel of ours will touch it.
   template <class Array>
-  staged<value_of<Array>> stage(const Array& array) {
-    return {call_, array, !group_->uses_nccl};
-  }
-
-  template <class T, class Array>
-  void finish(const staged<T>& values, Array& array) {
-    values.write_back(array, caller());
-    call_.finish();
+  operand message_operand(const Array& array, access use, bool only_moved = true) const {
+    operand packed = whole_operand<is_packed>(array, use, caller());
+    packed.may_stay_on_host = only_moved && !group_->uses_nccl;
+    return packed;
   }
 
   /// Where each rank's `own` goes among them all, in bytes. Call it only after an agreement.

@@ -4,9 +4,9 @@
 
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/libraries/distributed/types.hpp>
 #include <gpukit/memory/device_span.hpp>
-#include <gpukit/memory/operation.hpp>
 
 #include <cstddef>
 #include <cstdint>

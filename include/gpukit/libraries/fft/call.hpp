@@ -9,13 +9,13 @@
 #include <gpukit/elementwise/assign.hpp>
 #include <gpukit/elementwise/make.hpp>
 #include <gpukit/elementwise/node.hpp>
+#include <gpukit/elementwise/strided_copy.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/launch/enqueue.hpp>
 #include <gpukit/libraries/fft/cache.hpp>
 #include <gpukit/libraries/fft/kernels.hpp>
 #include <gpukit/libraries/fft/problem.hpp>
 #include <gpukit/memory/array.hpp>
-#include <gpukit/memory/device_span.hpp>
-#include <gpukit/memory/operation.hpp>
 
 #include <cstddef>
 #include <memory>
@@ -30,15 +30,26 @@ struct kept_fft_engine : retained_resource {
   std::shared_ptr<fft_engine> engine;
 };
 
-/// cuFFT wants even real numbers aligned as complex ones.
+/// cuFFT wants even real numbers aligned as complex ones. It makes several passes over its output,
+/// which would be slow in pinned memory.
 template <class T>
 bool suits_fft_engine(const region& r) {
-  return r.contiguous() && r.begin() % sizeof(complex<real_part<T>>) == 0;
+  return r.contiguous() && r.begin() % sizeof(complex<real_part<T>>) == 0 &&
+         !r.is(memory_kind::pinned);
 }
 
-template <class T>
-region fft_scratch(operation& call, const shape& dims) {
-  return call.room_for({nullptr, sizeof(T), dims, dims.cols, 1, {memory_kind::device}});
+/// The operand for `x` if a forward transform into `target` can take it as it is, or an empty one.
+template <class From, class To, class In>
+operand direct_fft_input([[maybe_unused]] const In& x, const region& target,
+                         [[maybe_unused]] fft_direction direction) {
+  if constexpr (memory_array<In> && std::is_same_v<value_of<In>, From>) {
+    const region r = region_of(x);
+    const bool in_place = std::is_same_v<From, To> && same_elements(r, target);
+    if (direction == fft_direction::forward && suits_fft_engine<From>(r)) {
+      return {r, access::read, in_place ? visiting::in_step : visiting::at_random};
+    }
+  }
+  return {};
 }
 
 /// `x` as packed `From`s, for a transform that writes `To`s to `result`.
@@ -46,20 +57,12 @@ region fft_scratch(operation& call, const shape& dims) {
 /// An inverse is scaled here and not afterwards, so that one pass also evaluates an expression and
 /// makes the copy that a complex-to-real transform destroys.
 template <class From, class To, class In>
-region fft_input(operation& call, const In& x, const region& result, const fft_extent& signal,
-                 fft_direction direction) {
-  constexpr bool can_be_in_place = std::is_same_v<From, To>;
-  if constexpr (memory_array<In> && std::is_same_v<value_of<In>, From>) {
-    if (direction == fft_direction::forward) {
-      const region r = call.admit(region_of(x), reading::at_random);
-      if (can_be_in_place && same_elements(r, result)) return result;
-      if (suits_fft_engine<From>(r)) return call.input(r, reading::at_random);
-    }
-  }
+region packed_fft_input(operation& call, const In& x, const region& result,
+                        const fft_extent& signal, fft_direction direction) {
   const double factor =
       direction == fft_direction::forward ? 1 : 1 / static_cast<double>(signal.points());
   const shape dims = shape_of(x, call.caller());
-  const region packed = can_be_in_place ? result : fft_scratch<From>(call, dims);
+  const region packed = std::is_same_v<From, To> ? result : call.room_for(fresh_region<From>(dims));
   const scaled_to<From> scale{{}, static_cast<real_part<From>>(factor)};
   assign_region<From, false>(make_map<From>(scale, node_of(x)), packed, call.caller(),
                              waiting::as_needed);
@@ -123,23 +126,17 @@ void run_fft(const planned_fft& plan, fft_direction direction, const In& x, Out&
     refuse(caller, {"the plan is for device ", plan.device, ", but device ", call.on().device,
                     " is current; use device_scope(", plan.device, "), or make another plan"});
   }
-  const region written = call.output(target);
-  // A transform makes several passes over its output, which would be slow in pinned memory.
-  const bool direct = suits_fft_engine<To>(written) && !written.is(memory_kind::pinned);
-  const region result = direct ? written : fft_scratch<To>(call, written.dims);
+  operand written = whole_operand<suits_fft_engine<To>>(out, access::write, caller);
+  written.order = visiting::in_step;
+  call.start({caller, {direct_fft_input<From, To>(x, target, direction), written}});
+  const region result = call[1];
   // Taken before anything is written, so that running out of memory changes nothing.
   void* const workspace =
       plan.engine != nullptr ? call.scratch(plan.engine->workspace_bytes()).data() : nullptr;
-  const region source = fft_input<From, To>(call, x, result, plan.problem.signal, direction);
+  const region source =
+      call[0].empty() ? packed_fft_input<From, To>(call, x, result, plan.problem.signal, direction)
+                      : call[0];
   enqueue_fft(call, plan, direction, source.data_as<From>(), result.data_as<To>(), workspace);
-  if (!direct) {
-    if constexpr (strided_array<Out>) {
-      const device_span<const To> packed(result.tag, result.data_as<To>(), result.size());
-      assign_region<To, true>(node_of(packed), written, caller, waiting::as_needed);
-    } else {
-      copy_resolved(result, written, caller);
-    }
-  }
   call.finish();
 }
 

@@ -5,14 +5,13 @@
 #include <gpukit/algorithm/matmul/call.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/elementwise/make.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/libraries/linalg/layout.hpp>
 #include <gpukit/libraries/linalg/pivots.hpp>
 #include <gpukit/libraries/linalg/problem.hpp>
 #include <gpukit/libraries/linalg/reflectors.hpp>
-#include <gpukit/libraries/staged.hpp>
 #include <gpukit/memory/device_matrix.hpp>
 #include <gpukit/memory/device_vector.hpp>
-#include <gpukit/memory/operation.hpp>
 
 #if GPUKIT_CUDA
 #include <gpukit/libraries/linalg/cuda.hpp>
@@ -59,21 +58,19 @@ columns<T> scratch_columns(operation& call, std::size_t rows, std::size_t cols) 
   return {scratch_span<T>(call, rows * cols).data(), rows, cols};
 }
 
-/// A copy of `b` to solve in, with zeros under it to make up `rows`.
-template <class T, class B>
-columns<T> right_hand_sides(operation& call, const B& b, std::size_t rows) {
-  const region given = operand_on_device(call, b);
+/// A copy of the `From`s in `given` to solve in, with zeros under it to make up `rows`.
+template <class T, class From>
+columns<T> right_hand_sides(operation& call, const region& given, std::size_t rows) {
   const columns<T> work = scratch_columns<T>(call, rows, given.dims.cols);
   if (rows > given.dims.rows)
     backend::set_bytes(work.data, 0, rows * work.cols * sizeof(T), call.on().stream, call.caller());
-  rearrange_elements<T, value_of<B>>(call, given, work.top(given.dims.rows));
+  rearrange_elements<T, From>(call, given, work.top(given.dims.rows));
   return work;
 }
 
-template <class T, class A>
-screening_reader<T, value_of<A>> screened(operation& call, const A& a, part wanted,
-                                          const fault_log& log) {
-  return {strided_cells<const value_of<A>>(operand_on_device(call, a)), wanted, log.data()};
+template <class T, class From>
+screening_reader<T, From> screened(const region& a, part wanted, const fault_log& log) {
+  return {strided_cells<const From>(a), wanted, log.data()};
 }
 
 /// The LU or Cholesky factors of a square matrix.
@@ -96,10 +93,10 @@ class square_factors {
     if (n == 0) return;
     require_fits_int(n, "rows", caller);
 
-    operation call(caller);
+    operation call({caller, {matrix_operand(a, caller)}});
     const fault_log log(call, dims);
-    const auto in =
-        screened<T>(call, a, How == method::lu ? part::whole : part::hermitian_lower, log);
+    const auto in = screened<T, value_of<A>>(
+        call[0], How == method::lu ? part::whole : part::hermitian_lower, log);
     transposed_ = device_matrix<T>(n, n, no_init, caller);
     const columns<T> factors{transposed_.data(), n, n};
     linalg::rearrange(call, in, factors.top(n));
@@ -135,13 +132,14 @@ class square_factors {
     common_shape(matrix_shape(dims.rows, dims.cols), target.dims, caller);
     if (target.empty()) return;
 
-    operation call(caller);
-    call.admit(region_of(transposed_), reading::at_random);
-    const region out = call.last_output(target).shaped_as(dims);
-    const columns<T> work = right_hand_sides<T>(call, b, size());
+    operation call({caller,
+                    {matrix_operand(b, caller),
+                     {target, access::write, visiting::after_inputs},
+                     {region_of(transposed_)}}});
+    const columns<T> work = right_hand_sides<T, value_of<B>>(call, call[0], size());
     solver<T> steps(call);
     substitute(steps, work);
-    rearrange_elements<T, T>(call, work.top(size()), out);
+    rearrange_elements<T, T>(call, work.top(size()), call[1].shaped_as(dims));
     call.finish();
   }
 
@@ -174,12 +172,12 @@ template <class T, class A, class B>
 void solve_by_qr(const A& a, const B& b, const region& x, source_location caller) {
   const shape dims = shape_of(a, caller);
   const bool wide = dims.rows < dims.cols;
-  operation call(caller);
+  operation call({caller, {matrix_operand(a, caller), matrix_operand(b, caller)}});
   const fault_log log(call, dims);
   const columns<T> qr =
       scratch_columns<T>(call, larger(dims.rows, dims.cols), smaller(dims.rows, dims.cols));
   T* const scales = scratch_columns<T>(call, qr.cols, 1).data;
-  const auto in = screened<T>(call, a, wide ? part::conjugated : part::whole, log);
+  const auto in = screened<T, value_of<A>>(call[0], wide ? part::conjugated : part::whole, log);
   linalg::rearrange(call, in, wide ? qr.top(qr.rows).transposed() : qr.top(qr.rows));
   solver<T> steps(call);
   const auto apply_q = [&](form how, columns<T> work) {
@@ -197,7 +195,7 @@ void solve_by_qr(const A& a, const B& b, const region& x, source_location caller
   log.verify(method::qr, qr_rule<T>(qr), in, solve_tall);
 
   if (!x.empty()) {
-    const columns<T> work = right_hand_sides<T>(call, b, qr.rows);
+    const columns<T> work = right_hand_sides<T, value_of<B>>(call, call[1], qr.rows);
     if (wide) {
       steps.solve_r(form::adjoint, qr, work);
       apply_q(form::plain, work);

@@ -9,8 +9,8 @@
 #error \
     "gpukit/linalg.hpp needs Eigen 3.4 on the CPU back end; install libeigen3-dev, and add its eigen3 folder to the include path"
 #else
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/libraries/linalg/problem.hpp>
-#include <gpukit/memory/operation.hpp>
 
 #include <Eigen/Cholesky>
 #include <Eigen/LU>

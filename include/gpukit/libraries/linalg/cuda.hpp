@@ -6,10 +6,10 @@
 
 #if GPUKIT_CUDA
 #include <gpukit/core/error.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/libraries/lease.hpp>
 #include <gpukit/libraries/linalg/cuda_handles.hpp>
 #include <gpukit/libraries/linalg/problem.hpp>
-#include <gpukit/memory/operation.hpp>
 
 #include <cstddef>
 #include <cstdint>

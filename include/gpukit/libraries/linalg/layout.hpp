@@ -7,10 +7,10 @@
 #include <gpukit/core/complex_functions.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/elementwise/transposing_kernel.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/kernel/atomic.hpp>
 #include <gpukit/kernel/index.hpp>
 #include <gpukit/libraries/linalg/problem.hpp>
-#include <gpukit/memory/operation.hpp>
 
 #include <cfloat>
 #include <cmath>

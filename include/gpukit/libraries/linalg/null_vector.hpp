@@ -11,13 +11,13 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/opaque.hpp>
 #include <gpukit/elementwise/functions.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/kernel/collective.hpp>
 #include <gpukit/kernel/index.hpp>
 #include <gpukit/kernel/random.hpp>
 #include <gpukit/launch/enqueue.hpp>
 #include <gpukit/libraries/linalg/layout.hpp>
 #include <gpukit/libraries/linalg/problem.hpp>
-#include <gpukit/libraries/staged.hpp>
 
 #include <cmath>
 #include <cstddef>

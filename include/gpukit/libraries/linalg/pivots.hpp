@@ -14,13 +14,13 @@
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/kernel/atomic.hpp>
 #include <gpukit/kernel/collective.hpp>
 #include <gpukit/launch/enqueue.hpp>
 #include <gpukit/libraries/linalg/layout.hpp>
 #include <gpukit/libraries/linalg/null_vector.hpp>
 #include <gpukit/libraries/linalg/problem.hpp>
-#include <gpukit/libraries/staged.hpp>
 
 #include <cmath>
 #include <cstddef>

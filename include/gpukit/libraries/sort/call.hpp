@@ -4,14 +4,14 @@
 
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/shape.hpp>
+#include <gpukit/elementwise/strided_copy.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/kernel/callable.hpp>
 #include <gpukit/libraries/sort/cpu.hpp>
 #include <gpukit/libraries/sort/cuda.hpp>
 #include <gpukit/libraries/sort/order.hpp>
-#include <gpukit/libraries/staged.hpp>
 #include <gpukit/memory/array.hpp>
 #include <gpukit/memory/device_vector.hpp>
-#include <gpukit/memory/operation.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -44,15 +44,14 @@ std::size_t select(All&&...) {
 template <class F>
 concept callable = !array<F> && !std::is_same_v<F, source_location>;
 
-/// Checks a comparator, and makes the call wait if it is the user's code.
+/// The statement that orders `Key`s by a `Compare`.
 template <class Key, class Compare>
-const Compare& admit_order(operation& call, const Compare& compare) {
+statement ordering(std::initializer_list<operand> operands, source_location caller) {
   static_assert(device_can_call<Compare, Key, Key>,
                 "gpukit: these keys need a comparator that takes two of them, as in "
                 "[] GPUKIT_FN(const key& a, const key& b) { return a.x < b.x; }");
   static_assert(std::is_default_constructible_v<Key>, "gpukit: a key needs a default constructor");
-  if (is_users_callable<Compare> || !plain_number<Key>) call.require_wait();
-  return for_device(compare);
+  return {caller, operands, waiting::as_needed, is_users_callable<Compare> || !plain_number<Key>};
 }
 
 /// Use as `static_assert(sortable_in_place<A>())`, where `A` was deduced from an `A&&`.
@@ -68,13 +67,12 @@ template <class Keys, class Compare>
 void sort_keys(Keys& keys, const Compare& compare, source_location caller) {
   const std::size_t size = shape_of(keys, caller).size();
   if (size == 0) return;
-  operation call(caller);
-  const staged<value_of<Keys>> own(call, keys);
-  own.require_writable(caller);
-  sorting::sort_in_place(call, own.elements.data(), static_cast<no_values*>(nullptr), size,
-                         admit_order<value_of<Keys>>(call, compare));
+  using key = value_of<Keys>;
+  operation call(
+      ordering<key, Compare>({whole_operand<is_packed>(keys, access::update, caller)}, caller));
+  sorting::sort_in_place(call, call[0].data_as<key>(), static_cast<no_values*>(nullptr), size,
+                         for_device(compare));
   call.finish();
-  own.write_back(keys, caller);
 }
 
 template <class Keys, class Values, class Compare>
@@ -86,16 +84,13 @@ void sort_pairs(Keys& keys, Values& values, const Compare& compare, source_locat
     refuse(caller, {"the keys and the values share memory, but sort_by_key rearranges both; copy "
                     "one of them first"});
   }
-  operation call(caller);
-  const staged<value_of<Keys>> own_keys(call, keys);
-  const staged<value_of<Values>> own_values(call, values);
-  own_keys.require_writable(caller);
-  own_values.require_writable(caller);
-  sorting::sort_in_place(call, own_keys.elements.data(), own_values.elements.data(), size,
-                         admit_order<value_of<Keys>>(call, compare));
+  operation call(
+      ordering<value_of<Keys>, Compare>({whole_operand<is_packed>(keys, access::update, caller),
+                                         whole_operand<is_packed>(values, access::update, caller)},
+                                        caller));
+  sorting::sort_in_place(call, call[0].data_as<value_of<Keys>>(),
+                         call[1].data_as<value_of<Values>>(), size, for_device(compare));
   call.finish();
-  own_keys.write_back(keys, caller);
-  own_values.write_back(values, caller);
 }
 
 template <class Index, class Keys, class Compare>
@@ -110,10 +105,10 @@ device_vector<Index> sorting_indices(const Keys& keys, const Compare& compare,
                     "; use a wider type"});
   }
   device_vector<Index> indices(size, no_init, caller);
-  operation call(caller);
-  const staged<value_of<Keys>> own(call, keys);
-  sorting::sort_indices(call, own.elements.data(), indices.data(), size,
-                        admit_order<value_of<Keys>>(call, compare));
+  using key = value_of<Keys>;
+  operation call(
+      ordering<key, Compare>({whole_operand<is_packed>(keys, access::read, caller)}, caller));
+  sorting::sort_indices(call, call[0].data_as<key>(), indices.data(), size, for_device(compare));
   call.finish();
   return indices;
 }
@@ -136,10 +131,10 @@ device_vector<value_of<In>> selected(const In& in, const Test& test, source_loca
   require_not_recording("hand copy_if's count to the host", caller);
   const std::size_t size = shape_of(in, caller).size();
   if (size == 0) return {};
-  operation call(caller);
-  const staged<element> source(call, in);
+  operation call({caller, {whole_operand<is_packed>(in, access::read, caller)}});
   const auto room = scratch_span<element>(call, size);
-  return device_vector<element>(sorting::select_into(call, source.elements, room, test), caller);
+  return device_vector<element>(sorting::select_into(call, span_of<element>(call[0]), room, test),
+                                caller);
 }
 
 template <class In, class Out, class Test>
@@ -152,17 +147,17 @@ std::size_t copy_selected(const In& in, Out& out, const Test& test, source_locat
   require_not_recording("hand copy_if's count to the host", caller);
   const std::size_t size = shape_of(in, caller).size();
   if (size == 0) return 0;
-  operation call(caller);
-  region target = call.admit(region_of(out, caller), reading::in_step);
-  const staged<element> source(call, in);
+  operation call({caller, {whole_operand<is_packed>(in, access::read, caller)}});
+  const auto source = span_of<element>(call[0]);
+  region target = resolved(region_of(out, caller), caller);
+  require_on_device(target.tag, call.on().device, caller);
   if (target.is(memory_kind::device) && target.contiguous() && target.size() >= size &&
-      !may_overlap(target, source.elements.memory_region())) {
+      !may_overlap(target, call[0])) {
     const device_span<element> room(target.tag, target.data_as<element>(), size);
-    return sorting::select_into(call, source.elements, room, test).size();
+    return sorting::select_into(call, source, room, test).size();
   }
 
-  const auto passed =
-      sorting::select_into(call, source.elements, scratch_span<element>(call, size), test);
+  const auto passed = sorting::select_into(call, source, scratch_span<element>(call, size), test);
   if (passed.size() > target.size()) {
     refuse(caller,
            {passed.size(), " elements pass the test, but the output holds only ", target.size()});

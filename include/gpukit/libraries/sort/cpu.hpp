@@ -8,10 +8,9 @@
 #include <gpukit/core/config.hpp>
 
 #if !GPUKIT_CUDA
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/launch/enqueue.hpp>
 #include <gpukit/libraries/sort/order.hpp>
-#include <gpukit/libraries/staged.hpp>
-#include <gpukit/memory/operation.hpp>
 
 #include <algorithm>
 #include <cstddef>

@@ -7,12 +7,11 @@
 
 #if GPUKIT_CUDA && GPUKIT_HAS_KERNELS
 #include <gpukit/elementwise/expression.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/launch/enqueue.hpp>
 #include <gpukit/libraries/sort/order.hpp>
 #include <gpukit/libraries/sort/radix_key.hpp>
-#include <gpukit/libraries/staged.hpp>
 #include <gpukit/memory/copy.hpp>
-#include <gpukit/memory/operation.hpp>
 
 #include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>

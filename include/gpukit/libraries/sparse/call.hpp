@@ -7,12 +7,13 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/shape.hpp>
 #include <gpukit/elementwise/make.hpp>
+#include <gpukit/elementwise/strided_copy.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/libraries/sparse/csr_matrix.hpp>
 #include <gpukit/libraries/sparse/product.hpp>
 #include <gpukit/libraries/sparse/steps.hpp>
 #include <gpukit/libraries/sparse/transpose.hpp>
 #include <gpukit/memory/array.hpp>
-#include <gpukit/memory/operation.hpp>
 
 #include <concepts>
 #include <type_traits>
@@ -32,24 +33,6 @@ shape result_shape(const A& a, const B& b, source_location caller) {
                     " columns, but the second has ", right.rows, " rows"});
   }
   return {a.rows(), checked_count(right.cols, "columns", caller), right.rank};
-}
-
-/// `c = alpha * a * b + beta * c`, for `b` and `c` on the device in any layout.
-template <class T>
-void queue_in_any_layout(operation& call, product<T> p, const csr_matrix<T>& a) {
-  const region b = p.b;
-  const region c = p.c;
-  if (!has_library_layout(b)) {
-    p.b = call.room_for(b);
-    queue_copy<T>(b, p.b, call.caller());
-  }
-  const bool direct = has_library_layout(c) && !may_overlap(c, region_of(a.values()));
-  if (!direct) {
-    p.c = call.room_for(c);
-    if (p.beta != T{}) queue_copy<T>(c, p.c, call.caller());
-  }
-  queue_product(call, p, csr_access::plans(a));
-  if (!direct) queue_copy<T>(p.c, c, call.caller());
 }
 
 template <class T>
@@ -77,15 +60,24 @@ void write_product(const A& a, const B& b, C& c,
 
   const number alpha = options.alpha.given ? options.alpha.scale.value : number(1);
   const number beta = options.beta.given ? options.beta.scale.value : number{};
-  operation call(caller);
-  const csr_arrays<number> left = csr_access::arrays(*stored(a), call);
-  const region out = call.output(target, beta != number{}).shaped_as(dims);
-  const region right = operand_on_device(call, b);
-  if (left.nonzeros == 0) {
+  const region values = region_of(stored(a)->values());
+  operand written = whole_operand<has_library_layout>(
+      c, beta != number{} ? access::update : access::write, caller);
+  written.order = visiting::in_step;
+  // cuSPARSE's plans hold the address of the values, so it is the output that must make way.
+  if (may_overlap(target, values)) written.suits = [](const region&) { return false; };
+  operation call({caller,
+                  {{region_of(stored(a)->row_offsets())},
+                   whole_operand<has_library_layout>(b, access::read, caller),
+                   written}});
+  const region out = call[2].shaped_as(dims);
+  if (values.empty()) {
     queue_scaling(out, beta, caller);
   } else {
     constexpr bool transposed = std::is_same_v<A, transposed_csr_view<number>>;
-    queue_in_any_layout<number>(call, {left, transposed, right, out, alpha, beta}, *stored(a));
+    queue_product<number>(call,
+                          {csr_access::arrays(*stored(a)), transposed, call[1], out, alpha, beta},
+                          csr_access::plans(*stored(a)));
   }
   call.finish();
 }

@@ -6,9 +6,9 @@
 
 #if !GPUKIT_CUDA
 #include <gpukit/backend/backend.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/libraries/sparse/product.hpp>
 #include <gpukit/libraries/sparse/steps.hpp>
-#include <gpukit/memory/operation.hpp>
 
 #include <cstddef>
 

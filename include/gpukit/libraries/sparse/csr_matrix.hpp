@@ -6,13 +6,13 @@
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/size.hpp>
 #include <gpukit/core/trace.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/libraries/sparse/assemble.hpp>
 #include <gpukit/libraries/sparse/product.hpp>
 #include <gpukit/libraries/sparse/steps.hpp>
 #include <gpukit/libraries/sparse/triplet.hpp>
 #include <gpukit/memory/device_matrix.hpp>
 #include <gpukit/memory/device_vector.hpp>
-#include <gpukit/memory/operation.hpp>
 
 #if GPUKIT_CUDA
 #include <gpukit/libraries/sparse/cuda.hpp>
@@ -31,8 +31,8 @@ namespace detail::sparse {
 /// What a product needs of a csr_matrix, and its users do not.
 struct csr_access {
   template <class Matrix>
-  static auto arrays(const Matrix& a, const operation& call) {
-    return a.arrays_for(call);
+  static auto arrays(const Matrix& a) {
+    return a.arrays();
   }
 
   template <class Matrix>
@@ -175,10 +175,9 @@ class csr_matrix {
   [[nodiscard]] device_matrix<T> to_dense(
       source_location caller = source_location::current()) const {
     GPUKIT_TRACE("to_dense");
-    detail::operation call(caller);
-    const detail::sparse::csr_arrays<T> from = arrays_for(call);
+    detail::operation call({caller, {{row_offsets_.memory_region()}}});
     device_matrix<T> dense(dims_.rows, dims_.cols, caller);
-    detail::for_each(nonzeros(), detail::sparse::spread_entry<T>{from, dense.data()}, caller,
+    detail::for_each(nonzeros(), detail::sparse::spread_entry<T>{arrays(), dense.data()}, caller,
                      detail::waiting::never);
     call.finish();
     return dense;
@@ -193,8 +192,7 @@ class csr_matrix {
  private:
   friend detail::sparse::csr_access;
 
-  [[nodiscard]] detail::sparse::csr_arrays<T> arrays_for(const detail::operation& call) const {
-    detail::use_in_place(row_offsets_.memory_region(), call.on(), call.caller());
+  [[nodiscard]] detail::sparse::csr_arrays<T> arrays() const {
     return {dims_.rows,          dims_.cols,          nonzeros(),
             row_offsets_.data(), col_indices_.data(), values_.data()};
   }

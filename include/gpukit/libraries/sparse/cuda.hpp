@@ -8,11 +8,11 @@
 #include <gpukit/backend/backend.hpp>
 #include <gpukit/core/lock.hpp>
 #include <gpukit/core/size.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/libraries/lease.hpp>
 #include <gpukit/libraries/sparse/cusparse.hpp>
 #include <gpukit/libraries/sparse/product.hpp>
 #include <gpukit/memory/allocation.hpp>
-#include <gpukit/memory/operation.hpp>
 
 #include <cstddef>
 #include <memory>

@@ -27,19 +27,6 @@ struct dense_elements {
 };
 
 template <class T>
-struct copy_element {
-  dense_elements<T> from, to;
-  __device__ void operator()(std::size_t i, std::size_t j) const { to(i, j) = from(i, j); }
-};
-
-template <class T>
-void queue_copy(const region& from, const region& to, source_location caller) {
-  detail::for_each(to.dims.rows, to.dims.cols,
-                   copy_element<T>{dense_elements<T>(from), dense_elements<T>(to)}, caller,
-                   waiting::never);
-}
-
-template <class T>
 struct scale_element {
   dense_elements<T> c;
   T beta;

@@ -9,7 +9,7 @@
 #include <gpukit/algorithm/matmul/problem.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/size.hpp>
-#include <gpukit/memory/operation.hpp>
+#include <gpukit/execution/operation.hpp>
 
 #include <cstddef>
 #include <cstdint>

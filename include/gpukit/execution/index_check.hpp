@@ -6,6 +6,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/size.hpp>
+#include <gpukit/execution/statement.hpp>
 #include <gpukit/memory/mailbox.hpp>
 #include <gpukit/runtime/recording.hpp>
 
@@ -14,10 +15,20 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
+/// The operand that checks indices into `size` elements for the function `user`.
+inline operand index_report(const char* user, std::size_t size) {
+  return {.memory = fresh_region<char>(vector_shape(size)),
+          .order = visiting::at_random,
+          .checked_for = user};
+}
+
 /// The kernel's side.
 struct index_guard {
   std::size_t size;
   std::uint64_t* report;  ///< A flag, and one of the bad indices.
+
+  /// From the region that an operation gives for an index_report().
+  static index_guard of(const region& r) { return {r.size(), r.data_as<std::uint64_t>()}; }
 
   template <integer I>
   __device__ GPUKIT_INLINE bool admits(I index) const {
@@ -34,7 +45,7 @@ class index_check : public retained_resource {
   index_check(const char* user, std::size_t size, source_location caller)
       : box_(2, caller), user_(user), size_(size) {}
 
-  [[nodiscard]] index_guard guard() const { return {size_, box_.words()}; }
+  [[nodiscard]] char* report() const { return reinterpret_cast<char*>(box_.words()); }
 
   /// Call once the kernel has finished.
   void verify(source_location caller) override {

@@ -1,0 +1,223 @@
+/// \file
+/// The third step of a call: moving its operands as the plan says, around the kernels that the call
+/// queues. In chunks, one is uploaded and another downloaded while a kernel runs on a third.
+#pragma once
+
+#include <gpukit/backend/backend.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/immovable.hpp>
+#include <gpukit/execution/index_check.hpp>
+#include <gpukit/execution/plan.hpp>
+#include <gpukit/execution/statement.hpp>
+#include <gpukit/memory/allocation.hpp>
+#include <gpukit/memory/transfer.hpp>
+#include <gpukit/runtime/queue.hpp>
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+/// Readies resolved memory that a kernel on `on` will use where it is.
+inline void use_in_place(const region& r, const queue& on, source_location caller) {
+  if (r.empty() || r.is(memory_kind::host)) return;
+  note_use(r.data);
+  if (r.is(memory_kind::managed) && on.recorder == nullptr &&
+      has_concurrent_managed_access(on.device, caller)) {
+    const counted_copy counted(0, caller);
+    backend::prefetch(r.data, r.footprint(), on.device, on.stream);
+  }
+}
+
+/// Make one from a statement, queue kernels on the regions that it gives, and call finish().
+class operation : immovable {
+ public:
+  explicit operation(source_location caller) : work_{caller}, queue_(current_queue(caller)) {}
+
+  explicit operation(statement work) : operation(work.caller) { start(std::move(work)); }
+
+  [[nodiscard]] source_location caller() const { return work_.caller; }
+  [[nodiscard]] const queue& on() const { return queue_; }
+
+  /// Where the kernel finds each operand, in the statement's order.
+  [[nodiscard]] const region* regions() const { return regions_.data(); }
+  const region& operator[](std::size_t i) const { return regions_[i]; }
+
+  /// Refuses what `work` cannot use, and plans it. The regions then have their final layouts, but
+  /// nothing has been allocated or moved.
+  void prepare(statement work) {
+    work_ = std::move(work);
+    if (queue_.recorder != nullptr) work_.chunks = {};
+    bool may_stream = false;
+    for (operand& each : work_.operands) {
+      if (each.is_stored() && !each.memory.empty()) admit(each);
+      may_stream |= work_.chunks.size != 0 && each.memory.is(memory_kind::host);
+    }
+    plan_ = make_plan(work_, may_stream ? pool_of(queue_.device, caller()).headroom() : 0);
+    regions_.reserve(work_.operands.size());
+    for (std::size_t i = 0; i < work_.operands.size(); ++i) {
+      regions_.push_back(placed_region(work_.operands[i], plan_.placements[i], {}));
+    }
+  }
+
+  /// Prepares `work`, and brings all but its streamed operands to where the kernel needs them.
+  void start(statement work) {
+    prepare(std::move(work));
+    first_buffer_ = temporaries_.size();
+    for (const std::size_t bytes : plan_.buffer_bytes) scratch(bytes);
+    for (std::size_t i = 0; i < regions_.size(); ++i) place(i);
+    move_whole(true);
+  }
+
+  /// Calls `enqueue(first, end)` for each chunk of the statement's `size` indices, until it returns
+  /// false. regions() are then placed so that those indices fall in their buffers. If it throws
+  /// after the first chunk, a host output may be partly written.
+  template <class Enqueue>
+  void for_each_chunk(std::size_t size, Enqueue enqueue) {
+    const std::size_t step = plan_.chunk_size;
+    if (step == 0) return static_cast<void>(enqueue(std::size_t{0}, size));
+    const std::size_t chunks = divide_up(size, step);
+    exchange(0, transfer_order::after_queue);
+    for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
+      point_at(chunk);
+      if (!enqueue(chunk * step, smaller(size, (chunk + 1) * step))) return;
+      exchange(chunk + 1, transfer_order::beside_queue);
+      backend::wait(queue_.stream, caller());
+    }
+    exchange(chunks + 1, transfer_order::beside_queue);
+  }
+
+  /// Device memory, until the operation ends.
+  const allocation& scratch(std::size_t bytes) {
+    return temporaries_.emplace_back(allocation::temporary(bytes, caller()));
+  }
+
+  /// Scratch with the shape and orientation of `model`.
+  region room_for(const region& model) {
+    const allocation& room =
+        scratch(checked_product(model.size(), model.element_bytes, "bytes", caller()));
+    return model.packed_at(room.data(), room.tag());
+  }
+
+  /// Waits if the plan says so, writes the outputs back, and throws for an index out of range.
+  void finish() {
+    end_call(queue_, plan_.must_wait, work_.mode, caller());
+    if (!checks_.retained.empty()) backend::wait(queue_.stream, caller());
+    move_whole(false);
+    for (retained_resource* check : checks_.retained) check->verify(caller());
+  }
+
+ private:
+  /// Finds out where an operand is. Pinned memory that is touched once is used there; any other
+  /// counts as a host range.
+  void admit(operand& each) const {
+    region& r = each.memory = resolved(each.memory, caller());
+    if (each.order == visiting::unknown) {
+      r.page_locked = false;
+    } else if (r.page_locked || r.is(memory_kind::pinned)) {
+      r.page_locked = each.order == visiting::at_random;
+      r.tag.kind = r.page_locked ? memory_kind::host : memory_kind::pinned;
+    }
+    require_usable(r, each.is_written(), work_.mode, caller());
+    require_on_device(r.tag, queue_.device, caller());
+  }
+
+  [[nodiscard]] region buffer_of(const placement& place) const {
+    const allocation& buffer = temporaries_[first_buffer_ + place.buffer];
+    return make_region(static_cast<char*>(buffer.data()), vector_shape(0), 1, 1, buffer.tag());
+  }
+
+  void place(std::size_t i) {
+    operand& each = work_.operands[i];
+    const placement& where = plan_.placements[i];
+    if (each.checked_for != nullptr) {
+      recording& owner = queue_.recorder != nullptr ? *queue_.recorder : checks_;
+      owner.must_verify = true;
+      regions_[i].data =
+          owner.retain<index_check>(each.checked_for, each.memory.size(), caller()).report();
+    } else if (where.way == route::in_place) {
+      use_in_place(each.memory, queue_, caller());
+    } else {
+      regions_[i] = placed_region(each, where, buffer_of(where));
+    }
+    if (where.way == route::mirrored && !each.is_read()) {
+      // Zeros go first: where an output overlaps an input, the kernel must see the input.
+      backend::set_bytes(regions_[i].data, 0, each.memory.footprint(), queue_.stream, caller());
+    }
+    if (where.saved_on_host) {
+      const region& r = each.memory;
+      each.memory.data = saved_.emplace_back(r.data, r.data + r.bytes()).data();
+    }
+  }
+
+  /// Fills or empties the buffers of the operands that are not streamed.
+  void move_whole(bool to_device) const {
+    std::vector<host_transfer> together;
+    for (std::size_t i = 0; i < regions_.size(); ++i) {
+      const operand& each = work_.operands[i];
+      const route way = plan_.placements[i].way;
+      if (way == route::in_place || way == route::streamed) continue;
+      if (!(to_device ? each.is_read() : each.is_written())) continue;
+      const region& own = each.memory;
+      if (way == route::converted && to_device && each.produce != nullptr) {
+        each.produce(each.array, regions_[i], caller(), work_.mode);
+      } else if (way == route::converted && !to_device && each.consume != nullptr) {
+        each.consume(each.array, regions_[i], caller());
+      } else if (own.contiguous() && own.is_pageable() && queue_.recorder == nullptr) {
+        add_transfer(together, {own.data, regions_[i].data, own.bytes(), to_device});
+      } else {
+        copy_resolved(to_device ? own : regions_[i], to_device ? regions_[i] : own, caller(),
+                      work_.mode);
+      }
+    }
+    run_transfers(together, queue_, transfer_order::after_queue, caller());
+  }
+
+  [[nodiscard]] char* chunk_buffer(std::size_t i, std::size_t chunk) const {
+    const placement& where = plan_.placements[i];
+    return buffer_of(where).data + where.offset + chunk % 2 * plan_.chunk_bytes;
+  }
+
+  void point_at(std::size_t chunk) {
+    for (std::size_t i = 0; i < regions_.size(); ++i) {
+      if (plan_.placements[i].way != route::streamed) continue;
+      region& r = regions_[i];
+      const auto buffer = reinterpret_cast<std::uintptr_t>(chunk_buffer(i, chunk));
+      r = r.moved_to(buffer - chunk * plan_.chunk_size * r.element_bytes, r.tag);
+    }
+  }
+
+  /// Uploads chunk `next`, and downloads the one that last used its buffers.
+  void exchange(std::size_t next, transfer_order order) const {
+    std::vector<host_transfer> transfers;
+    for (std::size_t i = 0; i < regions_.size(); ++i) {
+      const region& host = work_.operands[i].memory;
+      const bool is_input = work_.operands[i].is_read();
+      if (plan_.placements[i].way != route::streamed || (!is_input && next < 2)) continue;
+      const std::size_t first = (is_input ? next : next - 2) * plan_.chunk_size;
+      if (first >= host.size()) continue;
+      const std::size_t count = smaller(plan_.chunk_size, host.size() - first);
+      add_transfer(transfers, {host.data + first * host.element_bytes, chunk_buffer(i, next),
+                               count * host.element_bytes, is_input});
+    }
+    run_transfers(transfers, queue_, order, caller());
+  }
+
+  statement work_;
+  queue queue_;
+  plan plan_;
+  std::vector<region> regions_;
+  std::vector<allocation> temporaries_;
+  std::size_t first_buffer_ = 0;  ///< Where the plan's buffers start among the temporaries.
+  std::vector<std::vector<char>> saved_;
+  recording checks_;  ///< Owns the index checks, unless a graph does.
+};
+
+/// Room for `size` elements, until the call ends.
+template <class T>
+device_span<T> scratch_span(operation& call, std::size_t size) {
+  return span_of<T>(call.room_for(fresh_region<T>(vector_shape(size))));
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -1,0 +1,169 @@
+/// \file
+/// The second step of a call: deciding where the kernel will find each operand. It touches no
+/// device and no element.
+#pragma once
+
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/size.hpp>
+#include <gpukit/execution/statement.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+/// The bytes of all host operands in one chunk. Device memory holds two chunks.
+inline constexpr std::size_t max_chunk_bytes = std::size_t{96} << 20;
+
+enum class route : std::uint8_t {
+  in_place,
+  copied,     ///< To a buffer without gaps: it is on the host, or an output would overwrite it.
+  mirrored,   ///< To a buffer that is laid out as the host's memory is, gaps and overlaps too.
+  converted,  ///< To a buffer, row after row, since it is an expression or does not suit.
+  streamed,   ///< Through two buffers in turn, a chunk at a time.
+};
+
+struct placement {
+  route way = route::in_place;
+  std::size_t buffer = 0;
+  std::size_t offset = 0;      ///< In bytes, from the start of the buffer.
+  bool saved_on_host = false;  ///< A streamed input that a streamed output would reach too soon.
+};
+
+struct plan {
+  std::vector<placement> placements;  ///< One for each operand.
+  std::vector<std::size_t> buffer_bytes;
+  std::size_t chunk_size = 0;   ///< In indices, or 0 if nothing is streamed.
+  std::size_t chunk_bytes = 0;  ///< How far the odd chunks' buffers lie past the even chunks'.
+  bool must_wait = false;
+
+  placement add_buffer(route way, std::size_t bytes) {
+    buffer_bytes.push_back(bytes);
+    return {way, buffer_bytes.size() - 1};
+  }
+};
+
+/// Whether writing `out` can change an element of `in` before it is read.
+inline bool spoils(const operand& out, const operand& in) {
+  if (!out.is_written() || in.is_written() || out.order >= visiting::after_inputs) return false;
+  const bool in_step = in.order == visiting::in_step && out.order == visiting::in_step;
+  return !(in_step && same_elements(in.memory, out.memory)) && may_overlap(in.memory, out.memory);
+}
+
+/// The route that an operand needs, whatever the others are.
+inline route own_route(const operand& each, bool may_stream) {
+  const region& r = each.memory;
+  if (each.computed_size != 0) return route::converted;
+  if (r.empty() || !each.is_stored()) return route::in_place;
+  if (each.suits != nullptr && !each.suits(r)) return route::converted;
+  if (!r.is(memory_kind::host) || each.may_stay_on_host) return route::in_place;
+  if (each.order == visiting::unknown) return route::mirrored;
+  const bool in_order = each.order <= visiting::once && each.use != access::update;
+  return may_stream && in_order && r.contiguous() ? route::streamed : route::copied;
+}
+
+/// Gives mirrored operand `first`, and those that overlap it even through others, one buffer.
+inline void mirror(const std::vector<operand>& operands, std::size_t first, plan& made) {
+  std::uintptr_t begin = operands[first].memory.begin();
+  std::uintptr_t end = operands[first].memory.end();
+  std::size_t alignment = 1;
+  const auto is_member = [&](std::size_t i) {
+    const region& r = operands[i].memory;
+    return made.placements[i].way == route::mirrored && r.begin() < end && begin < r.end();
+  };
+  for (std::size_t round = 0; round < operands.size(); ++round) {
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (!is_member(i)) continue;
+      if (i < first) return;  // That one's turn has placed them all.
+      begin = smaller(begin, operands[i].memory.begin());
+      end = larger(end, operands[i].memory.end());
+      alignment = larger(alignment, operands[i].alignment);
+    }
+  }
+  const std::uintptr_t origin = begin / alignment * alignment;
+  placement shared = made.add_buffer(route::mirrored, end - origin);
+  for (std::size_t i = first; i < operands.size(); ++i) {
+    shared.offset = operands[i].memory.address() - origin;
+    if (is_member(i)) made.placements[i] = shared;
+  }
+}
+
+/// Cuts the indices into even chunks, and lays the streamed operands out in one buffer. An array
+/// that is read several times, as in `x * x`, is uploaded once.
+inline void plan_chunks(const statement& work, std::size_t free_bytes, plan& made) {
+  const std::vector<operand>& operands = work.operands;
+  const auto is_streamed = [&](std::size_t i) { return made.placements[i].way == route::streamed; };
+  const auto first_twin = [&](std::size_t i) {
+    std::size_t twin = 0;
+    while (twin < i && !(is_streamed(twin) && operands[twin].is_read() && operands[i].is_read() &&
+                         same_elements(operands[twin].memory, operands[i].memory))) {
+      ++twin;
+    }
+    return twin;
+  };
+  std::size_t index_bytes = 0;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (is_streamed(i) && first_twin(i) == i) index_bytes += operands[i].memory.element_bytes;
+  }
+  if (index_bytes == 0) return;
+  for (const std::size_t bytes : made.buffer_bytes) free_bytes -= smaller(free_bytes, bytes);
+  const auto [size, granule] = work.chunks;
+  const std::size_t fit = larger(smaller(max_chunk_bytes, free_bytes / 4) / index_bytes, granule);
+  made.chunk_size = smaller(size, round_up(divide_up(size, divide_up(size, fit)), granule));
+
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (!is_streamed(i)) continue;
+    placement& place = made.placements[i];
+    const std::size_t twin = first_twin(i);
+    place.buffer = made.buffer_bytes.size();
+    place.offset = twin < i ? made.placements[twin].offset : made.chunk_bytes;
+    if (twin == i) {
+      made.chunk_bytes += round_up(made.chunk_size * operands[i].memory.element_bytes, 256);
+    }
+    for (std::size_t out = 0; out < operands.size() && made.chunk_size < size; ++out) {
+      place.saved_on_host |= is_streamed(out) && spoils(operands[out], operands[i]);
+    }
+  }
+  made.add_buffer(route::streamed, (made.chunk_size < size ? 2 : 1) * made.chunk_bytes);
+}
+
+/// The plan for `work`, whose regions are resolved, on a device with `free_bytes` to spare.
+inline plan make_plan(const statement& work, std::size_t free_bytes) {
+  const std::vector<operand>& operands = work.operands;
+  plan made{std::vector<placement>(operands.size()), {}};
+  made.must_wait = work.runs_user_code;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    made.placements[i].way = own_route(operands[i], work.chunks.size != 0);
+  }
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const operand& each = operands[i];
+    placement& place = made.placements[i];
+    if (each.is_stored() && !each.memory.empty()) {
+      made.must_wait |= !each.memory.is(memory_kind::device);
+      for (std::size_t out = 0; out < operands.size() && place.way == route::in_place; ++out) {
+        const bool is_direct = made.placements[out].way == route::in_place;
+        if (is_direct && spoils(operands[out], each)) place.way = route::copied;
+      }
+    }
+    if (place.way == route::mirrored) mirror(operands, i, made);
+    if (place.way == route::copied || place.way == route::converted) {
+      const std::size_t size = each.is_stored() ? each.memory.size() : each.computed_size;
+      place = made.add_buffer(
+          place.way, checked_product(size, each.memory.element_bytes, "bytes", work.caller));
+    }
+  }
+  plan_chunks(work, free_bytes, made);
+  return made;
+}
+
+/// Where `each` is once it has been moved to `buffer`, which is the one that `place` names.
+inline region placed_region(const operand& each, const placement& place, const region& buffer) {
+  region r = each.memory;
+  if (place.way == route::in_place) return r;
+  if (place.way == route::copied) return r.packed_at(buffer.data, buffer.tag);
+  if (place.way == route::converted) r = r.by_rows();
+  return r.moved_to(buffer.address() + place.offset, buffer.tag);
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail
