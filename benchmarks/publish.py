@@ -22,6 +22,7 @@ BENCHMARKS: dict[str, Callable[[Results], str]] = {
     "copies": sections.plain,
     "core": sections.plain,
     "arrays": sections.arrays,
+    "tensors": sections.arrays,
     "matmul": sections.matmul,
     "libraries": sections.plain,
     "cpu_backend": sections.plain,
@@ -30,7 +31,10 @@ BENCHMARKS: dict[str, Callable[[Results], str]] = {
 }
 
 # What goes before a program that does not start by itself.
-LAUNCHERS = {"benchmark_distributed": ["mpiexec", "-n", "2"]}
+LAUNCHERS = {
+    "benchmark_distributed": ["mpiexec", "-n", "2"],
+    "benchmark_tensors": [sys.executable, str(ROOT / "benchmarks/python_peers.py")],
+}
 
 
 def results_file(root: Path, name: str) -> Path:

@@ -48,8 +48,11 @@ inline gk::device_vector<float> random_digits(std::size_t size, std::uint64_t se
 
 class matrix_rows {
  public:
-  matrix_rows(report& rows, std::size_t height, std::size_t width)
-      : rows_(&rows), m_(height, width, random_digits(height * width, 1)), spare_(m_.size()) {}
+  matrix_rows(report& rows, std::size_t height, std::size_t width, target aim = {0.8, 0.95})
+      : rows_(&rows),
+        aim_(aim),
+        m_(height, width, random_digits(height * width, 1)),
+        spare_(m_.size()) {}
 
   void measure() {
     const auto x = random_digits(m_.cols(), 2);
@@ -86,10 +89,11 @@ class matrix_rows {
     const std::string work =
         name + ", " + std::to_string(m_.rows()) + " x " + std::to_string(m_.cols());
     if (!rows_->wants(work)) return;
-    add_beside_copy(*rows_, work, moved * sizeof(float), [&] { return sample(work); });
+    add_beside_copy(*rows_, work, moved * sizeof(float), [&] { return sample(work); }, aim_);
   }
 
   report* rows_;
+  target aim_;
   gk::device_matrix<float> m_;
   gk::device_vector<float> spare_;
   gk::device_vector<float> result_;

@@ -3,9 +3,11 @@
 
 #include <cstdio>
 #include <exception>
+#include <map>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace bench {
@@ -41,12 +43,20 @@ inline void require(bool right, const std::string& what) {
   if (!right) throw std::runtime_error("wrong result: " + what);
 }
 
+// What the command line chose.
+struct options {
+  std::string only, json, peers;
+  std::string seed = "1";
+};
+
 class report {
  public:
-  explicit report(std::string_view filter) : filter_(filter) {}
+  explicit report(options chosen) : chosen_(std::move(chosen)) {}
+
+  [[nodiscard]] const options& chosen() const { return chosen_; }
 
   [[nodiscard]] bool wants(std::string_view work) const {
-    return work.find(filter_) != std::string_view::npos;
+    return work.find(chosen_.only) != std::string_view::npos;
   }
 
   void add(const std::string& work, const std::string& peer, times seconds, target aim,
@@ -112,7 +122,7 @@ class report {
     return ratio == 0 ? "-" : text;
   }
 
-  std::string filter_;
+  options chosen_;
   std::vector<row> rows_;
 };
 
@@ -121,27 +131,32 @@ class report {
 template <class Machine, class Measure>
 int run(int argc, char** argv, Machine machine, Measure measure, bool reports = true) noexcept try {
   if (!reports && std::freopen("/dev/null", "w", stdout) == nullptr) return 1;
-  const char* filter = "";
-  const char* json_path = nullptr;
+  options chosen;
+  const std::map<std::string_view, std::string*> values = {{"--only", &chosen.only},
+                                                           {"--json", &chosen.json},
+                                                           {"--seed", &chosen.seed},
+                                                           {"--peers", &chosen.peers}};
   for (int i = 1; i < argc; ++i) {
     const std::string_view option = argv[i];
-    if ((option != "--only" && option != "--json") || i + 1 == argc) {
+    if (!values.contains(option) || i + 1 == argc) {
       std::printf(
-          "usage: %s [--only TEXT] [--json FILE]\n"
-          "  --only TEXT  measure only the rows whose name contains TEXT\n"
-          "  --json FILE  write the JSON to FILE instead of after the table\n",
+          "usage: %s [--only TEXT] [--json FILE] [--seed N] [--peers FILE]\n"
+          "  --only TEXT   measure only the rows whose name contains TEXT\n"
+          "  --json FILE   write the JSON to FILE instead of after the table\n"
+          "  --seed N      draw a sweep's shapes from N instead of 1\n"
+          "  --peers FILE  the times that python_peers.py has measured\n",
           argv[0]);
       return option == "--help" ? 0 : 2;
     }
-    (option == "--only" ? filter : json_path) = argv[++i];
+    *values.at(option) = argv[++i];
   }
   const std::string name = machine();
   std::printf("%s\n", name.c_str());
-  report rows(filter);
+  report rows(chosen);
   measure(rows);
   if (!reports) return 0;
-  std::FILE* const json = json_path != nullptr ? std::fopen(json_path, "w") : stdout;
-  if (json == nullptr) throw std::runtime_error(std::string("cannot write ") + json_path);
+  std::FILE* const json = chosen.json.empty() ? stdout : std::fopen(chosen.json.c_str(), "w");
+  if (json == nullptr) throw std::runtime_error("cannot write " + chosen.json);
   rows.write_json(json, name);
   return std::fclose(json) == 0 ? 0 : 1;
 } catch (const std::exception& failure) {

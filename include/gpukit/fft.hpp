@@ -25,7 +25,7 @@ void fft_into(const fft_extent& signal, fft_direction direction, const In& x, Ou
               source_location caller) {
   const fft_problem problem = fft_problem_for<From, To>(signal);
   // Before planning, so that a refused call evicts no plan.
-  common_shape(problem.output_shape(rank_of<In>()), shape_of(out, caller), caller);
+  common_shape(problem.output_shape(shape_of(x, caller)), shape_of(out, caller), caller);
   detail::run_fft<From, To>(cached_fft(problem, caller), direction, x, out, caller);
 }
 

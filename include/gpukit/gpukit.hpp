@@ -9,6 +9,7 @@
 #include <gpukit/algorithm/matmul.hpp>
 #include <gpukit/algorithm/mistaken_calls.hpp>
 #include <gpukit/algorithm/predicates.hpp>
+#include <gpukit/algorithm/product.hpp>
 #include <gpukit/algorithm/reduce.hpp>
 #include <gpukit/algorithm/scan.hpp>
 #include <gpukit/algorithm/scatter_add.hpp>
@@ -23,13 +24,18 @@
 #include <gpukit/elementwise/for_each.hpp>
 #include <gpukit/elementwise/functions.hpp>
 #include <gpukit/elementwise/generators.hpp>
+#include <gpukit/elementwise/join.hpp>
 #include <gpukit/elementwise/logic.hpp>
 #include <gpukit/elementwise/make.hpp>
 #include <gpukit/elementwise/maths.hpp>
 #include <gpukit/elementwise/random.hpp>
 #include <gpukit/elementwise/remap.hpp>
+#include <gpukit/elementwise/saturate.hpp>
+#include <gpukit/elementwise/shift.hpp>
 #include <gpukit/elementwise/strided_copy.hpp>
+#include <gpukit/elementwise/take.hpp>
 #include <gpukit/elementwise/transform.hpp>
+#include <gpukit/elementwise/views.hpp>
 #include <gpukit/kernel/assert.hpp>
 #include <gpukit/kernel/atomic.hpp>
 #include <gpukit/kernel/collective.hpp>
@@ -44,6 +50,7 @@
 #include <gpukit/measure/tune.hpp>
 #include <gpukit/memory/copy.hpp>
 #include <gpukit/memory/device_matrix.hpp>
+#include <gpukit/memory/device_tensor.hpp>
 #include <gpukit/memory/device_vector.hpp>
 #include <gpukit/memory/managed_buffer.hpp>
 #include <gpukit/memory/pinned_buffer.hpp>

@@ -35,15 +35,16 @@ template <detail::array A, detail::array B>
                                  source_location caller = source_location::current()) {
   GPUKIT_TRACE("least_squares");
   namespace linalg = detail::linalg;
+  static_assert(detail::at_most_matrix<B>());
   using number = linalg::number_for<A, B>;
   const detail::shape left = linalg::system_shape(a, caller);
   const detail::shape right = detail::shape_of(b, caller);
   const detail::shape dims = linalg::solution_shape(left, right, caller);
   for (const detail::shape& each : {left, right, dims}) {
-    linalg::require_fits_int(detail::checked_product(each.rows, each.cols, "elements", caller),
+    linalg::require_fits_int(detail::checked_product(each.rows(), each.cols(), "elements", caller),
                              "elements in a matrix", caller);
   }
-  auto x = detail::make_container<number, detail::rank_of<B>()>(dims, caller);
+  auto x = detail::make_container<number, detail::rank_of<B>(), B>(dims, caller);
   if (left.size() == 0) {
     const number zero{};
     detail::fill_region(detail::region_of(x), &zero, caller);

@@ -58,7 +58,7 @@ TEST_CASE("a plan copies the inputs that any of several outputs would overwrite"
 }
 
 TEST_CASE("a plan converts an expression, and a layout that does not suit") {
-  operand computed{fresh_region<double>(vector_shape(6))};
+  operand computed{.memory = fresh_region<double>(vector_shape(6)), .kind = operand_kind::computed};
   computed.computed_size = 6;
   const operand unsuited{
       .memory = floats(0, 5), .use = access::write, .suits = [](const region&) { return false; }};

@@ -2,6 +2,7 @@
 /// The tags that make an algorithm work along each row or column, and a place in a matrix.
 #pragma once
 
+#include <gpukit/core/axes.hpp>
 #include <gpukit/core/config.hpp>
 
 #include <cstddef>
@@ -32,16 +33,26 @@ struct position {
 
 namespace detail {
 
-/// What an overload takes as the user's callable, where another has an axis or the caller.
-template <class F>
-concept meant_as_callable = !std::is_same_v<F, axis<true>> && !std::is_same_v<F, axis<false>> &&
-                            !std::is_same_v<F, source_location>;
+/// per_row, per_col, or what along gives.
+template <class A>
+concept axis_choice = std::is_same_v<A, axis<true>> || std::is_same_v<A, axis<false>> ||
+                      std::is_same_v<A, axis_list<A::count, A::keeps>>;
 
-/// A flat index as the user sees it: itself in a vector, a position in a matrix.
-template <int Rank>
-auto located(std::size_t index, [[maybe_unused]] std::size_t cols) {
-  if constexpr (Rank == 2) {
-    return position{index / cols, index % cols};
+/// What an overload takes as the user's callable, where another has axes or the caller.
+template <class F>
+concept meant_as_callable = !axis_choice<F> && !std::is_same_v<F, source_location>;
+
+/// A flat index as the user sees it: itself in a vector, a position in a matrix, and an index for
+/// each axis in a tensor.
+template <int Rank, bool IsTensor>
+auto located(std::size_t index, [[maybe_unused]] const shape& dims) {
+  if constexpr (IsTensor) {
+    shape indices;
+    for (int axis = 0; axis < Rank; ++axis)
+      indices.append(index / dims.size(axis + 1) % dims[axis]);
+    return extent_array<Rank>(indices);
+  } else if constexpr (Rank == 2) {
+    return position{index / dims.cols(), index % dims.cols()};
   } else {
     return index;
   }
@@ -52,7 +63,7 @@ template <int Rank>
 constexpr bool has_axes() {
   static_assert(Rank == 2,
                 "gpukit: per_row and per_col need a matrix; see a vector as one with as_matrix(x, "
-                "rows, cols)");
+                "rows, cols), and give a tensor along(axis)");
   return true;
 }
 

@@ -11,8 +11,9 @@
 
 namespace gpukit::inline GPUKIT_ABI {
 
-/// The index of the first element that satisfies `test`, or in a matrix its position, as a
-/// `std::optional`. It waits. It stops soon after a match, but `test` may see some later elements.
+/// The index of the first element that satisfies `test`, as a `std::optional`: in a matrix
+/// a position, and in a tensor a `std::array` of indices. It waits. It stops soon after a match,
+/// but `test` may see some later elements.
 template <detail::array In, detail::meant_as_callable Test>
 [[nodiscard]] auto find_if(const In& in, const Test& test,
                            source_location caller = source_location::current()) {

@@ -22,7 +22,7 @@ struct numbered_axis {
   constexpr numbered_axis(Number /*axis*/) {
     static_assert(never<Number>,
                   "gpukit: an axis is not a number; write per_col for a result for each column, "
-                  "as NumPy's axis 0 gives, or per_row");
+                  "as NumPy's axis 0 gives, or per_row, or along(axis)");
   }
 };
 

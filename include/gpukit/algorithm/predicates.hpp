@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpukit/algorithm/axis.hpp>
+#include <gpukit/algorithm/reduce/by_axis.hpp>
 #include <gpukit/algorithm/reduce/fold.hpp>
 #include <gpukit/algorithm/reduce/run.hpp>
 #include <gpukit/core/config.hpp>
@@ -14,6 +15,7 @@
 
 #include <cstddef>
 #include <type_traits>
+#include <utility>
 
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
@@ -26,11 +28,21 @@ auto answers(const In& in, const F& f) {
   return make_map<bool>(f, node_of(in));
 }
 
-template <class A, class B>
-auto agreements(const A& a, const B& b, source_location caller) {
-  shared_shape(caller, a, b);
-  return combine<equal_to>(expression(node_of(a)), b).node();
+/// answers() as the elements that fold_by() takes.
+template <class F>
+auto answers_to(const F& f) {
+  return [&f]<class In>(In&& in) { return make_map<bool>(f, node_of(std::forward<In>(in))); };
 }
+
+struct agreements {
+  source_location caller;
+
+  template <class A, class B>
+  auto operator()(A&& a, B&& b) const {
+    shared_shape(caller, a, b);
+    return combine<equal_to>(expression(node_of(std::forward<A>(a))), std::forward<B>(b)).node();
+  }
+};
 
 inline constexpr operator_fold<std::size_t, plus> counting{{}, 0};
 inline constexpr operator_fold<bool, both> all_true{{}, true};
@@ -46,12 +58,14 @@ template <detail::array In, detail::meant_as_callable Test>
   return detail::run_fold(detail::answers(in, test), detail::counting, caller);
 }
 
-/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
-template <detail::array In, detail::meant_as_callable Test, bool PerRow>
-[[nodiscard]] auto count_if(const In& in, const Test& test, axis<PerRow> along,
+/// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
+/// and waits only as reduce_into() does.
+template <detail::array In, detail::meant_as_callable Test, detail::axis_choice Axes>
+[[nodiscard]] auto count_if(In&& in, const Test& test, const Axes& axes,
                             source_location caller = source_location::current()) {
   GPUKIT_TRACE("count_if");
-  return detail::run_fold(detail::answers(in, test), detail::counting, along, caller);
+  return detail::fold_by(axes, detail::counting, caller, detail::answers_to(test),
+                         std::forward<In>(in));
 }
 
 /// How many elements are true, as in `count_if(x > 0)`. It waits.
@@ -61,12 +75,14 @@ template <detail::array In>
   return detail::run_fold(detail::answers(in, detail::is_true{}), detail::counting, caller);
 }
 
-/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
-template <detail::array In, bool PerRow>
-[[nodiscard]] auto count_if(const In& in, axis<PerRow> along,
+/// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
+/// and waits only as reduce_into() does.
+template <detail::array In, detail::axis_choice Axes>
+[[nodiscard]] auto count_if(In&& in, const Axes& axes,
                             source_location caller = source_location::current()) {
   GPUKIT_TRACE("count_if");
-  return detail::run_fold(detail::answers(in, detail::is_true{}), detail::counting, along, caller);
+  return detail::fold_by(axes, detail::counting, caller, detail::answers_to(detail::is_true{}),
+                         std::forward<In>(in));
 }
 
 /// Whether every element satisfies `test`; true if there are none. It waits.
@@ -77,12 +93,14 @@ template <detail::array In, detail::meant_as_callable Test>
   return detail::run_fold(detail::answers(in, test), detail::all_true, caller);
 }
 
-/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
-template <detail::array In, detail::meant_as_callable Test, bool PerRow>
-[[nodiscard]] auto all_of(const In& in, const Test& test, axis<PerRow> along,
+/// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
+/// and waits only as reduce_into() does.
+template <detail::array In, detail::meant_as_callable Test, detail::axis_choice Axes>
+[[nodiscard]] auto all_of(In&& in, const Test& test, const Axes& axes,
                           source_location caller = source_location::current()) {
   GPUKIT_TRACE("all_of");
-  return detail::run_fold(detail::answers(in, test), detail::all_true, along, caller);
+  return detail::fold_by(axes, detail::all_true, caller, detail::answers_to(test),
+                         std::forward<In>(in));
 }
 
 /// Whether every element is true, as in `all_of(x > 0)`. It waits.
@@ -92,12 +110,14 @@ template <detail::array In>
   return detail::run_fold(detail::answers(in, detail::is_true{}), detail::all_true, caller);
 }
 
-/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
-template <detail::array In, bool PerRow>
-[[nodiscard]] auto all_of(const In& in, axis<PerRow> along,
+/// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
+/// and waits only as reduce_into() does.
+template <detail::array In, detail::axis_choice Axes>
+[[nodiscard]] auto all_of(In&& in, const Axes& axes,
                           source_location caller = source_location::current()) {
   GPUKIT_TRACE("all_of");
-  return detail::run_fold(detail::answers(in, detail::is_true{}), detail::all_true, along, caller);
+  return detail::fold_by(axes, detail::all_true, caller, detail::answers_to(detail::is_true{}),
+                         std::forward<In>(in));
 }
 
 /// Whether some element satisfies `test`; false if there are none. It waits.
@@ -108,12 +128,14 @@ template <detail::array In, detail::meant_as_callable Test>
   return detail::run_fold(detail::answers(in, test), detail::any_true, caller);
 }
 
-/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
-template <detail::array In, detail::meant_as_callable Test, bool PerRow>
-[[nodiscard]] auto any_of(const In& in, const Test& test, axis<PerRow> along,
+/// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
+/// and waits only as reduce_into() does.
+template <detail::array In, detail::meant_as_callable Test, detail::axis_choice Axes>
+[[nodiscard]] auto any_of(In&& in, const Test& test, const Axes& axes,
                           source_location caller = source_location::current()) {
   GPUKIT_TRACE("any_of");
-  return detail::run_fold(detail::answers(in, test), detail::any_true, along, caller);
+  return detail::fold_by(axes, detail::any_true, caller, detail::answers_to(test),
+                         std::forward<In>(in));
 }
 
 /// Whether some element is true, as in `any_of(x > 0)`. It waits.
@@ -123,12 +145,14 @@ template <detail::array In>
   return detail::run_fold(detail::answers(in, detail::is_true{}), detail::any_true, caller);
 }
 
-/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
-template <detail::array In, bool PerRow>
-[[nodiscard]] auto any_of(const In& in, axis<PerRow> along,
+/// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
+/// and waits only as reduce_into() does.
+template <detail::array In, detail::axis_choice Axes>
+[[nodiscard]] auto any_of(In&& in, const Axes& axes,
                           source_location caller = source_location::current()) {
   GPUKIT_TRACE("any_of");
-  return detail::run_fold(detail::answers(in, detail::is_true{}), detail::any_true, along, caller);
+  return detail::fold_by(axes, detail::any_true, caller, detail::answers_to(detail::is_true{}),
+                         std::forward<In>(in));
 }
 
 /// Whether `a[i] == b[i]` for every i. It waits. Throws argument_error if the sizes differ.
@@ -136,15 +160,17 @@ template <detail::array A, detail::array B>
 [[nodiscard]] bool equal(const A& a, const B& b,
                          source_location caller = source_location::current()) {
   GPUKIT_TRACE("equal");
-  return detail::run_fold(detail::agreements(a, b, caller), detail::all_true, caller);
+  return detail::run_fold(detail::agreements{caller}(a, b), detail::all_true, caller);
 }
 
-/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
-template <detail::array A, detail::array B, bool PerRow>
-[[nodiscard]] auto equal(const A& a, const B& b, axis<PerRow> along,
+/// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
+/// and waits only as reduce_into() does.
+template <detail::array A, detail::array B, detail::axis_choice Axes>
+[[nodiscard]] auto equal(A&& a, B&& b, const Axes& axes,
                          source_location caller = source_location::current()) {
   GPUKIT_TRACE("equal");
-  return detail::run_fold(detail::agreements(a, b, caller), detail::all_true, along, caller);
+  return detail::fold_by(axes, detail::all_true, caller, detail::agreements{caller},
+                         std::forward<A>(a), std::forward<B>(b));
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI

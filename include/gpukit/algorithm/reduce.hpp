@@ -1,13 +1,14 @@
 /// \file
-/// Reductions of a whole array, in one launch, or of each row or column.
+/// Reductions of a whole array, in one launch, or along some of its axes.
 ///
 /// The input is a container, view, expression or host range. The operator must be associative and
 /// commutative, and take two values of the type that `op(init, x)` has, to which each element is
-/// converted. The order of the operations depends only on the size and the types.
+/// converted. The order of the operations depends only on the shape, layout and types.
 #pragma once
 
 #include <gpukit/algorithm/axis.hpp>
 #include <gpukit/algorithm/reduce/accumulation.hpp>
+#include <gpukit/algorithm/reduce/by_axis.hpp>
 #include <gpukit/algorithm/reduce/finish.hpp>
 #include <gpukit/algorithm/reduce/fold.hpp>
 #include <gpukit/algorithm/reduce/run.hpp>
@@ -23,6 +24,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
@@ -65,6 +67,11 @@ struct sum_type<T> {
                                   std::uint64_t>;
 };
 
+template <class In>
+auto sum_fold() {
+  return fold_from<In>(zero<typename sum_type<value_of<In>>::type>(), plus{});
+}
+
 }  // namespace detail
 
 /// `init` combined with every element by `op`, which is `init` if there are none. It waits.
@@ -75,12 +82,13 @@ template <detail::array In, class Init, class Op>
   return detail::run_fold(detail::node_of(in), detail::fold_from<In>(init, op), caller);
 }
 
-/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
-template <detail::array In, class Init, class Op, bool PerRow>
-[[nodiscard]] auto reduce(const In& in, const Init& init, const Op& op, axis<PerRow> along,
+/// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
+/// and waits only as reduce_into() does.
+template <detail::array In, class Init, class Op, detail::axis_choice Axes>
+[[nodiscard]] auto reduce(In&& in, const Init& init, const Op& op, const Axes& axes,
                           source_location caller = source_location::current()) {
   GPUKIT_TRACE("reduce");
-  return detail::run_fold(detail::node_of(in), detail::fold_from<In>(init, op), along, caller);
+  return detail::fold_each(std::forward<In>(in), detail::fold_from<In>(init, op), axes, caller);
 }
 
 /// As reduce(), but it writes the result to `target`, an array of one element, which may be part of
@@ -138,17 +146,16 @@ void atomic_reduce(const In& in, Target&& target, const Op& op,
 template <detail::array In>
 [[nodiscard]] auto sum(const In& in, source_location caller = source_location::current()) {
   GPUKIT_TRACE("sum");
-  using total = typename detail::sum_type<detail::value_of<In>>::type;
-  return gpukit::reduce(in, detail::zero<total>(), detail::plus{}, caller);
+  return detail::run_fold(detail::node_of(in), detail::sum_fold<In>(), caller);
 }
 
-/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
-template <detail::array In, bool PerRow>
-[[nodiscard]] auto sum(const In& in, axis<PerRow> along,
+/// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
+/// and waits only as reduce_into() does.
+template <detail::array In, detail::axis_choice Axes>
+[[nodiscard]] auto sum(In&& in, const Axes& axes,
                        source_location caller = source_location::current()) {
   GPUKIT_TRACE("sum");
-  using total = typename detail::sum_type<detail::value_of<In>>::type;
-  return gpukit::reduce(in, detail::zero<total>(), detail::plus{}, along, caller);
+  return detail::fold_each(std::forward<In>(in), detail::sum_fold<In>(), axes, caller);
 }
 
 /// The least element: NaN if there is one, and -0 before +0. It waits. Throws argument_error if
@@ -160,13 +167,14 @@ template <detail::array In>
                           caller);
 }
 
-/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
-template <detail::array In, bool PerRow>
-[[nodiscard]] auto min(const In& in, axis<PerRow> along,
+/// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
+/// and waits only as reduce_into() does.
+template <detail::array In, detail::axis_choice Axes>
+[[nodiscard]] auto min(In&& in, const Axes& axes,
                        source_location caller = source_location::current()) {
   GPUKIT_TRACE("min");
-  return detail::run_fold(detail::node_of(in), detail::extreme_fold<detail::lesser, In>("min"),
-                          along, caller);
+  return detail::fold_each(std::forward<In>(in), detail::extreme_fold<detail::lesser, In>("min"),
+                           axes, caller);
 }
 
 /// The greatest element: NaN if there is one, and +0 before -0. It waits. Throws argument_error if
@@ -178,13 +186,14 @@ template <detail::array In>
                           caller);
 }
 
-/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
-template <detail::array In, bool PerRow>
-[[nodiscard]] auto max(const In& in, axis<PerRow> along,
+/// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
+/// and waits only as reduce_into() does.
+template <detail::array In, detail::axis_choice Axes>
+[[nodiscard]] auto max(In&& in, const Axes& axes,
                        source_location caller = source_location::current()) {
   GPUKIT_TRACE("max");
-  return detail::run_fold(detail::node_of(in), detail::extreme_fold<detail::greater, In>("max"),
-                          along, caller);
+  return detail::fold_each(std::forward<In>(in), detail::extreme_fold<detail::greater, In>("max"),
+                           axes, caller);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI

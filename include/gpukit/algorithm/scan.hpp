@@ -1,5 +1,5 @@
 /// \file
-/// Running totals, in one pass over the data.
+/// Running totals, of a whole array or along an axis.
 #pragma once
 
 #include <gpukit/algorithm/axis.hpp>
@@ -25,28 +25,29 @@ struct inclusive_scan_function {
   template <array In, array Out, meant_as_callable Op = plus>
   void operator()(const In& in, Out&& out, const Op& op = {},
                   source_location caller = source_location::current()) const {
-    run<whole_array>(in, out, op, caller);
+    run(in, out, op, whole_array{}, caller);
   }
 
-  template <array In, array Out, meant_as_callable Op, bool PerRow>
-  void operator()(const In& in, Out&& out, const Op& op, axis<PerRow> /*along*/,
+  template <array In, array Out, meant_as_callable Op, axis_choice Axes>
+  void operator()(const In& in, Out&& out, const Op& op, const Axes& chosen,
                   source_location caller = source_location::current()) const {
-    run<axis<PerRow>>(in, out, op, caller);
+    run(in, out, op, chosen, caller);
   }
 
-  template <array In, array Out, bool PerRow>
-  void operator()(const In& in, Out&& out, axis<PerRow> /*along*/,
+  template <array In, array Out, axis_choice Axes>
+  void operator()(const In& in, Out&& out, const Axes& chosen,
                   source_location caller = source_location::current()) const {
-    run<axis<PerRow>>(in, out, plus{}, caller);
+    run(in, out, plus{}, chosen, caller);
   }
 
  private:
-  template <class Along, class In, class Out, class Op>
-  static void run(const In& in, Out& out, const Op& op, source_location caller) {
+  template <class Chosen, class In, class Out, class Op>
+  static void run(const In& in, Out& out, const Op& op, const Chosen& chosen,
+                  source_location caller) {
     GPUKIT_TRACE("inclusive_scan");
     using total = total_of<Op, stand_in_initial<value_of<In>, value_of<Out>>, In>;
-    run_scan<accumulator_of<Op, total, value_of<Out>>, Along>(in, out, no_initial_value{}, op,
-                                                              caller);
+    run_scan<accumulator_of<Op, total, value_of<Out>>>(in, out, no_initial_value{}, op, chosen,
+                                                       caller);
   }
 };
 
@@ -54,40 +55,41 @@ struct exclusive_scan_function {
   template <array In, array Out, class Init, meant_as_callable Op = plus>
   void operator()(const In& in, Out&& out, const Init& init, const Op& op = {},
                   source_location caller = source_location::current()) const {
-    run<whole_array>(in, out, init, op, caller);
+    run(in, out, init, op, whole_array{}, caller);
   }
 
-  template <array In, array Out, class Init, meant_as_callable Op, bool PerRow>
-  void operator()(const In& in, Out&& out, const Init& init, const Op& op, axis<PerRow> /*along*/,
+  template <array In, array Out, class Init, meant_as_callable Op, axis_choice Axes>
+  void operator()(const In& in, Out&& out, const Init& init, const Op& op, const Axes& chosen,
                   source_location caller = source_location::current()) const {
-    run<axis<PerRow>>(in, out, init, op, caller);
+    run(in, out, init, op, chosen, caller);
   }
 
-  template <array In, array Out, class Init, bool PerRow>
-  void operator()(const In& in, Out&& out, const Init& init, axis<PerRow> /*along*/,
+  template <array In, array Out, class Init, axis_choice Axes>
+  void operator()(const In& in, Out&& out, const Init& init, const Axes& chosen,
                   source_location caller = source_location::current()) const {
-    run<axis<PerRow>>(in, out, init, plus{}, caller);
+    run(in, out, init, plus{}, chosen, caller);
   }
 
  private:
-  template <class Along, class In, class Out, class Init, class Op>
-  static void run(const In& in, Out& out, const Init& init, const Op& op, source_location caller) {
+  template <class Chosen, class In, class Out, class Init, class Op>
+  static void run(const In& in, Out& out, const Init& init, const Op& op, const Chosen& chosen,
+                  source_location caller) {
     GPUKIT_TRACE("exclusive_scan");
     using total = accumulator_of<Op, total_of<Op, Init, In>, value_of<Out>>;
-    run_scan<total, Along>(in, out, convert<total>(init), op, caller);
+    run_scan<total>(in, out, convert<total>(init), op, chosen, caller);
   }
 };
 
 }  // namespace detail
 
-/// `inclusive_scan(in, out, op)` sets `out[i]` to `in[0] op ... op in[i]`. Add per_row or per_col
-/// to restart at each row or column of a matrix.
+/// `inclusive_scan(in, out, op)` sets `out[i]` to `in[0] op ... op in[i]`. Add `along(k)` to scan
+/// along one axis, or per_row or per_col for a matrix.
 ///
-/// `op`, which is addition if left out, must be associative but need not commute. How the
-/// operations are grouped can differ from run to run, and so can a floating-point result's last
-/// bits. Addition and the other standard operators add 16-bit floats as `float`, and are as wide
-/// as `out` needs; your own works in the type that it returns. `out` may alias `in`. It waits as
-/// transform does. Throws argument_error if the sizes differ.
+/// `op`, which is addition if left out, must be associative but need not commute. How a whole
+/// array's operations are grouped can differ from run to run, and so can a floating-point result's
+/// last bits. Addition and the other standard operators add 16-bit floats as `float`, and are as
+/// wide as `out` needs; your own works in the type that it returns. `out` may alias `in`. It waits
+/// as transform does. Throws argument_error if the sizes differ.
 inline constexpr detail::inclusive_scan_function inclusive_scan{};
 
 /// `exclusive_scan(in, out, init, op)` sets `out[i]` to `init op in[0] op ... op in[i - 1]`.

@@ -54,11 +54,11 @@ __device__ void add_fraction(T* cell, double amount) {
   }
 }
 
-template <class T>
+template <class T, int Axes>
 struct array_sink {
   using cell_type = widened<T>;
   static constexpr bool sums_runs = true;
-  strided_layout<T> out;
+  strided_layout<T, Axes> out;
   std::size_t slots;
   index_guard guard;
 
@@ -94,7 +94,7 @@ struct array_sink {
 }  // namespace detail
 
 /// Does `out[indices[i]] += values[i]` for every i, in no fixed order. `values` may be one scalar,
-/// and a matrix `out` is indexed row after row.
+/// and a matrix or tensor `out` is indexed row after row.
 ///
 /// It always waits. Throws argument_error if `values` and `indices` differ in size. If an index is
 /// out of range, it skips that one, adds the rest and throws kernel_fault; the process can go on.
@@ -105,7 +105,7 @@ void scatter_add(const Values& values, const Indices& indices, Out&& out,
   using element = detail::value_of<Out>;
   using index = detail::value_of<Indices>;
   static_assert(detail::valid_output<Out>());
-  static_assert(detail::integer<index>, "gpukit: indices must be integers");
+  static_assert(detail::valid_indices<index>());
   static_assert(detail::fits_an_atomic<element> || detail::complex_number<element>,
                 "gpukit: scatter_add needs complex elements, or ones of 1, 2, 4 or 8 bytes that "
                 "are aligned to their size");
@@ -115,14 +115,16 @@ void scatter_add(const Values& values, const Indices& indices, Out&& out,
       detail::make_addition<amount, index>{}, addends, detail::node_of(indices));
   const std::size_t size = node.dims(caller).size();
   if (size == 0) return;
+  constexpr int axes = detail::strided_array<Out> ? detail::rank_of<Out>() : 1;
   const detail::region target = detail::region_of(out, caller);
   detail::run_scatter(
       node, size,
       {{target, detail::access::update, detail::visiting::once},
        detail::index_report("scatter_add", target.size())},
       [&](const detail::region* places) {
-        return detail::array_sink<element>{detail::strided_layout<element>::of(places[0]),
-                                           target.size(), detail::index_guard::of(places[1])};
+        return detail::array_sink<element, axes>{
+            detail::strided_layout<element, axes>::of(places[0]), target.size(),
+            detail::index_guard::of(places[1])};
       },
       caller);
 }

@@ -4,6 +4,7 @@
 
 #include <gpukit/algorithm/axis.hpp>
 #include <gpukit/algorithm/reduce.hpp>
+#include <gpukit/algorithm/reduce/by_axis.hpp>
 #include <gpukit/algorithm/reduce/run.hpp>
 #include <gpukit/algorithm/reduce/statistics_folds.hpp>
 #include <gpukit/core/config.hpp>
@@ -14,6 +15,7 @@
 #include <concepts>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 namespace gpukit::inline GPUKIT_ABI {
 
@@ -27,9 +29,9 @@ namespace detail {
 
 template <bool Greater, class In>
 auto place_of_extreme(const In& in, source_location caller) {
-  return located<rank_of<In>()>(
+  return located<rank_of<In>(), tensor<In>>(
       run_fold(node_of(in), index_of_extreme<value_of<In>, Greater>{}, caller),
-      shape_of(in, caller).cols);
+      shape_of(in, caller));
 }
 
 template <class In>
@@ -54,15 +56,21 @@ struct dot_term : library_operator {
   }
 };
 
-template <class A, class B>
-auto dot_terms(const A& a, const B& b, source_location caller) {
-  shared_shape(caller, a, b);
-  return map_expression(dot_term{}, node_of(a), node_of(b));
-}
+struct dot_terms {
+  source_location caller{};
+
+  template <class A, class B>
+  auto operator()(A&& a, B&& b) const {
+    shared_shape(caller, a, b);
+    return map_expression(dot_term{}, node_of(std::forward<A>(a)), node_of(std::forward<B>(b)))
+        .node();
+  }
+};
 
 }  // namespace detail
 
-/// The index of the first least element, or in a matrix its position. A NaN counts as the least,
+/// The index of the first least element: in a matrix a position, and in a tensor a `std::array`
+/// of indices. A NaN counts as the least,
 /// and -0 is below +0. It waits. Throws argument_error if there are no elements.
 template <detail::array In>
 [[nodiscard]] auto argmin(const In& in, source_location caller = source_location::current()) {
@@ -70,16 +78,18 @@ template <detail::array In>
   return detail::place_of_extreme<false>(in, caller);
 }
 
-/// The same within each row or column, as a device_vector. It waits only as reduce_into() does.
-template <detail::array In, bool PerRow>
-[[nodiscard]] auto argmin(const In& in, axis<PerRow> along,
+/// The index along `axes`, as a lazy tensor expression; over several, it counts row after row. With
+/// per_row or per_col it is a device_vector, and waits only as reduce_into() does.
+template <detail::array In, detail::axis_choice Axes>
+[[nodiscard]] auto argmin(In&& in, const Axes& axes,
                           source_location caller = source_location::current()) {
   GPUKIT_TRACE("argmin");
-  return detail::run_fold(detail::node_of(in),
-                          detail::index_of_extreme<detail::value_of<In>, false>{}, along, caller);
+  return detail::fold_each(std::forward<In>(in),
+                           detail::index_of_extreme<detail::value_of<In>, false>{}, axes, caller);
 }
 
-/// The index of the first greatest element, or in a matrix its position. A NaN counts as the
+/// The index of the first greatest element: in a matrix a position, and in a tensor a `std::array`
+/// of indices. A NaN counts as the
 /// greatest, and +0 is above -0. It waits. Throws argument_error if there are no elements.
 template <detail::array In>
 [[nodiscard]] auto argmax(const In& in, source_location caller = source_location::current()) {
@@ -87,13 +97,14 @@ template <detail::array In>
   return detail::place_of_extreme<true>(in, caller);
 }
 
-/// The same within each row or column, as a device_vector. It waits only as reduce_into() does.
-template <detail::array In, bool PerRow>
-[[nodiscard]] auto argmax(const In& in, axis<PerRow> along,
+/// The index along `axes`, as a lazy tensor expression; over several, it counts row after row. With
+/// per_row or per_col it is a device_vector, and waits only as reduce_into() does.
+template <detail::array In, detail::axis_choice Axes>
+[[nodiscard]] auto argmax(In&& in, const Axes& axes,
                           source_location caller = source_location::current()) {
   GPUKIT_TRACE("argmax");
-  return detail::run_fold(detail::node_of(in),
-                          detail::index_of_extreme<detail::value_of<In>, true>{}, along, caller);
+  return detail::fold_each(std::forward<In>(in),
+                           detail::index_of_extreme<detail::value_of<In>, true>{}, axes, caller);
 }
 
 /// The sum of `conj(a[i]) * b[i]`. Integers are multiplied in 64 bits, and 16-bit floats as
@@ -102,15 +113,18 @@ template <detail::array A, detail::array B>
 [[nodiscard]] auto dot(const A& a, const B& b,
                        source_location caller = source_location::current()) {
   GPUKIT_TRACE("dot");
-  return gpukit::sum(detail::dot_terms(a, b, caller), caller);
+  return gpukit::sum(expression(detail::dot_terms{caller}(a, b)), caller);
 }
 
-/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
-template <detail::array A, detail::array B, bool PerRow>
-[[nodiscard]] auto dot(const A& a, const B& b, axis<PerRow> along,
+/// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
+/// and waits only as reduce_into() does.
+template <detail::array A, detail::array B, detail::axis_choice Axes>
+[[nodiscard]] auto dot(A&& a, B&& b, const Axes& axes,
                        source_location caller = source_location::current()) {
   GPUKIT_TRACE("dot");
-  return gpukit::sum(detail::dot_terms(a, b, caller), along, caller);
+  using terms = decltype(expression(detail::dot_terms{}(a, b)));
+  return detail::fold_by(axes, detail::sum_fold<terms>(), caller, detail::dot_terms{caller},
+                         std::forward<A>(a), std::forward<B>(b));
 }
 
 /// The Euclidean length, which overflows only if the result does. It is a `double` for integers.
@@ -121,13 +135,14 @@ template <detail::array In>
   return detail::run_fold(detail::node_of(in), detail::norm_fold<detail::value_of<In>>{}, caller);
 }
 
-/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
-template <detail::array In, bool PerRow>
-[[nodiscard]] auto norm(const In& in, axis<PerRow> along,
+/// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
+/// and waits only as reduce_into() does.
+template <detail::array In, detail::axis_choice Axes>
+[[nodiscard]] auto norm(In&& in, const Axes& axes,
                         source_location caller = source_location::current()) {
   GPUKIT_TRACE("norm");
-  return detail::run_fold(detail::node_of(in), detail::norm_fold<detail::value_of<In>>{}, along,
-                          caller);
+  return detail::fold_each(std::forward<In>(in), detail::norm_fold<detail::value_of<In>>{}, axes,
+                           caller);
 }
 
 /// The mean, summed in `double`. It is a `double` for integers, and NaN if there are no elements.
@@ -138,13 +153,14 @@ template <detail::array In>
   return detail::run_fold(detail::node_of(in), detail::mean_fold<detail::value_of<In>>{}, caller);
 }
 
-/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
-template <detail::array In, bool PerRow>
-[[nodiscard]] auto mean(const In& in, axis<PerRow> along,
+/// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
+/// and waits only as reduce_into() does.
+template <detail::array In, detail::axis_choice Axes>
+[[nodiscard]] auto mean(In&& in, const Axes& axes,
                         source_location caller = source_location::current()) {
   GPUKIT_TRACE("mean");
-  return detail::run_fold(detail::node_of(in), detail::mean_fold<detail::value_of<In>>{}, along,
-                          caller);
+  return detail::fold_each(std::forward<In>(in), detail::mean_fold<detail::value_of<In>>{}, axes,
+                           caller);
 }
 
 /// The variance, in one pass that a large mean does not spoil. It is a `double` for integers, and
@@ -156,13 +172,13 @@ template <detail::array In>
   return detail::run_fold(detail::node_of(in), detail::variance_fold_for<In>(kind), caller);
 }
 
-/// The same for each row or column, as a device_vector. It waits only as reduce_into() does.
-template <detail::array In, bool PerRow>
-[[nodiscard]] auto variance(const In& in, axis<PerRow> along,
-                            variance_of kind = variance_of::sample,
+/// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
+/// and waits only as reduce_into() does.
+template <detail::array In, detail::axis_choice Axes>
+[[nodiscard]] auto variance(In&& in, const Axes& axes, variance_of kind = variance_of::sample,
                             source_location caller = source_location::current()) {
   GPUKIT_TRACE("variance");
-  return detail::run_fold(detail::node_of(in), detail::variance_fold_for<In>(kind), along, caller);
+  return detail::fold_each(std::forward<In>(in), detail::variance_fold_for<In>(kind), axes, caller);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI

@@ -120,11 +120,11 @@ class alignas(2 * sizeof(T)) complex {
   GPUKIT_FN friend constexpr complex operator-(T x, complex z) { return -z + x; }
   /// The product.
   GPUKIT_FN friend constexpr complex operator*(complex a, complex b) {
-    const complex product = a.textbook_product(b);
-    if (!product.is_all_nan()) return product;
+    const complex plain_product = a.textbook_product(b);
+    if (!plain_product.is_all_nan()) return plain_product;
     const bool overflowed = complex(a.real_ * b.real_, a.imag_ * b.imag_).is_infinite() ||
                             complex(a.real_ * b.imag_, a.imag_ * b.real_).is_infinite();
-    if (!a.is_infinite() && !b.is_infinite() && !overflowed) return product;
+    if (!a.is_infinite() && !b.is_infinite() && !overflowed) return plain_product;
     return a.direction().textbook_product(b.direction()) * infinity;
   }
   /// The product with a real number.

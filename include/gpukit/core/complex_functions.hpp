@@ -66,11 +66,11 @@ GPUKIT_FN bool is_whole(T x) {
 /// `z` to the power `n`, by multiplication. That is exact for whole parts while they fit.
 template <class T>
 GPUKIT_FN complex<T> repeated_product(complex<T> z, unsigned n) {
-  complex<T> product = z;
+  complex<T> multiplied = z;
   for (--n; n != 0; n /= 2, z *= z) {
-    if (n % 2 != 0) product *= z;
+    if (n % 2 != 0) multiplied *= z;
   }
-  return product;
+  return multiplied;
 }
 
 }  // namespace detail
@@ -129,9 +129,10 @@ GPUKIT_FN complex<T> pow(complex<T> z, std::type_identity_t<complex<T>> power) {
   const T n = power.real();
   if (power.imag() == 0 && n > 0 && n <= 1024 && detail::is_whole(n) &&
       detail::is_whole(z.real()) && detail::is_whole(z.imag())) {
-    const complex<T> product = detail::repeated_product(z, static_cast<unsigned>(n));
-    if (detail::is_finite_number(product.real()) && detail::is_finite_number(product.imag())) {
-      return product;
+    const complex<T> multiplied = detail::repeated_product(z, static_cast<unsigned>(n));
+    if (detail::is_finite_number(multiplied.real()) &&
+        detail::is_finite_number(multiplied.imag())) {
+      return multiplied;
     }
   }
   return exp(power * log(z));

@@ -7,6 +7,7 @@
 #include <gpukit/core/half.hpp>
 
 #include <concepts>
+#include <cstddef>
 #include <type_traits>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
@@ -72,6 +73,13 @@ T zero() {
   } else {
     return zero_bits<T>();
   }
+}
+
+/// The `T` that lies `bytes` past `from`.
+template <class T>
+GPUKIT_FN GPUKIT_INLINE T* bytes_past(T* from, std::ptrdiff_t bytes) {
+  using byte = std::conditional_t<std::is_const_v<T>, const char, char>;
+  return reinterpret_cast<T*>(reinterpret_cast<byte*>(from) + bytes);
 }
 
 /// Converts as assignment does, with no warning: the caller chose both types.

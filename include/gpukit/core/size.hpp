@@ -52,14 +52,17 @@ class any_size {
 #endif
     return bits_;
   }
+  // For a parameter that may be negative.
+  [[nodiscard]] GPUKIT_FN constexpr std::int64_t as_signed() const {
+    return static_cast<std::int64_t>(bits_);
+  }
   /// \endcond
 
  private:
   [[noreturn]] void refuse(const char* what, source_location caller) const {
-    const auto as_signed = static_cast<std::int64_t>(bits_);
-    if (negative_) detail::refuse(caller, {what, " ", as_signed, " is negative"});
+    if (negative_) detail::refuse(caller, {what, " ", as_signed(), " is negative"});
     detail::refuse(caller, {what, " ", bits_, " is over the limit of ", detail::max_size,
-                            "; it may be the negative number ", as_signed, ", wrapped"});
+                            "; it may be the negative number ", as_signed(), ", wrapped"});
   }
 
   std::size_t bits_ = 0;

@@ -24,12 +24,12 @@ class trace_range : immovable {
  public:
   trace_range(const char* name, bool hides_inner_calls) : shown_(!trace_hidden) {
     if (!shown_) return;
-    nvtxEventAttributes_t range{};
-    range.version = NVTX_VERSION;
-    range.size = NVTX_EVENT_ATTRIB_STRUCT_SIZE;
-    range.messageType = NVTX_MESSAGE_TYPE_ASCII;
-    range.message.ascii = name;
-    nvtxDomainRangePushEx(trace_domain(), &range);
+    nvtxEventAttributes_t attributes{};
+    attributes.version = NVTX_VERSION;
+    attributes.size = NVTX_EVENT_ATTRIB_STRUCT_SIZE;
+    attributes.messageType = NVTX_MESSAGE_TYPE_ASCII;
+    attributes.message.ascii = name;
+    nvtxDomainRangePushEx(trace_domain(), &attributes);
     trace_hidden = hides_inner_calls;
   }
 

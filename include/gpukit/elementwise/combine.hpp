@@ -60,11 +60,11 @@ using value_in = typename decltype(node_in<Real>(std::declval<Operand>()))::valu
 /// A scalar does not widen the result of a 16-bit array, but it stays a `float` until the result is
 /// rounded: `half` could not hold 100000, to divide by it.
 template <class Op, class... All>
-auto combine(All&&... all) {
-  shared_shape_for(Op::symbol, {}, all...);
+auto combine(All&&... operands) {
+  shared_shape_for(Op::symbol, {}, operands...);
   using real = typename widest_real<All...>::type;
   using result = result_of<Op, value_in<real, All>...>;
-  return expression(make_map<result>(Op{}, node_in<widened<real>>(std::forward<All>(all))...));
+  return expression(make_map<result>(Op{}, node_in<widened<real>>(std::forward<All>(operands))...));
 }
 
 template <class Op, class Out, class B>

@@ -13,6 +13,7 @@
 #include <gpukit/memory/array.hpp>
 #include <gpukit/memory/device_vector.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -30,14 +31,25 @@ template <class Node>
 class [[nodiscard]] expression {
  public:
   using value_type = typename Node::value_type;  ///< The element type.
-  static constexpr int rank = Node::rank;        ///< 1 for a vector, 2 for a matrix.
+  static constexpr int rank = Node::rank;        ///< The number of axes: 1 for a vector.
 
   /// The number of elements.
   [[nodiscard]] std::size_t size() const { return node_.dims({}).size(); }
   /// The number of rows. A vector is one column.
-  [[nodiscard]] std::size_t rows() const { return node_.dims({}).rows; }
+  [[nodiscard]] std::size_t rows() const { return node_.dims({}).rows(); }
   /// The number of columns.
-  [[nodiscard]] std::size_t cols() const { return node_.dims({}).cols; }
+  [[nodiscard]] std::size_t cols() const { return node_.dims({}).cols(); }
+
+  /// The extents.
+  [[nodiscard]] std::array<std::size_t, rank> shape() const {
+    return detail::extent_array<rank>(node_.dims({}));
+  }
+
+  /// The number of indices along `axis`. A negative one counts from the end.
+  [[nodiscard]] std::size_t extent(any_size axis,
+                                   source_location caller = source_location::current()) const {
+    return node_.dims(caller)[detail::checked_axis(axis.as_signed(), rank, caller)];
+  }
 
   /// Writes the elements to `out`, as `copy(*this, out)` does.
   template <detail::array Out>
@@ -54,6 +66,7 @@ class [[nodiscard]] expression {
 
   /// \cond
   using node_type = Node;
+  static constexpr bool is_tensor = Node::is_tensor;
   template <class Out>
   void evaluate_into(Out& out, source_location caller, detail::waiting mode) const {
     detail::assign(node_, out, caller, mode);
@@ -76,10 +89,19 @@ class [[nodiscard]] expression {
 
 namespace detail {
 
+template <class Result>
+struct returned_element {
+  static_assert(!std::is_void_v<Result>, "gpukit: the callable must return the element's value");
+  using type = Result;
+};
+
+/// The type of the elements that `F` makes from these.
+template <class F, class... Arguments>
+using element_from = typename returned_element<result_of<F, Arguments...>>::type;
+
 template <class F, class... Nodes>
 auto map_expression(const F& f, const Nodes&... inputs) {
-  using result = result_of<device_callable<F>, typename Nodes::value_type...>;
-  static_assert(!std::is_void_v<result>, "gpukit: the callable must return the element's value");
+  using result = element_from<device_callable<F>, typename Nodes::value_type...>;
   return expression(make_map<result>(f, inputs...));
 }
 
@@ -103,9 +125,9 @@ struct count_from {
 
 /// The expression whose element i is `f(inputs[i]...)`.
 ///
-/// An input is a container, view, host range, expression or scalar. Throws argument_error if their
-/// sizes differ. `f` runs once for each element, in the call that consumes the expression, and that
-/// call waits for it.
+/// An input is a container, view, host range, expression or scalar. They broadcast if one is a
+/// tensor. Throws argument_error if their sizes differ otherwise. `f` runs once for each element,
+/// in the call that consumes the expression, and that call waits for it.
 template <class F, class... Inputs>
 auto elementwise(const F& f, Inputs&&... inputs) {
   static_assert((detail::array<Inputs> || ...),

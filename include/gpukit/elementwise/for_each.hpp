@@ -6,13 +6,17 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/size.hpp>
 #include <gpukit/core/trace.hpp>
+#include <gpukit/elementwise/by_indices.hpp>
 #include <gpukit/elementwise/tuning.hpp>
 #include <gpukit/execution/operation.hpp>
 #include <gpukit/kernel/callable.hpp>
 #include <gpukit/kernel/index.hpp>
 #include <gpukit/launch/enqueue.hpp>
 
+#include <array>
 #include <cstddef>
+#include <span>
+#include <utility>
 
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
@@ -59,6 +63,16 @@ void for_each(any_size rows, any_size cols, const F& f, source_location caller, 
                    by_row_and_col<F>{for_device(f), width}, caller, mode);
 }
 
+template <class Number, std::size_t Rank, class F>
+void for_each(std::span<const Number, Rank> extents, const F& f, source_location caller,
+              waiting mode) {
+  static_assert(valid_rank<int{Rank}>());
+  const shape dims = checked_extents(extents.data(), Rank, caller);
+  detail::for_each(dims.size(),
+                   with_indices<void>(for_device(f), dims, std::make_index_sequence<Rank>{}),
+                   caller, mode);
+}
+
 }  // namespace detail
 
 /// Calls `f(i)` on the device for each `std::size_t` i below `size`, in no order, and waits.
@@ -81,6 +95,24 @@ void for_each_index(any_size rows, any_size cols, const F& f,
   detail::for_each(rows, cols, f, caller, detail::waiting::as_needed);
 }
 
+/// Calls `f(i, j, k)` for every index of `{extents}`, with a `std::ptrdiff_t` for each axis, and
+/// waits. Neighbouring threads have neighbouring last indices.
+template <class F, std::size_t Rank>
+  requires(Rank > 1)
+void for_each_index(const any_size (&extents)[Rank], const F& f,
+                    source_location caller = source_location::current()) {
+  GPUKIT_TRACE("for_each_index");
+  detail::for_each(std::span(extents), f, caller, detail::waiting::as_needed);
+}
+
+/// As with `{extents}`, but from a tensor's shape().
+template <class F, std::size_t Rank>
+void for_each_index(const std::array<std::size_t, Rank>& extents, const F& f,
+                    source_location caller = source_location::current()) {
+  GPUKIT_TRACE("for_each_index");
+  detail::for_each(std::span(extents), f, caller, detail::waiting::as_needed);
+}
+
 /// As for_each_index(), but it does not wait, so a later call reports a fault.
 template <class F>
 void for_each_index_async(any_size size, const F& f,
@@ -95,6 +127,23 @@ void for_each_index_async(any_size rows, any_size cols, const F& f,
                           source_location caller = source_location::current()) {
   GPUKIT_TRACE("for_each_index_async");
   detail::for_each(rows, cols, f, caller, detail::waiting::never);
+}
+
+/// As for_each_index(), but it does not wait, so a later call reports a fault.
+template <class F, std::size_t Rank>
+  requires(Rank > 1)
+void for_each_index_async(const any_size (&extents)[Rank], const F& f,
+                          source_location caller = source_location::current()) {
+  GPUKIT_TRACE("for_each_index_async");
+  detail::for_each(std::span(extents), f, caller, detail::waiting::never);
+}
+
+/// As with `{extents}`, but from a tensor's shape().
+template <class F, std::size_t Rank>
+void for_each_index_async(const std::array<std::size_t, Rank>& extents, const F& f,
+                          source_location caller = source_location::current()) {
+  GPUKIT_TRACE("for_each_index_async");
+  detail::for_each(std::span(extents), f, caller, detail::waiting::never);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI

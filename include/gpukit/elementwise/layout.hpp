@@ -4,16 +4,62 @@
 
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/element.hpp>
 #include <gpukit/kernel/divider.hpp>
-#include <gpukit/kernel/index.hpp>
 #include <gpukit/kernel/pack.hpp>
 #include <gpukit/memory/region.hpp>
+#include <gpukit/memory/reindexing.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
+
+/// Turns a flat index into a sum of strides, for a region of at most `Axes` axes once merged.
+template <int Axes>
+struct index_map {
+  /// An offset, and how many indices from it on are a `step` apart. That may pass the last index.
+  struct place {
+    std::ptrdiff_t offset;
+    std::size_t onward;
+  };
+
+  int inner_axes;  ///< All but the outermost, which needs no division. The fastest is first.
+  divider extents[larger(Axes - 1, 1)];
+  std::ptrdiff_t strides[larger(Axes - 1, 1)];
+  std::ptrdiff_t outer_stride;
+  std::ptrdiff_t step;
+
+  static index_map of(const region& whole) {
+    const region r = whole.empty() ? whole.by_rows(vector_shape(0)) : merged(whole);
+    const int last = r.dims.rank - 1;
+    index_map map{last, {}, {}, r.strides[0], r.strides[last]};
+    for (int inner = 0; inner < smaller(last, Axes - 1); ++inner) {
+      map.extents[inner] = divider::by(r.dims[last - inner]);
+      map.strides[inner] = r.strides[last - inner];
+    }
+    return map;
+  }
+
+  [[nodiscard]] __device__ GPUKIT_INLINE place locate(std::size_t i) const {
+    if (Axes == 1 || inner_axes == 0) return {static_cast<std::ptrdiff_t>(i) * step, SIZE_MAX};
+    return i >> 32 == 0 ? locate_as(static_cast<unsigned>(i)) : locate_as(i);
+  }
+
+  template <class Index>
+  [[nodiscard]] __device__ GPUKIT_INLINE place locate_as(Index i) const {
+    place at{0, 0};
+    GPUKIT_UNROLL for (int axis = 0; axis < Axes - 1; ++axis) {
+      if (axis != 0 && axis >= inner_axes) break;
+      const Index own = extents[axis].divide(i);
+      at.offset += static_cast<std::ptrdiff_t>(own) * strides[axis];
+      if (axis == 0) at.onward = extents[0].cols - own;
+    }
+    at.offset += static_cast<std::ptrdiff_t>(i) * outer_stride;
+    return at;
+  }
+};
 
 /// An element, and how many lie side by side from it on. That may reach past the array's end.
 template <class T>
@@ -39,43 +85,61 @@ struct linear_layout {
   }
 };
 
-/// Elements of any view. With a width of 1 it need not split an index.
-template <class T>
+/// Elements of any view of at most `Axes` axes.
+template <class T, int Axes>
 struct strided_layout {
   T* data;
-  divider width;
-  std::size_t row_stride, col_stride;
+  index_map<Axes> map;
+  unsigned run_bits;      ///< A pack's length must divide this.
+  unsigned address_bits;  ///< Its alignment must divide this.
 
   static strided_layout of(const region& r) {
-    if (r.contiguous()) return {r.data_as<T>(), divider::by(1), 1, 0};
-    if (r.dims.rows == 1) return {r.data_as<T>(), divider::by(1), r.col_stride, 0};
-    return {r.data_as<T>(), divider::by(r.dims.cols), r.row_stride, r.col_stride};
+    strided_layout made{r.data_as<T>(), index_map<Axes>::of(r), 0, 0};
+    const index_map<Axes>& own = made.map;
+    std::size_t bits = r.address() | (own.inner_axes != 0 ? distance_of(own.outer_stride) : 0);
+    for (int axis = 1; axis < Axes - 1; ++axis) bits |= distance_of(own.strides[axis]);
+    made.address_bits = static_cast<unsigned>(bits);
+    made.run_bits = made.run_length() == SIZE_MAX ? 0 : static_cast<unsigned>(made.run_length());
+    return made;
   }
   __device__ GPUKIT_INLINE T* address(std::size_t i) const {
-    if (width.cols == 1) return data + i * row_stride;
-    const row_and_col at = width.split(i);
-    return data + at.row * row_stride + at.col * col_stride;
+    return bytes_past(data, map.locate(i).offset);
   }
   [[nodiscard]] __device__ GPUKIT_INLINE place_in_run<T> locate(std::size_t i) const {
-    if (run_length() == 1) return {address(i), 1};
-    if (width.cols == 1) return {data + i, SIZE_MAX};
-    const row_and_col at = width.split(i);
-    return {data + at.row * row_stride + at.col, width.cols - at.col};
+    const auto at = map.locate(i);
+    return {bytes_past(data, at.offset), has_runs() ? at.onward : 1};
   }
+  [[nodiscard]] GPUKIT_FN bool has_runs() const { return map.step == std::ptrdiff_t{sizeof(T)}; }
   [[nodiscard]] GPUKIT_FN std::size_t run_length() const {
-    if (width.cols == 1) return row_stride == 1 ? SIZE_MAX : 1;
-    return col_stride == 1 ? width.cols : 1;
+    if (!has_runs()) return 1;
+    return map.inner_axes == 0 ? SIZE_MAX : map.extents[0].cols;
   }
   template <unsigned N>
   [[nodiscard]] GPUKIT_FN bool can_pack() const {
-    const bool whole_packs_in_rows = col_stride == 1 && width.cols % N == 0 &&
-                                     row_stride * sizeof(T) % pack<T, N>::alignment == 0;
-    return pack<T, N>::is_aligned(data) &&
-           (width.cols == 1 ? row_stride == 1 : whole_packs_in_rows);
+    return (run_bits % N | address_bits % pack<T, N>::alignment) == 0;
   }
 };
 
-template <class T, bool Strided>
-using layout = std::conditional_t<Strided, strided_layout<T>, linear_layout<T>>;
+/// With no `Axes`, the elements have no gaps.
+template <class T, int Axes>
+using layout = std::conditional_t<Axes == 0, linear_layout<T>, strided_layout<T, larger(Axes, 1)>>;
+
+/// Splits a flat index into one for each axis.
+template <int Rank>
+struct coordinates {
+  divider extents[Rank];
+
+  static coordinates of(const shape& dims) {
+    coordinates made{};
+    for (int axis = 0; axis < dims.rank; ++axis) made.extents[axis] = divider::by(dims[axis]);
+    return made;
+  }
+
+  __device__ GPUKIT_INLINE void split(std::size_t i, std::ptrdiff_t (&index)[Rank]) const {
+    GPUKIT_UNROLL for (int axis = Rank - 1; axis > 0; --axis)
+      index[axis] = static_cast<std::ptrdiff_t>(extents[axis].divide(i));
+    index[0] = static_cast<std::ptrdiff_t>(i);
+  }
+};
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

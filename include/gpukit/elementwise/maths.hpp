@@ -68,9 +68,9 @@ struct abs_of : library_operator {
 /// Sets `result` to `x` to the power `n`, and is true, if no multiplication on the way rounds.
 template <class T>
 GPUKIT_DEVICE_ONLY GPUKIT_INLINE bool multiplies_exactly(T x, unsigned n, T& result) {
-  const auto multiply = [](T& product, T factor) {
-    const T before = std::exchange(product, opaque(product * factor));
-    return std::fma(before, factor, -product) == 0;
+  const auto multiply = [](T& running, T factor) {
+    const T before = std::exchange(running, opaque(running * factor));
+    return std::fma(before, factor, -running) == 0;
   };
   for (result = 1;; n /= 2) {
     if (n % 2 != 0 && !multiply(result, x)) return false;
@@ -100,8 +100,30 @@ GPUKIT_DEVICE_ONLY GPUKIT_INLINE auto power(const A& x, const B& y) -> decltype(
   return pow(x, y);
 }
 
+struct rsqrt_of : library_operator {
+  template <plain_number A>
+  GPUKIT_DEVICE_ONLY maths_result<maths_argument<A, A>, A> operator()(A a) const {
+    if constexpr (std::is_same_v<maths_argument<A, A>, float>) {
+      return ::rsqrtf(static_cast<float>(a));
+    } else {
+      return ::rsqrt(static_cast<double>(a));
+    }
+  }
+};
+
 }  // namespace maths
+
+struct rsqrt_function {
+  template <gpukit_array A>
+  auto operator()(A&& a) const {
+    return combine<maths::rsqrt_of>(std::forward<A>(a));
+  }
+};
+
 }  // namespace detail
+
+/// `rsqrt(x)` is `1 / sqrt(x)` of each element. A GPU gives it to within 2 units in the last place.
+inline constexpr detail::rsqrt_function rsqrt{};
 
 /// The magnitude of each element, in the element's own type; for a complex one, in its real type.
 template <detail::gpukit_array A>

@@ -11,6 +11,7 @@
 #include <gpukit/elementwise/generators.hpp>
 #include <gpukit/kernel/random.hpp>
 
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -104,6 +105,21 @@ auto uniform(any_size rows, any_size cols, std::uint64_t seed,
   return detail::generated_matrix<T>(rows, cols, detail::uniform_at<T>{seed}, caller);
 }
 
+/// The numbers that a vector of that size would have, as a tensor, row after row.
+template <detail::real_number T = float, std::size_t Rank>
+  requires(Rank > 1)
+auto uniform(const any_size (&extents)[Rank], std::uint64_t seed,
+             source_location caller = source_location::current()) {
+  return detail::generated_tensor<T>(extents, detail::uniform_at<T>{seed}, caller);
+}
+
+/// As with `{extents}`, but from a tensor's shape().
+template <detail::real_number T = float, std::size_t Rank>
+auto uniform(const std::array<std::size_t, Rank>& extents, std::uint64_t seed,
+             source_location caller = source_location::current()) {
+  return detail::generated_tensor<T>(extents, detail::uniform_at<T>{seed}, caller);
+}
+
 /// `size` finite numbers of mean 0 and variance 1. The back ends agree to within rounding.
 template <detail::real_number T = float>
 auto normal(any_size size, std::uint64_t seed,
@@ -116,6 +132,21 @@ template <detail::real_number T = float>
 auto normal(any_size rows, any_size cols, std::uint64_t seed,
             source_location caller = source_location::current()) {
   return detail::generated_matrix<T>(rows, cols, detail::normal_at<T>{seed}, caller);
+}
+
+/// The numbers that a vector of that size would have, as a tensor, row after row.
+template <detail::real_number T = float, std::size_t Rank>
+  requires(Rank > 1)
+auto normal(const any_size (&extents)[Rank], std::uint64_t seed,
+            source_location caller = source_location::current()) {
+  return detail::generated_tensor<T>(extents, detail::normal_at<T>{seed}, caller);
+}
+
+/// As with `{extents}`, but from a tensor's shape().
+template <detail::real_number T = float, std::size_t Rank>
+auto normal(const std::array<std::size_t, Rank>& extents, std::uint64_t seed,
+            source_location caller = source_location::current()) {
+  return detail::generated_tensor<T>(extents, detail::normal_at<T>{seed}, caller);
 }
 
 /// `size` integers from the whole of `T`'s range.
@@ -132,6 +163,21 @@ auto integers(any_size rows, any_size cols, std::uint64_t seed,
   return detail::generated_matrix<T>(rows, cols, detail::integer_at<T>{seed}, caller);
 }
 
+/// The numbers that a vector of that size would have, as a tensor, row after row.
+template <std::integral T = int, std::size_t Rank>
+  requires(Rank > 1)
+auto integers(const any_size (&extents)[Rank], std::uint64_t seed,
+              source_location caller = source_location::current()) {
+  return detail::generated_tensor<T>(extents, detail::integer_at<T>{seed}, caller);
+}
+
+/// As with `{extents}`, but from a tensor's shape().
+template <std::integral T = int, std::size_t Rank>
+auto integers(const std::array<std::size_t, Rank>& extents, std::uint64_t seed,
+              source_location caller = source_location::current()) {
+  return detail::generated_tensor<T>(extents, detail::integer_at<T>{seed}, caller);
+}
+
 /// `size` integers from `low` to `high`, both included. Throws argument_error unless they are in
 /// order and fit `T`.
 template <std::integral T = int, detail::integer Low, detail::integer High>
@@ -146,6 +192,21 @@ auto integers(any_size rows, any_size cols, std::uint64_t seed, Low low, High hi
               source_location caller = source_location::current()) {
   return detail::generated_matrix<T>(rows, cols, detail::bounded<T>(seed, low, high, caller),
                                      caller);
+}
+
+/// The numbers that a vector of that size would have, as a tensor, row after row.
+template <std::integral T = int, detail::integer Low, detail::integer High, std::size_t Rank>
+  requires(Rank > 1)
+auto integers(const any_size (&extents)[Rank], std::uint64_t seed, Low low, High high,
+              source_location caller = source_location::current()) {
+  return detail::generated_tensor<T>(extents, detail::bounded<T>(seed, low, high, caller), caller);
+}
+
+/// As with `{extents}`, but from a tensor's shape().
+template <std::integral T = int, detail::integer Low, detail::integer High, std::size_t Rank>
+auto integers(const std::array<std::size_t, Rank>& extents, std::uint64_t seed, Low low, High high,
+              source_location caller = source_location::current()) {
+  return detail::generated_tensor<T>(extents, detail::bounded<T>(seed, low, high, caller), caller);
 }
 
 }  // namespace random

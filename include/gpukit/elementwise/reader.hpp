@@ -29,6 +29,20 @@ __device__ GPUKIT_INLINE pack<typename Reader::value_type, N> load_singly(const 
   return values;
 }
 
+/// load_singly() for a rare case. Unrolled, the addresses of 16 bytes would take 80 more registers
+/// from the usual one.
+template <unsigned N, class Reader>
+__device__ GPUKIT_INLINE pack<typename Reader::value_type, N> load_in_turn(const Reader& in,
+                                                                           std::size_t i) {
+  auto values = zero_bits<pack<typename Reader::value_type, N>>();
+  GPUKIT_NO_UNROLL for (unsigned k = 0; k < N; ++k) {
+    GPUKIT_UNROLL for (unsigned j = 1; j < N; ++j)
+      values[j - 1] = values[j];
+    values[N - 1] = in[i + k];
+  }
+  return values;
+}
+
 /// `N` elements from any `i` on. A reader that can do better than one at a time has `load_from`.
 template <unsigned N, class Reader>
 __device__ GPUKIT_INLINE pack<typename Reader::value_type, N> load_anywhere(const Reader& in,
@@ -40,8 +54,8 @@ __device__ GPUKIT_INLINE pack<typename Reader::value_type, N> load_anywhere(cons
   }
 }
 
-template <class T, bool Strided>
-struct memory_reader : layout<T, Strided> {
+template <class T, int Axes>
+struct memory_reader : layout<T, Axes> {
   using value_type = T;
   static constexpr std::size_t widest = sizeof(T);
 
@@ -53,19 +67,67 @@ struct memory_reader : layout<T, Strided> {
   template <unsigned N>
   __device__ GPUKIT_INLINE pack<T, N> load_from(std::size_t i) const {
     const place_in_run<T> at = this->locate(i);
-    if constexpr (Strided) {
-      if (at.onward < N) {
-        // Unrolled, the addresses of 16 bytes would take 80 more registers from the usual case.
-        auto values = zero_bits<pack<T, N>>();
-        GPUKIT_NO_UNROLL for (unsigned k = 0; k < N; ++k) {
-          GPUKIT_UNROLL for (unsigned j = 1; j < N; ++j)
-            values[j - 1] = values[j];
-          values[N - 1] = (*this)[i + k];
-        }
-        return values;
-      }
+    if constexpr (Axes != 0) {
+      if (at.onward < N) return load_in_turn<N>(*this, i);
     }
     return load_unaligned<N>(at.address);
+  }
+};
+
+/// A tensor's elements, with any strides. It can always give packs, so that a broadcast operand
+/// never keeps the others from moving as words.
+template <class T, int Axes>
+struct tensor_reader : memory_reader<T, Axes> {
+  template <unsigned N>
+  __device__ GPUKIT_INLINE pack<T, N> load(std::size_t i) const {
+    const auto at = this->map.locate(i);
+    const T* const first = bytes_past(this->data, at.offset);
+    if (strided_layout<T, Axes>::template can_pack<N>()) return pack<T, N>::load(first);
+    return load_at<N>(i, first, at.onward);
+  }
+  template <unsigned N>
+  __device__ GPUKIT_INLINE pack<T, N> load_from(std::size_t i) const {
+    const auto at = this->map.locate(i);
+    return load_at<N>(i, bytes_past(this->data, at.offset), at.onward);
+  }
+  template <unsigned N>
+  [[nodiscard]] GPUKIT_FN bool can_pack() const {
+    return true;
+  }
+
+  template <unsigned N>
+  __device__ GPUKIT_INLINE pack<T, N> load_at(std::size_t i, const T* first,
+                                              std::size_t onward) const {
+    if (onward < N) return load_in_turn<N>(*this, i);
+    if (is_narrow(sizeof(T)) && this->has_runs()) return load_unaligned<N>(first);
+    pack<T, N> values;
+    GPUKIT_UNROLL for (unsigned k = 0; k < N; ++k)
+      values[k] = *bytes_past(first, k * this->map.step);
+    return values;
+  }
+};
+
+/// Reads `Input` at the indices that a region of positions gives.
+template <class Input, int Axes>
+struct positioned_reader {
+  using value_type = typename Input::value_type;
+  static constexpr std::size_t widest = Input::widest;
+  Input input;
+  std::size_t start;
+  index_map<Axes> map;
+
+  __device__ GPUKIT_INLINE value_type operator[](std::size_t i) const {
+    return input[start + static_cast<std::size_t>(map.locate(i).offset)];
+  }
+  template <unsigned N>
+  __device__ GPUKIT_INLINE pack<value_type, N> load(std::size_t i) const {
+    const auto at = map.locate(i);
+    if (map.step != 1 || at.onward < N) return load_in_turn<N>(*this, i);
+    return load_anywhere<N>(input, start + static_cast<std::size_t>(at.offset));
+  }
+  template <unsigned N>
+  [[nodiscard]] GPUKIT_FN bool can_pack() const {
+    return true;
   }
 };
 

@@ -21,9 +21,10 @@ template <class Mapping, class Input>
 struct remap_node {
   using value_type = typename Input::value_type;
   static constexpr int rank = Mapping::rank(Input::rank);
+  static constexpr bool is_tensor = Input::is_tensor && rank != 0;
+  static constexpr bool is_transparent = rank == 0;
   static constexpr bool runs_user_code = Input::runs_user_code;
-  static constexpr bool may_transpose =
-      Input::may_transpose || std::is_same_v<Mapping, transposing>;
+  static constexpr bool may_transpose = false;
   static constexpr std::size_t operand_count = Input::operand_count;
   Input input;
   std::size_t repeats;
@@ -31,12 +32,10 @@ struct remap_node {
   [[nodiscard]] shape dims(source_location caller) const {
     return Mapping::result(input.dims(caller), repeats, caller);
   }
-  void describe(statement& work, visiting /*order*/) const {
-    if (std::is_same_v<Mapping, transposing>) work.transposed = dims({});
-    input.describe(work, visiting::at_random);
-  }
+  void describe(statement& work) const { describe_at_random(input, work); }
+  template <int Mode>
   remap_reader<Mapping, reader_of<Input>> bind(const region* regions) const {
-    return {input.bind(regions), Mapping::of(input.dims({}), repeats)};
+    return {input.template bind<own_layouts>(regions), Mapping::of(input.dims({}), repeats)};
   }
 };
 
@@ -47,7 +46,7 @@ auto remap(In&& in, std::size_t repeats, source_location caller) {
   return expression(remap_node<Mapping, decltype(input)>{input, repeats});
 }
 
-inline shape gathered_shape(shape source, shape indices, source_location caller) {
+inline shape gathered_shape(const shape& source, const shape& indices, source_location caller) {
   if (source.size() == 0 && indices.size() != 0) {
     refuse(caller, {"gather cannot take ", shape_text(indices), " from an empty array"});
   }
@@ -58,6 +57,8 @@ template <class Source, class Indices>
 struct gather_node {
   using value_type = typename Source::value_type;
   static constexpr int rank = Indices::rank;
+  static constexpr bool is_tensor = Indices::is_tensor;
+  static constexpr bool is_transparent = Indices::is_transparent;
   static constexpr bool runs_user_code = Source::runs_user_code || Indices::runs_user_code;
   static constexpr bool may_transpose = Indices::may_transpose;
   static constexpr std::size_t operand_count = 1 + Source::operand_count + Indices::operand_count;
@@ -67,13 +68,15 @@ struct gather_node {
   [[nodiscard]] shape dims(source_location caller) const {
     return gathered_shape(source.dims(caller), indices.dims(caller), caller);
   }
-  void describe(statement& work, visiting order) const {
+  void describe(statement& work) const {
     work.operands.push_back(index_report("gather", source.dims({}).size()));
-    source.describe(work, visiting::at_random);
-    indices.describe(work, order);
+    describe_at_random(source, work);
+    indices.describe(work);
   }
-  gather_reader<reader_of<Source>, reader_of<Indices>> bind(const region* regions) const {
-    return {source.bind(regions + 1), indices.bind(regions + 1 + Source::operand_count),
+  template <int Mode>
+  gather_reader<reader_of<Source>, reader_of<Indices, Mode>> bind(const region* regions) const {
+    return {source.template bind<own_layouts>(regions + 1),
+            indices.template bind<Mode>(regions + 1 + Source::operand_count),
             index_guard::of(*regions)};
   }
 };
@@ -107,13 +110,6 @@ auto scalar(In&& one_element, source_location caller = source_location::current(
   return detail::remap<detail::as_every_element>(std::forward<In>(one_element), 1, caller);
 }
 
-/// The transpose of a matrix expression.
-template <detail::lazy_array Matrix>
-auto transpose(Matrix&& matrix) {
-  static_assert(detail::rank_of<Matrix>() == 2, "gpukit: transpose needs a matrix");
-  return detail::remap<detail::transposing>(std::forward<Matrix>(matrix), 1, {});
-}
-
 /// The expression `source[indices[i]]`, with the shape of `indices`. A matrix `source` is indexed
 /// row after row. Throws argument_error if `source` is empty and `indices` is not.
 ///
@@ -121,7 +117,7 @@ auto transpose(Matrix&& matrix) {
 /// index and throws kernel_fault; its output is then unspecified, but the process can go on.
 template <detail::array Source, detail::array Indices>
 auto gather(Source&& source, Indices&& indices) {
-  static_assert(detail::integer<detail::value_of<Indices>>, "gpukit: indices must be integers");
+  static_assert(detail::valid_indices<detail::value_of<Indices>>());
   detail::gathered_shape(detail::shape_of(source, {}), detail::shape_of(indices, {}), {});
   auto values = detail::node_of(std::forward<Source>(source));
   auto places = detail::node_of(std::forward<Indices>(indices));

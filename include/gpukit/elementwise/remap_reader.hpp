@@ -23,8 +23,10 @@ struct reversing {
   std::size_t size;
 
   static constexpr int rank(int input) { return input; }
-  static shape result(shape in, std::size_t /*repeats*/, source_location /*caller*/) { return in; }
-  static reversing of(shape in, std::size_t /*repeats*/) { return {in.size()}; }
+  static shape result(const shape& in, std::size_t /*repeats*/, source_location /*caller*/) {
+    return in;
+  }
+  static reversing of(const shape& in, std::size_t /*repeats*/) { return {in.size()}; }
   __device__ std::size_t operator()(std::size_t i) const { return size - 1 - i; }
   [[nodiscard]] __device__ bool keeps_packs(unsigned length) const { return size % length == 0; }
 };
@@ -33,11 +35,13 @@ struct as_each_row {
   divider width;
 
   static constexpr int rank(int /*input*/) { return 2; }
-  static shape result(shape in, std::size_t repeats, source_location caller) {
+  static shape result(const shape& in, std::size_t repeats, source_location caller) {
     checked_product(repeats, in.size(), "elements", caller);
     return matrix_shape(repeats, in.size());
   }
-  static as_each_row of(shape in, std::size_t /*repeats*/) { return {divider::by(in.size())}; }
+  static as_each_row of(const shape& in, std::size_t /*repeats*/) {
+    return {divider::by(in.size())};
+  }
   __device__ std::size_t operator()(std::size_t i) const { return width.split(i).col; }
   [[nodiscard]] __device__ bool keeps_packs(unsigned length) const {
     return width.cols % length == 0;
@@ -48,11 +52,13 @@ struct as_each_column {
   divider width;
 
   static constexpr int rank(int /*input*/) { return 2; }
-  static shape result(shape in, std::size_t repeats, source_location caller) {
+  static shape result(const shape& in, std::size_t repeats, source_location caller) {
     checked_product(in.size(), repeats, "elements", caller);
     return matrix_shape(in.size(), repeats);
   }
-  static as_each_column of(shape /*in*/, std::size_t repeats) { return {divider::by(repeats)}; }
+  static as_each_column of(const shape& /*in*/, std::size_t repeats) {
+    return {divider::by(repeats)};
+  }
   __device__ std::size_t operator()(std::size_t i) const { return width.split(i).row; }
   /// Whether the N indices from a multiple of N all map to one.
   [[nodiscard]] __device__ bool merges_packs(unsigned length) const {
@@ -62,29 +68,12 @@ struct as_each_column {
 
 struct as_every_element {
   static constexpr int rank(int /*input*/) { return 0; }
-  static shape result(shape in, std::size_t /*repeats*/, source_location caller) {
+  static shape result(const shape& in, std::size_t /*repeats*/, source_location caller) {
     if (in.size() != 1) refuse(caller, {"scalar needs exactly 1 element, not ", shape_text(in)});
     return {};
   }
-  static as_every_element of(shape /*in*/, std::size_t /*repeats*/) { return {}; }
+  static as_every_element of(const shape& /*in*/, std::size_t /*repeats*/) { return {}; }
   __device__ std::size_t operator()(std::size_t /*i*/) const { return 0; }
-};
-
-struct transposing {
-  divider width;
-  std::size_t height;
-
-  static constexpr int rank(int /*input*/) { return 2; }
-  static shape result(shape in, std::size_t /*repeats*/, source_location /*caller*/) {
-    return matrix_shape(in.cols, in.rows);
-  }
-  static transposing of(shape in, std::size_t /*repeats*/) {
-    return {divider::by(in.rows), in.cols};
-  }
-  __device__ std::size_t operator()(std::size_t i) const {
-    const row_and_col at = width.split(i);
-    return at.col * height + at.row;
-  }
 };
 
 /// It can always give packs, so that it never keeps the other operands from moving as words.

@@ -12,7 +12,8 @@
 namespace gpukit::inline GPUKIT_ABI::detail {
 
 inline bool kernel_should_copy(const region& from, const region& to, source_location caller) {
-  if (from.empty() || (from.contiguous() && to.contiguous())) return false;
+  if (from.empty() || (from.contiguous() && to.contiguous() && from.size() == to.size()))
+    return false;
   if (from.is_pageable() && to.is_pageable()) return false;
   const int device = backend::current_device(caller);
   const auto elsewhere = [device](const region& r) {

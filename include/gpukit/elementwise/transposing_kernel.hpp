@@ -35,11 +35,14 @@ struct transposing_tile {
       while (needed < most && std::size_t{1} << needed < count) ++needed;
       return needed;
     };
-    const unsigned across = bits_for(dims.cols, bits - bits_for(dims.rows, 5));
+    const unsigned across = bits_for(dims.cols(), bits - bits_for(dims.rows(), 5));
     const unsigned patch = smaller(across, 3U);
-    return {
-        dims.rows, dims.cols, static_cast<unsigned>(divide_up(dims.cols, std::size_t{1} << across)),
-        across,    patch,     smaller(5 - patch, bits - across)};
+    return {dims.rows(),
+            dims.cols(),
+            static_cast<unsigned>(divide_up(dims.cols(), std::size_t{1} << across)),
+            across,
+            patch,
+            smaller(5 - patch, bits - across)};
   }
 
   [[nodiscard]] std::size_t blocks() const {
@@ -49,14 +52,14 @@ struct transposing_tile {
 
   /// From the lowest, the bits of `slot` give a patch's column and row, then the patch's own.
   [[nodiscard]] __device__ GPUKIT_INLINE row_and_col place(unsigned slot) const {
-    const auto take = [&slot](unsigned count) {
-      const unsigned field = slot & ((1U << count) - 1);
+    const auto next_bits = [&slot](unsigned count) {
+      const unsigned low_bits = slot & ((1U << count) - 1);
       slot >>= count;
-      return field;
+      return low_bits;
     };
-    const unsigned low_col = take(lane_col_bits);
-    const unsigned low_row = take(lane_row_bits);
-    const unsigned high_col = take(col_bits - lane_col_bits);
+    const unsigned low_col = next_bits(lane_col_bits);
+    const unsigned low_row = next_bits(lane_row_bits);
+    const unsigned high_col = next_bits(col_bits - lane_col_bits);
     return {slot << lane_row_bits | low_row, high_col << lane_col_bits | low_col};
   }
 };

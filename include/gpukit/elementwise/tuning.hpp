@@ -44,6 +44,15 @@ inline constexpr unsigned realigning_threads = 128;
 /// packs.
 inline constexpr std::size_t least_packs_in_a_row = 4;
 
+/// The kernel that permutes through shared memory. A tile of floats is 64 x 64.
+inline constexpr unsigned tile_threads = 512;
+inline constexpr unsigned tile_resident_blocks = 2;
+inline constexpr std::size_t max_tiled_bytes = 16;
+
+/// The elements of a tile that each thread moves.
+template <class T>
+inline constexpr unsigned tile_share = sizeof(T) <= 8 ? 8 : 4;
+
 inline constexpr unsigned for_each_threads = 256;
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -15,10 +15,18 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
+/// Use as `static_assert(valid_indices<T>())`, which explains a refusal.
+template <class T>
+constexpr bool valid_indices() {
+  static_assert(integer<T>, "gpukit: indices must be integers");
+  return true;
+}
+
 /// The operand that checks indices into `size` elements for the function `user`.
 inline operand index_report(const char* user, std::size_t size) {
   return {.memory = fresh_region<char>(vector_shape(size)),
           .order = visiting::at_random,
+          .kind = operand_kind::report,
           .checked_for = user};
 }
 

@@ -14,6 +14,7 @@
 #include <gpukit/runtime/queue.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -21,12 +22,12 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 
 /// Readies resolved memory that a kernel on `on` will use where it is.
 inline void use_in_place(const region& r, const queue& on, source_location caller) {
-  if (r.empty() || r.is(memory_kind::host)) return;
+  if (r.data == nullptr || r.is(memory_kind::host) || r.empty()) return;
   note_use(r.data);
   if (r.is(memory_kind::managed) && on.recorder == nullptr &&
       has_concurrent_managed_access(on.device, caller)) {
     const counted_copy counted(0, caller);
-    backend::prefetch(r.data, r.footprint(), on.device, on.stream);
+    backend::prefetch(r.lowest(), r.footprint(), on.device, on.stream);
   }
 }
 
@@ -44,6 +45,15 @@ class operation : immovable {
   [[nodiscard]] const region* regions() const { return regions_.data(); }
   const region& operator[](std::size_t i) const { return regions_[i]; }
 
+  /// Whether the first `count` operands can be read without their strides.
+  [[nodiscard]] bool is_flat(std::size_t count) const {
+    for (std::size_t i = 0; i < count; ++i) {
+      const operand& each = work_.operands[i];
+      if (each.follows_indices() && !each.is_flat_at(regions_[i])) return false;
+    }
+    return true;
+  }
+
   /// Refuses what `work` cannot use, and plans it. The regions then have their final layouts, but
   /// nothing has been allocated or moved.
   void prepare(statement work) {
@@ -51,7 +61,7 @@ class operation : immovable {
     if (queue_.recorder != nullptr) work_.chunks = {};
     bool may_stream = false;
     for (operand& each : work_.operands) {
-      if (each.is_stored() && !each.memory.empty()) admit(each);
+      if (each.has_elements()) admit(each);
       may_stream |= work_.chunks.size != 0 && each.memory.is(memory_kind::host);
     }
     plan_ = make_plan(work_, may_stream ? pool_of(queue_.device, caller()).headroom() : 0);
@@ -75,13 +85,12 @@ class operation : immovable {
   /// after the first chunk, a host output may be partly written.
   template <class Enqueue>
   void for_each_chunk(std::size_t size, Enqueue enqueue) {
-    const std::size_t step = plan_.chunk_size;
-    if (step == 0) return static_cast<void>(enqueue(std::size_t{0}, size));
-    const std::size_t chunks = divide_up(size, step);
+    if (plan_.chunk_size == 0) return static_cast<void>(enqueue(std::size_t{0}, size));
+    const std::size_t chunks = size / plan_.period * divide_up(plan_.period, plan_.chunk_size);
     exchange(0, transfer_order::after_queue);
     for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
       point_at(chunk);
-      if (!enqueue(chunk * step, smaller(size, (chunk + 1) * step))) return;
+      if (!enqueue(plan_.start_of(chunk), plan_.start_of(chunk + 1))) return;
       exchange(chunk + 1, transfer_order::beside_queue);
       backend::wait(queue_.stream, caller());
     }
@@ -97,7 +106,7 @@ class operation : immovable {
   region room_for(const region& model) {
     const allocation& room =
         scratch(checked_product(model.size(), model.element_bytes, "bytes", caller()));
-    return model.packed_at(room.data(), room.tag());
+    return packed_at(model, room.data(), room.tag());
   }
 
   /// Waits if the plan says so, writes the outputs back, and throws for an index out of range.
@@ -112,6 +121,7 @@ class operation : immovable {
   /// Finds out where an operand is. Pinned memory that is touched once is used there; any other
   /// counts as a host range.
   void admit(operand& each) const {
+    if (each.is_written()) require_distinct_elements(each.memory, caller());
     region& r = each.memory = resolved(each.memory, caller());
     if (each.order == visiting::unknown) {
       r.page_locked = false;
@@ -125,29 +135,31 @@ class operation : immovable {
 
   [[nodiscard]] region buffer_of(const placement& place) const {
     const allocation& buffer = temporaries_[first_buffer_ + place.buffer];
-    return make_region(static_cast<char*>(buffer.data()), vector_shape(0), 1, 1, buffer.tag());
+    return make_region(static_cast<char*>(buffer.data()), vector_shape(0), buffer.tag());
   }
 
   void place(std::size_t i) {
     operand& each = work_.operands[i];
     const placement& where = plan_.placements[i];
-    if (each.checked_for != nullptr) {
+    if (each.kind == operand_kind::report) {
       recording& owner = queue_.recorder != nullptr ? *queue_.recorder : checks_;
       owner.must_verify = true;
       regions_[i].data =
           owner.retain<index_check>(each.checked_for, each.memory.size(), caller()).report();
     } else if (where.way == route::in_place) {
-      use_in_place(each.memory, queue_, caller());
+      if (each.has_elements()) use_in_place(each.memory, queue_, caller());
     } else {
       regions_[i] = placed_region(each, where, buffer_of(where));
     }
     if (where.way == route::mirrored && !each.is_read()) {
       // Zeros go first: where an output overlaps an input, the kernel must see the input.
-      backend::set_bytes(regions_[i].data, 0, each.memory.footprint(), queue_.stream, caller());
+      backend::set_bytes(regions_[i].lowest(), 0, each.memory.footprint(), queue_.stream, caller());
     }
     if (where.saved_on_host) {
-      const region& r = each.memory;
-      each.memory.data = saved_.emplace_back(r.data, r.data + r.bytes()).data();
+      const region r = each.memory;
+      std::vector<char>& saved = saved_.emplace_back(r.distinct_size() * r.element_bytes);
+      each.memory = packed_at(r, saved.data(), r.tag);
+      copy_on_host(r, each.memory);
     }
   }
 
@@ -160,7 +172,12 @@ class operation : immovable {
       if (way == route::in_place || way == route::streamed) continue;
       if (!(to_device ? each.is_read() : each.is_written())) continue;
       const region& own = each.memory;
-      if (way == route::converted && to_device && each.produce != nullptr) {
+      if (each.kind == operand_kind::computed) {
+        const region start = buffer_of(plan_.placements[i]);
+        const region room = own.moved_to(start.address(), start.tag);
+        each.produce(each.array, room.by_rows(vector_shape(each.computed_size)), caller(),
+                     work_.mode);
+      } else if (way == route::converted && to_device && each.produce != nullptr) {
         each.produce(each.array, regions_[i], caller(), work_.mode);
       } else if (way == route::converted && !to_device && each.consume != nullptr) {
         each.consume(each.array, regions_[i], caller());
@@ -184,7 +201,7 @@ class operation : immovable {
       if (plan_.placements[i].way != route::streamed) continue;
       region& r = regions_[i];
       const auto buffer = reinterpret_cast<std::uintptr_t>(chunk_buffer(i, chunk));
-      r = r.moved_to(buffer - chunk * plan_.chunk_size * r.element_bytes, r.tag);
+      r = r.moved_to(buffer - plan_.start_of(chunk) * r.element_bytes, r.tag);
     }
   }
 
@@ -195,11 +212,24 @@ class operation : immovable {
       const region& host = work_.operands[i].memory;
       const bool is_input = work_.operands[i].is_read();
       if (plan_.placements[i].way != route::streamed || (!is_input && next < 2)) continue;
-      const std::size_t first = (is_input ? next : next - 2) * plan_.chunk_size;
+      const std::size_t chunk = is_input ? next : next - 2;
+      const std::size_t first = plan_.start_of(chunk);
       if (first >= host.size()) continue;
-      const std::size_t count = smaller(plan_.chunk_size, host.size() - first);
-      add_transfer(transfers, {host.data + first * host.element_bytes, chunk_buffer(i, next),
-                               count * host.element_bytes, is_input});
+      const std::size_t count = plan_.start_of(chunk + 1) - first;
+      const std::size_t bytes = host.element_bytes;
+      if (host.contiguous()) {
+        add_transfer(transfers,
+                     {host.data + first * bytes, chunk_buffer(i, next), count * bytes, is_input});
+        continue;
+      }
+      std::vector<char> packed(count * bytes);
+      const region flat = host.moved_to(reinterpret_cast<std::uintptr_t>(packed.data()), host.tag);
+      const cursor start(flat.by_rows(vector_shape(count)));
+      const host_transfer alone[] = {
+          {packed.data(), chunk_buffer(i, next), packed.size(), is_input}};
+      if (is_input) copy_elements(cursor(host, first), start, count, bytes);
+      run_transfers(alone, queue_, order, caller());
+      if (!is_input) copy_elements(start, cursor(host, first), count, bytes);
     }
     run_transfers(transfers, queue_, order, caller());
   }

@@ -6,6 +6,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/size.hpp>
 #include <gpukit/execution/statement.hpp>
+#include <gpukit/memory/overlap.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -35,8 +36,15 @@ struct plan {
   std::vector<placement> placements;  ///< One for each operand.
   std::vector<std::size_t> buffer_bytes;
   std::size_t chunk_size = 0;   ///< In indices, or 0 if nothing is streamed.
+  std::size_t period = 0;       ///< No chunk crosses a multiple of this many indices.
   std::size_t chunk_bytes = 0;  ///< How far the odd chunks' buffers lie past the even chunks'.
   bool must_wait = false;
+
+  /// The first index of a chunk, which for one past the last is the number of indices.
+  [[nodiscard]] std::size_t start_of(std::size_t chunk) const {
+    const std::size_t in_period = divide_up(period, chunk_size);
+    return chunk / in_period * period + chunk % in_period * chunk_size;
+  }
 
   placement add_buffer(route way, std::size_t bytes) {
     buffer_bytes.push_back(bytes);
@@ -51,16 +59,19 @@ inline bool spoils(const operand& out, const operand& in) {
   return !(in_step && same_elements(in.memory, out.memory)) && may_overlap(in.memory, out.memory);
 }
 
-/// The route that an operand needs, whatever the others are.
-inline route own_route(const operand& each, bool may_stream) {
+/// The route that an operand needs, whatever the others are. The host packs a streamed operand that
+/// has gaps an element at a time, so one is streamed only if it is larger than `room`.
+inline route own_route(const operand& each, bool may_stream, std::size_t room) {
   const region& r = each.memory;
-  if (each.computed_size != 0) return route::converted;
-  if (r.empty() || !each.is_stored()) return route::in_place;
+  if (each.kind == operand_kind::computed) return route::converted;
+  if (!each.has_elements()) return route::in_place;
   if (each.suits != nullptr && !each.suits(r)) return route::converted;
   if (!r.is(memory_kind::host) || each.may_stay_on_host) return route::in_place;
   if (each.order == visiting::unknown) return route::mirrored;
-  const bool in_order = each.order <= visiting::once && each.use != access::update;
-  return may_stream && in_order && r.contiguous() ? route::streamed : route::copied;
+  const bool in_order = may_stream && each.follows_indices() && each.use != access::update;
+  return in_order && (r.contiguous() || r.distinct_size() * r.element_bytes > room)
+             ? route::streamed
+             : route::copied;
 }
 
 /// Gives mirrored operand `first`, and those that overlap it even through others, one buffer.
@@ -108,9 +119,16 @@ inline void plan_chunks(const statement& work, std::size_t free_bytes, plan& mad
   }
   if (index_bytes == 0) return;
   for (const std::size_t bytes : made.buffer_bytes) free_bytes -= smaller(free_bytes, bytes);
-  const auto [size, granule] = work.chunks;
-  const std::size_t fit = larger(smaller(max_chunk_bytes, free_bytes / 4) / index_bytes, granule);
-  made.chunk_size = smaller(size, round_up(divide_up(size, divide_up(size, fit)), granule));
+  const std::size_t size = work.chunks.size;
+  const std::size_t fit = smaller(max_chunk_bytes, free_bytes / 4) / index_bytes;
+  std::size_t granule = work.chunks.granule;
+  made.period = size;
+  for (int axis = 0; axis < work.chunks.whole.rank && (axis == 0 || granule > fit); ++axis) {
+    made.period = work.chunks.whole.size(axis);
+    granule = work.chunks.whole.size(axis + 1);
+  }
+  const std::size_t chunks = divide_up(made.period, larger(fit, granule));
+  made.chunk_size = smaller(made.period, round_up(divide_up(made.period, chunks), granule));
 
   for (std::size_t i = 0; i < operands.size(); ++i) {
     if (!is_streamed(i)) continue;
@@ -134,12 +152,12 @@ inline plan make_plan(const statement& work, std::size_t free_bytes) {
   plan made{std::vector<placement>(operands.size()), {}};
   made.must_wait = work.runs_user_code;
   for (std::size_t i = 0; i < operands.size(); ++i) {
-    made.placements[i].way = own_route(operands[i], work.chunks.size != 0);
+    made.placements[i].way = own_route(operands[i], work.chunks.size != 0, free_bytes / 4);
   }
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const operand& each = operands[i];
     placement& place = made.placements[i];
-    if (each.is_stored() && !each.memory.empty()) {
+    if (each.has_elements()) {
       made.must_wait |= !each.memory.is(memory_kind::device);
       for (std::size_t out = 0; out < operands.size() && place.way == route::in_place; ++out) {
         const bool is_direct = made.placements[out].way == route::in_place;
@@ -148,7 +166,9 @@ inline plan make_plan(const statement& work, std::size_t free_bytes) {
     }
     if (place.way == route::mirrored) mirror(operands, i, made);
     if (place.way == route::copied || place.way == route::converted) {
-      const std::size_t size = each.is_stored() ? each.memory.size() : each.computed_size;
+      std::size_t size =
+          place.way == route::copied ? each.memory.distinct_size() : each.memory.size();
+      if (each.kind == operand_kind::computed) size = each.computed_size;
       place = made.add_buffer(
           place.way, checked_product(size, each.memory.element_bytes, "bytes", work.caller));
     }
@@ -159,11 +179,14 @@ inline plan make_plan(const statement& work, std::size_t free_bytes) {
 
 /// Where `each` is once it has been moved to `buffer`, which is the one that `place` names.
 inline region placed_region(const operand& each, const placement& place, const region& buffer) {
-  region r = each.memory;
+  const region& r = each.memory;
   if (place.way == route::in_place) return r;
-  if (place.way == route::copied) return r.packed_at(buffer.data, buffer.tag);
-  if (place.way == route::converted) r = r.by_rows();
-  return r.moved_to(buffer.address() + place.offset, buffer.tag);
+  if (place.way == route::copied) return packed_at(r, buffer.data, buffer.tag);
+  if (each.kind == operand_kind::computed) {
+    return r.moved_to(buffer.address() + r.address(), buffer.tag);
+  }
+  const region laid_out = place.way == route::mirrored ? r : r.by_rows(r.dims);
+  return laid_out.moved_to(buffer.address() + place.offset, buffer.tag);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -7,6 +7,7 @@
 #include <gpukit/memory/copy.hpp>
 #include <gpukit/memory/device_span.hpp>
 #include <gpukit/memory/region.hpp>
+#include <gpukit/memory/reindexing.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -31,33 +32,51 @@ using layout_test = bool (*)(const region&);
 
 inline bool is_packed(const region& r) { return r.contiguous(); }
 
+enum class operand_kind : std::uint8_t {
+  stored,
+  computed,   ///< It exists once `produce` has run. Until then its region starts at null.
+  positions,  ///< It has no elements. Its offsets are indices, which slices and permutations
+              ///< change.
+  report,     ///< Where a kernel reports an index that is not below the region's size.
+};
+
 struct operand {
   region memory;
   access use = access::read;
   visiting order = visiting::in_step;
+  operand_kind kind = operand_kind::stored;
   layout_test suits = nullptr;
-  bool may_stay_on_host = false;  ///< MPI, unlike a kernel, can use ordinary host memory.
-  std::size_t alignment = 1;      ///< Of an argument of the user's kernel.
-  /// The function to name if an index into `memory` is out of range. Such an operand has no
-  /// elements: it is given a place for the kernel's report.
-  const char* checked_for = nullptr;
+  bool may_stay_on_host = false;      ///< MPI, unlike a kernel, can use ordinary host memory.
+  std::size_t alignment = 1;          ///< Of an argument of the user's kernel.
+  const char* checked_for = nullptr;  ///< The function that a report names.
+  std::size_t computed_size = 0;      ///< The elements that `produce` writes.
 
-  /// An expression has `computed_size` elements, which exist only once `produce` has written them.
-  /// `produce` and `consume` also pack and unpack a view whose layout does not suit.
-  std::size_t computed_size = 0;
+  /// `produce` works an expression out. With `consume`, it also packs and unpacks a view whose
+  /// layout does not suit.
   const void* array = nullptr;
   void (*produce)(const void* array, const region& packed, source_location, waiting) = nullptr;
   void (*consume)(const void* array, const region& packed, source_location) = nullptr;
 
   [[nodiscard]] bool is_read() const { return use != access::write; }
   [[nodiscard]] bool is_written() const { return use != access::read; }
-  [[nodiscard]] bool is_stored() const { return computed_size == 0 && checked_for == nullptr; }
+  [[nodiscard]] bool has_elements() const {
+    return kind == operand_kind::stored && !memory.empty();
+  }
+  [[nodiscard]] bool follows_indices() const { return order <= visiting::once; }
+
+  /// Whether, with the layout `r`, the statement's index i is simply its element i.
+  [[nodiscard]] bool is_flat_at(const region& r) const {
+    return r.contiguous() && (kind != operand_kind::positions || r.data == nullptr);
+  }
 };
 
 /// Says that a kernel can take its `size` indices in chunks that start at multiples of `granule`.
 struct chunking {
   std::size_t size = 0;
   std::size_t granule = 1;
+  /// If it has axes, the granule is instead such that each chunk is a box of this shape: one index
+  /// along the first axes, a range along the next, and all of the rest.
+  shape whole{};
 };
 
 struct statement {
@@ -66,7 +85,13 @@ struct statement {
   waiting mode = waiting::as_needed;
   bool runs_user_code = false;  ///< A fault must then be thrown by this call, so it waits.
   chunking chunks{};
-  shape transposed = matrix_shape(0, 0);  ///< Of a matrix that is read down its columns.
+
+  /// Applies `how` to the operands from `first` on that follow the statement's indices.
+  void reindex_from(std::size_t first, const reindexing& how) {
+    for (std::size_t i = first; i < operands.size(); ++i) {
+      if (operands[i].follows_indices()) operands[i].memory = how.of(operands[i].memory);
+    }
+  }
 };
 
 template <class T>
@@ -83,6 +108,7 @@ operand whole_operand(const Array& array, access use, source_location caller) {
   whole.array = __builtin_addressof(array);
   if constexpr (lazy_array<Array>) {
     whole.memory = fresh_region<element>(shape_of(array, caller));
+    whole.kind = operand_kind::computed;
     whole.computed_size = whole.memory.size();
   } else {
     whole.memory = region_of(array, caller);

@@ -47,8 +47,8 @@ void check_value([[maybe_unused]] const Argument& value,
                  [[maybe_unused]] const launch_context& context) {
   static_assert(!array_argument<Argument> ||
                     (std::is_same_v<Parameter, Argument> && std::is_trivially_copyable_v<Argument>),
-                "gpukit: a kernel takes an array as a pointer, device_span, strided_span or "
-                "matrix_view, not as a container or a single value");
+                "gpukit: a kernel takes an array as a pointer, device_span, strided_span, "
+                "matrix_view or tensor_view, not as a container or a single value");
   static_assert(array_argument<Argument> || std::is_convertible_v<const Argument&, Parameter>,
                 "gpukit: an argument does not convert to its kernel parameter");
   static_assert(valid_element<std::conditional_t<std_complex<Parameter>, Parameter, int>>());
@@ -97,20 +97,23 @@ void check_array(const directed<T, Way, Rank>& argument, launch_context& context
   static_assert(Rank >= traits::least_rank,
                 "gpukit: a matrix_view parameter needs a matrix; see a vector as one with "
                 "as_matrix(x, rows, cols)");
+  if constexpr (Rank >= traits::least_rank && requires { traits::rank; }) {
+    static_assert(same_rank<Rank, traits::rank>());
+  }
   static_assert(Way != access::write || !std::is_const_v<wanted>,
                 "gpukit: out(x) is bound to a const parameter, so the kernel cannot write it");
   region slot = argument.memory;
   if constexpr (Rank == 2 && std::is_array_v<std::remove_pointer_t<Parameter>>) {
     constexpr std::size_t cols = elements_in<std::remove_pointer_t<Parameter>>;
-    if (slot.dims.cols != cols) {
-      refuse(context.caller, {"argument ", context.position(), " has ", slot.dims.cols,
+    if (slot.dims.cols() != cols) {
+      refuse(context.caller, {"argument ", context.position(), " has ", slot.dims.cols(),
                               " columns, but its parameter points to rows of ", cols});
     }
   }
   if (!traits::can_describe(slot)) {
     refuse(context.caller, {"argument ", context.position(),
                             " is a view with gaps, which its parameter cannot describe; make that "
-                            "a strided_span or a matrix_view"});
+                            "a strided_span or a matrix_view, or a tensor_view for any strides"});
   }
   if (slot.empty() && slot.is(memory_kind::host)) slot.data = nullptr;
   context.operands.back() = {

@@ -48,10 +48,11 @@ struct launch_config {
       detail::refuse(
           caller, {"a block needs at least 1 thread each way, not ", threads.x, " x ", threads.y});
     }
-    const auto along = [caller](any_size size, std::int64_t block) {
+    const auto blocks_for = [caller](any_size size, std::int64_t block) {
       return detail::divide_up(size.checked("size", caller), static_cast<std::size_t>(block));
     };
-    return {.blocks = {along(width, threads.x), along(height, threads.y)}, .threads = threads};
+    return {.blocks = {blocks_for(width, threads.x), blocks_for(height, threads.y)},
+            .threads = threads};
   }
 
   /// As many blocks as the current device can run at once, for a kernel that loops with

@@ -7,6 +7,7 @@
 #include <gpukit/memory/matrix_view.hpp>
 #include <gpukit/memory/region.hpp>
 #include <gpukit/memory/strided_span.hpp>
+#include <gpukit/memory/tensor_view.hpp>
 
 #include <type_traits>
 
@@ -38,10 +39,10 @@ struct array_parameter<strided_span<T>> {
   using element = T;
   static constexpr int least_rank = 1;
   static bool can_describe(const region& r) {
-    return r.contiguous() || r.dims.rows == 1 || r.dims.cols == 1;
+    return r.contiguous() || (merged(r).dims.rank == 1 && has_matrix_layout(merged(r)));
   }
   static strided_span<T> from(const region& r) {
-    return {r.tag, r.data_as<T>(), r.size(), r.contiguous() ? 1 : runs_of(r).pitch};
+    return {r.tag, r.data_as<T>(), r.size(), r.contiguous() ? 1 : merged(r).row_stride()};
   }
 };
 
@@ -49,10 +50,21 @@ template <class T>
 struct array_parameter<matrix_view<T>> {
   using element = T;
   static constexpr int least_rank = 2;
-  static bool can_describe(const region& /*r*/) { return true; }
-  static matrix_view<T> from(const region& r) {
-    return {r.tag, r.data_as<T>(), r.dims.rows, r.dims.cols, r.row_stride, r.col_stride};
+  static constexpr int rank = 2;
+  static bool can_describe(const region& r) { return r.contiguous() || has_matrix_layout(r); }
+  static matrix_view<T> from(const region& given) {
+    const region r = has_matrix_layout(given) ? given : given.by_rows(given.dims);
+    return {r.tag, r.data_as<T>(), r.dims.rows(), r.dims.cols(), r.row_stride(), r.col_stride()};
   }
+};
+
+template <class T, int Rank>
+struct array_parameter<tensor_view<T, Rank>> {
+  using element = T;
+  static constexpr int least_rank = 1;
+  static constexpr int rank = Rank;
+  static bool can_describe(const region& /*r*/) { return true; }
+  static tensor_view<T, Rank> from(const region& r) { return tensor_view<T, Rank>(r); }
 };
 
 template <class Parameter>

@@ -61,8 +61,8 @@ class lease : immovable {
   };
 
   GPUKIT_SHARED_STATE static idle_entries& idle() {
-    static idle_entries all;
-    return all;
+    static idle_entries instance;
+    return instance;
   }
 
   /// It prefers the one that this stream used last, which keeps two streams from waiting for each

@@ -159,9 +159,7 @@ agreement agreement_of(const host_result<A>& cpu, const host_result<B>& gpu,
                        const compare_tolerance& tolerance) {
   agreement found;
   found.tolerance = tolerance;
-  const bool both_matrices = cpu.dims.rank == 2 && gpu.dims.rank == 2;
-  if (cpu.dims.size() != gpu.dims.size() ||
-      (both_matrices && (cpu.dims.rows != gpu.dims.rows || cpu.dims.cols != gpu.dims.cols))) {
+  if (cpu.dims.size() != gpu.dims.size() || !shapes_match(cpu.dims, gpu.dims)) {
     found.difference =
         text({"the CPU gave ", shape_text(cpu.dims), " and the GPU ", shape_text(gpu.dims)});
     return found;
@@ -177,7 +175,11 @@ agreement agreement_of(const host_result<A>& cpu, const host_result<B>& gpu,
   const shape& dims = cpu.dims.rank >= gpu.dims.rank ? cpu.dims : gpu.dims;
   if (dims.rank == 1) found.difference = text({"at index ", at, " "});
   if (dims.rank == 2) {
-    found.difference = text({"at row ", at / dims.cols, ", column ", at % dims.cols, " "});
+    found.difference = text({"at row ", at / dims.cols(), ", column ", at % dims.cols(), " "});
+  }
+  for (int axis = 0; axis < dims.rank && dims.rank > 2; ++axis) {
+    found.difference += text({axis == 0 ? "at {" : ", ", at / dims.size(axis + 1) % dims[axis],
+                              axis + 1 == dims.rank ? "} " : ""});
   }
   found.difference += text({"the CPU gave ", value_text<A>(cpu.values[at]), " and the GPU ",
                             value_text<B>(gpu.values[at])});

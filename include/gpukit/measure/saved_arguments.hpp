@@ -73,10 +73,10 @@ class saved_arguments : immovable {
   void save(const region& original, saved& into) const {
     try {
       into.on_device = allocation::temporary(original.bytes(), caller_);
-      into.copy = original.packed_at(into.on_device.data(), into.on_device.tag());
+      into.copy = packed_at(original, into.on_device.data(), into.on_device.tag());
     } catch (const out_of_memory&) {
       into.on_host.resize(original.bytes());
-      into.copy = original.packed_at(into.on_host.data(), {memory_kind::host});
+      into.copy = packed_at(original, into.on_host.data(), {memory_kind::host});
     }
     copy_resolved(original, into.copy, caller_);
   }

@@ -67,11 +67,15 @@ concept array = memory_array<A> || lazy_array<A>;
 template <class A>
 concept non_owning = memory_array<A> && requires { typename plain<A>::element_type; };
 
+/// A container, view or expression that broadcasts.
+template <class A>
+concept tensor = gpukit_array<A> && plain<A>::is_tensor;
+
 /// A view whose elements may have gaps between them.
 template <class A>
-concept strided_array =
-    stored_array<A> &&
-    (requires(const plain<A>& a) { a.stride(); } || requires(const plain<A>& a) { a.row_stride(); });
+concept strided_array = stored_array<A> && (requires(const plain<A>& a) { a.stride(); } ||
+                                            requires(const plain<A>& a) { a.row_stride(); } ||
+                                            requires(const plain<A>& a) { a.byte_stride(0); });
 
 /// The type of `A`'s elements in memory, `const` if they cannot be written through an `A`.
 template <memory_array A>
@@ -103,6 +107,35 @@ constexpr int rank_of() {
   }
 }
 
+/// The element type of a view of `A`.
+template <memory_array A>
+using viewed_element =
+    std::conditional_t<std::is_const_v<element_of<A>>, const value_of<A>, value_of<A>>;
+
+/// Whether a view of an `A&&` outlives the statement that made it.
+template <class A>
+concept viewable = memory_array<A> && (std::is_lvalue_reference_v<A> ||
+                                       (non_owning<A> && std::is_trivially_copyable_v<plain<A>>));
+
+/// Whether writing a `Rank`-axis source to a `To` may repeat the source's elements.
+template <bool SourceIsTensor, int Rank, class To>
+concept may_broadcast_into = Rank > 0 && (tensor<To> || (SourceIsTensor && rank_of<To>() > 1));
+
+/// Use as `static_assert(same_rank<Given, Wanted>())`, which explains a refusal.
+template <int Given, int Wanted>
+constexpr bool same_rank() {
+  static_assert(Given == Wanted,
+                "gpukit: this array has the wrong number of axes; change that with reshape or "
+                "slice");
+  return true;
+}
+
+/// Use as `static_assert(at_most_matrix<A>())`, which explains a refusal.
+template <class A>
+constexpr bool at_most_matrix() {
+  return same_rank<larger(rank_of<A>(), 2), 2>();
+}
+
 /// Use as `static_assert(valid_output<A>())`, which explains a refusal.
 template <class A>
 constexpr bool valid_output() {
@@ -119,27 +152,30 @@ inline constexpr std::size_t elements_in = 1;
 template <class T, std::size_t N>
 inline constexpr std::size_t elements_in<T[N]> = N * elements_in<T>;
 
-/// Whether the `size()` elements from `data()` on are those of `range`. Eigen's rows and blocks
+/// Whether the `size()` elements from `data()` on are those of `elements`. Eigen's rows and blocks
 /// have both members, and gaps.
 template <class Range>
-bool lies_side_by_side(const Range& range) {
-  const auto size = static_cast<std::size_t>(std::size(range));
+bool lies_side_by_side(const Range& elements) {
+  const auto size = static_cast<std::size_t>(std::size(elements));
   if (size == 0) return true;
-  if constexpr (requires { range.innerStride() * range.outerStride() * range.outerSize(); }) {
-    const auto run = range.innerSize();
-    return (run == 1 || range.innerStride() == 1) &&
-           (range.outerSize() == 1 || range.outerStride() == run);
+  if constexpr (requires {
+                  elements.innerStride() * elements.outerStride() * elements.outerSize();
+                }) {
+    const auto run = elements.innerSize();
+    return (run == 1 || elements.innerStride() == 1) &&
+           (elements.outerSize() == 1 || elements.outerStride() == run);
   } else if constexpr (requires {
-                         requires std::is_lvalue_reference_v<decltype(*std::begin(range))>;
-                         requires sizeof(*std::begin(range)) == sizeof(*detail::data_of(range));
-                         ++std::declval<decltype(std::begin(range))&>();
+                         requires std::is_lvalue_reference_v<decltype(*std::begin(elements))>;
+                         requires sizeof(*std::begin(elements)) ==
+                                      sizeof(*detail::data_of(elements));
+                         ++std::declval<decltype(std::begin(elements))&>();
                        }) {
     const auto is_inside = [&](const auto& element) {
       return reinterpret_cast<std::uintptr_t>(__builtin_addressof(element)) -
-                 reinterpret_cast<std::uintptr_t>(detail::data_of(range)) <
+                 reinterpret_cast<std::uintptr_t>(detail::data_of(elements)) <
              size * sizeof element;
     };
-    auto place = std::begin(range);
+    auto place = std::begin(elements);
     if (!is_inside(*place)) return false;
     if constexpr (requires { place += std::ptrdiff_t{}; }) {
       place += static_cast<std::ptrdiff_t>(size - 1);
@@ -169,7 +205,8 @@ region region_of(const A& a, [[maybe_unused]] source_location caller = {}) {
     const auto rows = static_cast<std::size_t>(std::size(a));
     const std::size_t cols = elements_in<std::remove_pointer_t<decltype(detail::data_of(a))>>;
     return make_region(static_cast<element*>(static_cast<const void*>(detail::data_of(a))),
-                       {rows, cols, rank_of<A>()}, cols, 1, {memory_kind::host});
+                       rank_of<A>() == 2 ? matrix_shape(rows, cols) : vector_shape(rows),
+                       {memory_kind::host});
   }
 }
 

@@ -309,11 +309,11 @@ class basic_vector : public host_access<basic_vector<T, Kind>, const T, 1> {
       fresh = allocate(count, caller);
     }
     const std::size_t kept = detail::smaller(count, size());
-    const device_span<T> all = span_of<T>(fresh);
+    const device_span<T> whole = span_of<T>(fresh);
     if (value != nullptr) {
-      detail::fill_region(all.subspan(kept, count - kept).memory_region(), value, caller);
+      detail::fill_region(whole.subspan(kept, count - kept).memory_region(), value, caller);
     }
-    gpukit::copy(subspan(0, kept), all.subspan(0, kept), caller);
+    gpukit::copy(subspan(0, kept), whole.subspan(0, kept), caller);
     storage_.swap(fresh);
   }
 

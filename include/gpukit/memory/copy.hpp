@@ -27,12 +27,18 @@ inline void offer_copy_kernel(kernel_offer /*tag*/, const void* /*from*/, const 
 
 template <class From, class To>
 void copy_stored(const From& from, To& to, source_location caller, waiting mode) {
-  if constexpr (strided_array<From> || strided_array<To>) {
+  constexpr bool may_broadcast = may_broadcast_into<tensor<From>, rank_of<From>(), To>;
+  if constexpr (strided_array<From> || strided_array<To> || may_broadcast) {
     offer_copy_kernel(kernel_offer{}, __builtin_addressof(from), __builtin_addressof(to));
     const auto by_kernel = copy_by_kernel<From, To>;
     if (by_kernel != nullptr && by_kernel(from, to, caller, mode)) return;
   }
-  copy_region(region_of(from, caller), region_of(to, caller), caller, mode);
+  region source = region_of(from, caller);
+  const region target = region_of(to, caller);
+  if (may_broadcast && can_broadcast(source.dims, target.dims)) {
+    source = broadcasting(source.dims, target.dims).of(source);
+  }
+  copy_region(source, target, caller, mode);
 }
 
 template <class From, class To>
@@ -53,7 +59,8 @@ void copy_array(const From& from, To& to, source_location caller, waiting mode) 
 /// Copies a container, view, host range or expression into a container, view or host range.
 ///
 /// The two may overlap. It has finished when it returns, unless only device memory is involved.
-/// Throws argument_error, and writes nothing, if the sizes differ.
+/// If either is a tensor, `from` may broadcast to the shape of `to`. Throws argument_error, and
+/// writes nothing, if the sizes differ otherwise or `to` is a broadcast view.
 template <detail::array From, detail::array To>
 void copy(const From& from, To&& to, source_location caller = source_location::current()) {
   GPUKIT_TRACE("copy");

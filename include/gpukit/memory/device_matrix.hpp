@@ -52,7 +52,9 @@ class device_matrix : public host_access<device_matrix<T>, const T, 2> {
                 source_location caller = source_location::current())
       : dims_(detail::common_shape(detail::checked_shape(rows, cols, caller),
                                    detail::shape_of(source, caller), caller)),
-        elements_(source, caller) {}
+        elements_(source, caller) {
+    static_assert(detail::at_most_matrix<Source>());
+  }
 
   /// The listed elements, row after row.
   device_matrix(any_size rows, any_size cols, std::initializer_list<T> values,
@@ -118,6 +120,7 @@ class device_matrix : public host_access<device_matrix<T>, const T, 2> {
   /// size.
   template <detail::array Source>
   void assign(const Source& source, source_location caller = source_location::current()) {
+    static_assert(detail::at_most_matrix<Source>());
     detail::shape dims = detail::shape_of(source, caller);
     if (dims.rank != 2) dims = detail::common_shape(shape(), dims, caller);
     will_change();
@@ -214,14 +217,14 @@ class device_matrix : public host_access<device_matrix<T>, const T, 2> {
   void col(any_size, source_location = {}) const&& = delete;
   void block(any_size, any_size, any_size, any_size, source_location = {}) const&& = delete;
   [[nodiscard]] detail::region memory_region() const {
-    return elements_.memory_region().shaped_as(shape());
+    return elements_.memory_region().by_rows(shape());
   }
   /// \endcond
 
  private:
   struct extents {
     extents() = default;
-    extents(const detail::shape& dims) : rows(dims.rows), cols(dims.cols) {}
+    extents(const detail::shape& dims) : rows(dims.rows()), cols(dims.cols()) {}
 
     std::size_t rows = 0, cols = 0;
   };

@@ -72,7 +72,7 @@ class device_span : public host_access<device_span<T>, T, 1> {
     detail::refuse_assignment_to_temporary_view<Value>();
   }
   [[nodiscard]] detail::region memory_region() const {
-    return detail::make_region(data_, detail::vector_shape(size_), 1, 1, tag_);
+    return detail::make_region(data_, detail::vector_shape(size_), tag_);
   }
   /// \endcond
 

@@ -48,12 +48,21 @@ inline void fill_region(const region& to, const void* value, source_location cal
     std::vector<char> seed(smaller(to.bytes(), round_up(seed_bytes, to.element_bytes)));
     fill_on_host(seed.data(), seed.size(), value, to.element_bytes);
     const region start = host_region(seed.data(), seed.size());
-    copy_resolved(start, start.packed_at(to.data, to.tag), caller);
+    copy_resolved(start, start.moved_to(to.address(), to.tag), caller);
     fill_by_doubling(seed.size(), to.bytes(), [&](std::size_t offset, std::size_t count) {
       backend::copy(to.data + offset, to.data, count, on.stream, caller);
     });
   }
   end_call(on, !to.is(memory_kind::device), waiting::as_needed, caller);
+}
+
+/// Sets every element of any region to `value`, where that is too rare to compile a kernel for.
+template <class T>
+void fill_without_kernel(const region& to, const T& value, source_location caller, waiting mode) {
+  const allocation room = allocation::temporary(to.bytes(), caller);
+  const region filled = make_region(static_cast<T*>(room.data()), to.dims, room.tag());
+  fill_region(filled, &value, caller);
+  copy_region(filled, to, caller, mode);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -2,14 +2,39 @@
 /// Reading and writing an array's elements from the host.
 #pragma once
 
+#include <gpukit/core/axes.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/size.hpp>
 #include <gpukit/memory/transfer.hpp>
 
+#include <cstddef>
 #include <type_traits>
 #include <vector>
 
 namespace gpukit::inline GPUKIT_ABI {
+namespace detail {
+
+/// The element of `whole` at an index from the user, which has a number for each axis.
+template <class Number>
+region element_at(const region& whole, const Number* index, source_location caller) {
+  const bool is_matrix = whole.dims.rank == 2;
+  std::size_t checked[max_rank] = {};
+  for (int axis = 0; axis < whole.dims.rank; ++axis) {
+    const char* const of_matrix = axis == 0 ? "row" : "column";
+    checked[axis] =
+        checked_index(index[axis], whole.dims[axis], is_matrix ? of_matrix : "index", caller);
+  }
+  return whole.element(checked);
+}
+
+template <class Number, class T>
+void write_element(const region& whole, const Number* index, const T& value,
+                   source_location caller) {
+  require_distinct_elements(whole, caller);
+  detail::write_element(detail::element_at(whole, index, caller), value, caller);
+}
+
+}  // namespace detail
 
 /// The members by which the host reads any container or view, and writes through a view. `T` is
 /// `const` unless a `const Array` can write. An index out of range throws argument_error.
@@ -23,7 +48,7 @@ class host_access {
                                source_location caller = source_location::current()) const
     requires(Rank == 1)
   {
-    return detail::read_element<value_type>(whole().at({i}, caller), caller);
+    return detail::read_element<value_type>(detail::element_at(whole(), &i, caller), caller);
   }
 
   /// Waits for the current stream, and copies element (`i`, `j`) of a matrix to the host.
@@ -31,7 +56,16 @@ class host_access {
                                source_location caller = source_location::current()) const
     requires(Rank == 2)
   {
-    return detail::read_element<value_type>(whole().at({i, j}, caller), caller);
+    const any_size index[] = {i, j};
+    return detail::read_element<value_type>(detail::element_at(whole(), index, caller), caller);
+  }
+
+  /// Waits for the current stream, and copies the element at `{i, j, k}` to the host. The indices
+  /// may also be a `std::array`, such as argmax gives.
+  [[nodiscard]] value_type get(const detail::per_axis<Rank, false>& index,
+                               source_location caller = source_location::current()) const {
+    return detail::read_element<value_type>(detail::element_at(whole(), index.values, caller),
+                                            caller);
   }
 
   /// Copies `value` to element `i` of a vector.
@@ -39,7 +73,7 @@ class host_access {
            source_location caller = source_location::current()) const
     requires(Rank == 1 && !std::is_const_v<T>)
   {
-    detail::write_element(whole().at({i}, caller), value, caller);
+    detail::write_element(whole(), &i, value, caller);
   }
 
   /// Copies `value` to element (`i`, `j`) of a matrix.
@@ -47,7 +81,16 @@ class host_access {
            source_location caller = source_location::current()) const
     requires(Rank == 2 && !std::is_const_v<T>)
   {
-    detail::write_element(whole().at({i, j}, caller), value, caller);
+    const any_size index[] = {i, j};
+    detail::write_element(whole(), index, value, caller);
+  }
+
+  /// Copies `value` to the element at `{i, j, k}`.
+  void set(const detail::per_axis<Rank, false>& index, const value_type& value,
+           source_location caller = source_location::current()) const
+    requires(!std::is_const_v<T>)
+  {
+    detail::write_element(whole(), index.values, value, caller);
   }
 
   /// Waits for the current stream, and copies the elements to the host, row after row.

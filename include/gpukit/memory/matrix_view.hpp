@@ -16,14 +16,18 @@
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
 
-/// A `std::mdspan` or `cuda::std::mdspan` of two dimensions, with strides and plain references.
 template <class M>
-concept matrix_mdspan = requires(const M& m) {
-  requires std::is_same_v<typename M::data_handle_type, typename M::element_type*>;
-  requires std::is_same_v<typename M::reference, typename M::element_type&>;
-  requires M::rank() == 2 && M::is_always_strided();
-  m.data_handle();
-};
+concept matrix_mdspan = strided_mdspan<M> && M::rank() == 2;
+
+/// Whether a matrix_view or strided_span can describe `r`, as the code for those expects.
+inline bool has_matrix_layout(const region& r) {
+  if (r.empty()) return true;
+  for (int axis = 0; axis < r.dims.rank; ++axis) {
+    if (r.strides[axis] <= 0 || distance_of(r.strides[axis]) % r.element_bytes != 0) return false;
+  }
+  return r.dims.rank <= 2 && ((r.col_stride() == 1 && r.row_stride() >= r.dims.cols()) ||
+                              (r.row_stride() == 1 && r.col_stride() >= r.dims.rows()));
+}
 
 /// On the host, throws argument_error unless a view can have this layout.
 template <class T>

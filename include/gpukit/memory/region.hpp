@@ -10,18 +10,24 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// Strides count elements. In a matrix at least one of them is 1.
+constexpr std::size_t distance_of(std::ptrdiff_t stride) {
+  return stride < 0 ? 0 - static_cast<std::size_t>(stride) : static_cast<std::size_t>(stride);
+}
+
+/// `stride * count`. It wraps, since an expression can have more bytes than any memory.
+constexpr std::ptrdiff_t strides_along(std::ptrdiff_t stride, std::size_t count) {
+  return static_cast<std::ptrdiff_t>(static_cast<std::size_t>(stride) * count);
+}
+
 struct region {
-  char* data = nullptr;
+  char* data = nullptr;  ///< The element whose indices are all 0.
   std::size_t element_bytes = 1;
   shape dims = vector_shape(0);
-  std::size_t row_stride = 1;
-  std::size_t col_stride = 1;
-  memory_tag tag;
+  std::ptrdiff_t strides[max_rank] = {};  ///< In bytes. They may be negative or zero.
+  memory_tag tag{};
   bool page_locked = false;  ///< A host range that its owner has pinned.
 
   [[nodiscard]] std::size_t size() const { return dims.size(); }
@@ -38,142 +44,140 @@ struct region {
 
   /// Whether the elements lie side by side, row after row.
   [[nodiscard]] bool contiguous() const {
-    return empty() ||
-           ((dims.cols == 1 || col_stride == 1) && (dims.rows == 1 || row_stride == dims.cols));
+    auto expected = static_cast<std::ptrdiff_t>(element_bytes);
+    for (int axis = dims.rank - 1; axis >= 0; --axis) {
+      if (dims[axis] != 1 && strides[axis] != expected) return empty();
+      expected = strides_along(expected, dims[axis]);
+    }
+    return true;
+  }
+
+  /// The strides of a vector or matrix, in elements.
+  [[nodiscard]] std::size_t row_stride() const { return distance_of(strides[0]) / element_bytes; }
+  [[nodiscard]] std::size_t col_stride() const {
+    return dims.rank < 2 ? 1 : distance_of(strides[1]) / element_bytes;
   }
 
   [[nodiscard]] bool column_major() const {
-    return dims.rows > 1 && dims.cols > 1 && col_stride != 1;
+    return dims.rank == 2 && dims[0] > 1 && dims[1] > 1 && strides[0] != 0 &&
+           distance_of(strides[0]) < distance_of(strides[1]);
   }
 
-  /// From the first element to the end of the last, gaps included.
+  /// The number of elements, counting once those that a zero stride repeats.
+  [[nodiscard]] std::size_t distinct_size() const {
+    std::size_t count = 1;
+    for (int axis = 0; axis < dims.rank; ++axis) {
+      count *= strides[axis] != 0 ? dims[axis] : smaller<std::size_t>(dims[axis], 1);
+    }
+    return count;
+  }
+
+  /// From the lowest element to the end of the highest, gaps included.
   [[nodiscard]] std::size_t footprint() const {
     if (empty()) return 0;
-    return ((dims.rows - 1) * row_stride + (dims.cols - 1) * col_stride + 1) * element_bytes;
+    std::size_t reach = element_bytes;
+    for (int axis = 0; axis < dims.rank; ++axis) {
+      reach += distance_of(strides[axis]) * (dims[axis] - 1);
+    }
+    return reach;
   }
 
   [[nodiscard]] std::uintptr_t address() const { return reinterpret_cast<std::uintptr_t>(data); }
-  [[nodiscard]] std::uintptr_t begin() const { return address(); }
+
+  /// The address of the lowest element.
+  [[nodiscard]] std::uintptr_t begin() const {
+    std::uintptr_t lowest = address();
+    for (int axis = 0; axis < dims.rank; ++axis) {
+      if (strides[axis] < 0 && !empty()) lowest -= distance_of(strides[axis]) * (dims[axis] - 1);
+    }
+    return lowest;
+  }
   [[nodiscard]] std::uintptr_t end() const { return begin() + footprint(); }
-
-  [[nodiscard]] region transposed() const {
-    return {data, element_bytes, matrix_shape(dims.cols, dims.rows), col_stride, row_stride,
-            tag,  page_locked};
-  }
-
-  /// A vector as the matrix `wanted`, of the same size, row after row. A matrix is already that.
-  [[nodiscard]] region shaped_as(const shape& wanted) const {
-    if (dims.rank == 2) return *this;
-    return {data,
-            element_bytes,
-            matrix_shape(wanted.rows, wanted.cols),
-            row_stride * wanted.cols,
-            row_stride,
-            tag,
-            page_locked};
-  }
-
-  [[nodiscard]] region element(std::size_t row, std::size_t col) const {
-    char* const at = data + (row * row_stride + col * col_stride) * element_bytes;
-    return {at, element_bytes, vector_shape(1), 1, 1, tag};
-  }
-
-  /// The element at an index from the user.
-  [[nodiscard]] region at(std::initializer_list<any_size> index, source_location caller) const {
-    if (index.size() == 1)
-      return element(checked_index(*index.begin(), size(), "index", caller), 0);
-    const std::size_t row = checked_index(*index.begin(), dims.rows, "row", caller);
-    return element(row, checked_index(index.begin()[1], dims.cols, "column", caller));
-  }
-
-  /// This shape, row after row without gaps.
-  [[nodiscard]] region by_rows() const { return {data, element_bytes, dims, dims.cols, 1, tag}; }
+  [[nodiscard]] char* lowest() const { return data - (address() - begin()); }
 
   /// This layout, with its first element at `elsewhere`.
   [[nodiscard]] region moved_to(std::uintptr_t elsewhere, memory_tag its_tag) const {
+    region moved = *this;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie outside any allocation
-    auto* const first = reinterpret_cast<char*>(elsewhere);
-    return {first, element_bytes, dims, row_stride, col_stride, its_tag};
+    moved.data = reinterpret_cast<char*>(elsewhere);
+    moved.tag = its_tag;
+    moved.page_locked = false;
+    return moved;
   }
 
-  /// The same elements in the same order in memory, but at `elsewhere` and without gaps.
-  [[nodiscard]] region packed_at(void* elsewhere, memory_tag its_tag) const {
-    region packed{static_cast<char*>(elsewhere), element_bytes, dims, dims.cols, 1, its_tag};
-    if (column_major()) {
-      packed.row_stride = 1;
-      packed.col_stride = dims.rows;
+  /// Moves the first element `count` places along `axis`.
+  void advance(int axis, std::size_t count) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): an expression's region starts at null
+    data = reinterpret_cast<char*>(address() + static_cast<std::size_t>(strides[axis]) * count);
+  }
+
+  /// Elements of the shape `wanted` from here on, row after row without gaps.
+  [[nodiscard]] region by_rows(const shape& wanted) const {
+    region packed{data, element_bytes, wanted, {}, tag, page_locked};
+    auto stride = static_cast<std::ptrdiff_t>(element_bytes);
+    for (int axis = wanted.rank - 1; axis >= 0; --axis) {
+      packed.strides[axis] = stride;
+      stride = strides_along(stride, wanted[axis]);
     }
     return packed;
   }
+
+  /// The element at `index`, which has a valid number for each axis.
+  [[nodiscard]] region element(const std::size_t* index) const {
+    region cell = *this;
+    for (int axis = 0; axis < dims.rank; ++axis) cell.advance(axis, index[axis]);
+    return cell.by_rows(vector_shape(1));
+  }
+
+  [[nodiscard]] region transposed() const {
+    const auto across = dims.rank < 2 ? static_cast<std::ptrdiff_t>(element_bytes) : strides[1];
+    return {data, element_bytes, matrix_shape(dims.cols(), dims.rows()), {across, strides[0]},
+            tag,  page_locked};
+  }
 };
 
+/// Contiguous elements at `data`.
 template <class T>
-region make_region(T* data, shape dims, std::size_t row_stride, std::size_t col_stride,
-                   memory_tag tag) {
+region make_region(T* data, const shape& dims, memory_tag tag) {
   void* const address = const_cast<void*>(static_cast<const volatile void*>(data));
-  return {static_cast<char*>(address), sizeof(T), dims, row_stride, col_stride, tag};
+  return region{static_cast<char*>(address), sizeof(T), {}, {}, tag}.by_rows(dims);
+}
+
+/// A vector or matrix whose strides count elements.
+template <class T>
+region make_region(T* data, const shape& dims, std::size_t row_stride, std::size_t col_stride,
+                   memory_tag tag) {
+  region r = make_region(data, dims, tag);
+  r.strides[0] = strides_along(sizeof(T), row_stride);
+  if (dims.rank == 2) r.strides[1] = strides_along(sizeof(T), col_stride);
+  return r;
 }
 
 template <class T>
 region host_region(T* data, std::size_t size) {
-  return make_region(data, vector_shape(size), 1, 1, {memory_kind::host});
+  return make_region(data, vector_shape(size), {memory_kind::host});
 }
 
 /// The layout of a new array of `dims`.
 template <class T>
 region fresh_region(const shape& dims) {
-  return {nullptr, sizeof(T), dims, dims.cols, 1, {memory_kind::device}};
-}
-
-/// Elements as runs of neighbours, each a pitch after the last.
-struct runs {
-  std::size_t length, pitch;
-};
-
-/// The runs that a region that is not column-major has, in index order.
-inline runs runs_of(const region& r) {
-  if (r.contiguous()) return {r.size(), r.size()};
-  if (r.dims.cols == 1) return {1, r.row_stride};
-  if (r.dims.rows == 1) return {1, r.col_stride};
-  return {r.dims.cols, r.row_stride};
-}
-
-inline region in_memory_order(const region& r) { return r.column_major() ? r.transposed() : r; }
-
-/// False only if no byte is in both. Different columns of one matrix are told apart.
-inline bool may_overlap(const region& a, const region& b) {
-  if (a.empty() || b.empty() || a.end() <= b.begin() || b.end() <= a.begin()) return false;
-  const region& low = a.begin() <= b.begin() ? a : b;
-  const region& high = a.begin() <= b.begin() ? b : a;
-  const runs lows = runs_of(in_memory_order(low));
-  const runs highs = runs_of(in_memory_order(high));
-  const std::size_t pitch = lows.pitch * low.element_bytes;
-  if (pitch == 0 || pitch != highs.pitch * high.element_bytes) return true;
-  const std::size_t offset = (high.begin() - low.begin()) % pitch;
-  return offset < lows.length * low.element_bytes ||
-         offset + highs.length * high.element_bytes > pitch;
-}
-
-/// Whether, in two regions of one size, each index names the same bytes.
-inline bool same_elements(const region& a, const region& b) {
-  if (a.data != b.data || a.element_bytes != b.element_bytes) return false;
-  if (a.contiguous() && b.contiguous()) return true;
-  return a.dims.cols == b.dims.cols && a.row_stride == b.row_stride && a.col_stride == b.col_stride;
+  return make_region(static_cast<T*>(nullptr), dims, {memory_kind::device});
 }
 
 /// Finds out where a host range or an adopted pointer really lives. A pinned host range stays a
 /// host range. Throws argument_error if the device cannot reach an adopted pointer.
 inline region resolved(region r, source_location caller) {
-  if (r.empty() || !(r.is(memory_kind::host) || r.is(memory_kind::adopted))) return r;
+  if (!(r.is(memory_kind::host) || r.is(memory_kind::adopted)) || r.empty()) return r;
   if (r.data == nullptr) refuse(caller, {"a null pointer cannot hold ", shape_text(r.dims)});
-  const memory_tag found = backend::classify(r.data, caller);
+  const memory_tag found = backend::classify(r.lowest(), caller);
   if (r.is(memory_kind::adopted) && found.kind == memory_kind::host) {
     refuse(caller, {"a view was made from ", address_text(r.data),
                     ", which is host memory that the device cannot reach; pass the host range "
                     "itself, or as_matrix of it, and it will be copied"});
   }
-  r.page_locked = r.is(memory_kind::host) && found.kind == memory_kind::pinned &&
-                  backend::classify(r.data + r.footprint() - 1, caller).kind == memory_kind::pinned;
+  r.page_locked =
+      r.is(memory_kind::host) && found.kind == memory_kind::pinned &&
+      backend::classify(r.lowest() + r.footprint() - 1, caller).kind == memory_kind::pinned;
   if (r.is(memory_kind::adopted) || found.kind != memory_kind::pinned) r.tag = found;
   return r;
 }

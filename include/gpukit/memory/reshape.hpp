@@ -10,6 +10,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -50,16 +51,14 @@ class owning_view : public matrix_view<T> {
 /// The view whose region is `reshape(region_of(source))`. It owns `source` if that is a temporary.
 template <class Source, class Reshape>
 auto reshaped(Source&& source, Reshape reshape) {
-  using element = std::conditional_t<std::is_const_v<element_of<Source>>, const value_of<Source>,
-                                     value_of<Source>>;
+  using element = viewed_element<Source>;
   const auto view_of = [&](const auto& array) {
     const region r = reshape(region_of(array));
-    return matrix_view<element>(r.tag, r.data_as<element>(), r.dims.rows, r.dims.cols, r.row_stride,
-                                r.col_stride);
+    return matrix_view<element>(r.tag, r.data_as<element>(), r.dims.rows(), r.dims.cols(),
+                                r.row_stride(), r.col_stride());
   };
   const auto view = view_of(source);  // A refusal comes before `source` is moved from.
-  if constexpr (std::is_lvalue_reference_v<Source> ||
-                (non_owning<Source> && std::is_trivially_copyable_v<plain<Source>>)) {
+  if constexpr (viewable<Source>) {
     return view;
   } else {
     const shared<plain<Source>> owner(std::forward<Source>(source));
@@ -79,25 +78,25 @@ template <detail::memory_array Source>
                              source_location caller = source_location::current()) {
   const detail::shape dims =
       detail::matrix_shape(rows.checked("row count", caller), cols.checked("column count", caller));
-  const std::size_t size = detail::checked_product(dims.rows, dims.cols, "elements", caller);
+  const std::size_t size = detail::checked_product(dims.rows(), dims.cols(), "elements", caller);
   return detail::reshaped(std::forward<Source>(source), [&](detail::region r) {
     if (r.size() != size) {
       detail::refuse(caller, {"cannot see ", r.size(), " elements as a ", shape_text(dims),
                               " matrix, which has ", size});
     }
-    if (r.contiguous()) return detail::region{r.data, r.element_bytes, dims, dims.cols, 1, r.tag};
-    if (r.dims.rank != 1 || (dims.rows != 1 && dims.cols != 1)) {
+    if (r.contiguous()) return r.by_rows(dims);
+    if (r.dims.rank != 1 || !has_matrix_layout(r) || (dims.rows() != 1 && dims.cols() != 1)) {
       detail::refuse(caller, {"a view with gaps cannot be seen as a ", shape_text(dims),
                               " matrix; copy it to a container first"});
     }
-    return dims.cols == 1 ? r : r.transposed();
+    return dims.cols() == 1 ? r : r.transposed();
   });
 }
 
 /// A matrix_view of `matrix` with rows and columns exchanged. It copies nothing. A view of a
 /// temporary keeps it alive.
 template <detail::memory_array Matrix>
-  requires(!detail::is_matrix_view<detail::plain<Matrix>>)
+  requires(!detail::is_matrix_view<detail::plain<Matrix>> && !detail::tensor<Matrix>)
 [[nodiscard]] auto transpose(Matrix&& matrix) {
   static_assert(
       detail::rank_of<Matrix>() == 2,
@@ -114,50 +113,62 @@ template <class View>
       detail::view_access::tag(m), m.data(), m.cols(), m.rows(), m.col_stride(), m.row_stride()};
 }
 
-/// The elements of a device_matrix or matrix_view as an `Mdspan`: a `cuda::std::mdspan` or
-/// `std::mdspan` of two dimensions. It copies nothing.
+/// The elements of a matrix or tensor, a container or a view, as an `Mdspan`: a `cuda::std::mdspan`
+/// or `std::mdspan` of the same rank. It copies nothing.
 ///
-/// `layout_stride` describes any matrix. Throws argument_error if `Mdspan`'s layout, fixed extents
-/// or index type cannot describe this one.
-template <detail::matrix_mdspan Mdspan, detail::stored_array Matrix>
-[[nodiscard]] Mdspan as_mdspan(Matrix&& matrix,
-                               source_location caller = source_location::current()) {
+/// `layout_stride` describes any matrix, and any tensor whose strides are positive. Throws
+/// argument_error if `Mdspan`'s layout, fixed extents or index type cannot describe this one.
+template <detail::strided_mdspan Mdspan, detail::stored_array Array>
+[[nodiscard]] Mdspan as_mdspan(Array&& array, source_location caller = source_location::current()) {
+  constexpr std::size_t rank = Mdspan::rank();
   static_assert(
-      detail::rank_of<Matrix>() == 2,
+      detail::rank_of<Array>() == 2 || detail::tensor<Array>,
       "gpukit: as_mdspan needs a matrix; see a vector as one with as_matrix(x, rows, cols)");
-  static_assert(std::is_lvalue_reference_v<Matrix> || detail::is_matrix_view<detail::plain<Matrix>>,
+  static_assert(
+      detail::same_rank<detail::tensor<Array> ? detail::rank_of<Array>() : 2, int{rank}>());
+  static_assert(detail::viewable<Array>,
                 "gpukit: an mdspan of a temporary container would dangle; give it a name");
   using index = typename Mdspan::index_type;
   using mapping = typename Mdspan::mapping_type;
-  const detail::region r = detail::region_of(matrix);
+  const detail::region r = detail::region_of(array);
+  constexpr auto element_bytes = std::ptrdiff_t{sizeof(*array.data())};
   const auto require = [&](bool holds, const char* part) {
     if (holds) return;
+    std::string strides;
+    for (std::size_t axis = 0; axis < rank; ++axis) {
+      strides += detail::text({axis == 0 ? "" : " and ", r.strides[axis] / element_bytes});
+    }
     detail::refuse(caller, {"the mdspan's ", part, " cannot describe a ", shape_text(r.dims),
-                            " matrix with strides ", r.row_stride, " and ", r.col_stride});
+                            rank == 2 ? " matrix" : " tensor", " with strides ", strides});
   };
-  const auto as_index = [&](std::size_t value) {
+  const auto as_index = [&](auto value) {
     require(detail::fits<index>(value), "index type");
     return static_cast<index>(value);
   };
-  const auto extent = [&](std::size_t fixed, std::size_t actual) {
-    require(fixed == SIZE_MAX || fixed == actual, "fixed extents");
-    return as_index(actual);
-  };
   as_index(r.footprint() / r.element_bytes);
-  const typename Mdspan::extents_type extents(extent(Mdspan::static_extent(0), r.dims.rows),
-                                              extent(Mdspan::static_extent(1), r.dims.cols));
-  if constexpr (requires(mapping m) { mapping(extents, m.strides()); }) {
-    // An mdspan's strides must be positive, even where it has no elements.
-    const decltype(std::declval<mapping>().strides()) strides{
-        as_index(r.empty() ? 1 : r.row_stride), as_index(r.empty() ? 1 : r.col_stride)};
-    return Mdspan(matrix.data(), mapping(extents, strides));
-  } else {
-    const mapping layout(extents);
-    require(r.empty() || ((r.dims.rows == 1 || layout.stride(0) == as_index(r.row_stride)) &&
-                          (r.dims.cols == 1 || layout.stride(1) == as_index(r.col_stride))),
-            "layout");
-    return Mdspan(matrix.data(), layout);
-  }
+  const auto extent = [&](std::size_t axis) {
+    const std::size_t fixed = Mdspan::static_extent(axis);
+    require(fixed == SIZE_MAX || fixed == r.dims.extents[axis], "fixed extents");
+    return as_index(r.dims.extents[axis]);
+  };
+  // An mdspan's strides must be positive, even along an axis where they are never used.
+  const auto stride = [&](std::size_t axis) {
+    const bool is_valid = r.strides[axis] > 0 && r.strides[axis] % element_bytes == 0;
+    require(is_valid || r.empty() || r.dims.extents[axis] == 1, "layout");
+    return as_index(is_valid && !r.empty() ? r.strides[axis] / element_bytes : 1);
+  };
+  return [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
+    const typename Mdspan::extents_type extents(extent(Axis)...);
+    if constexpr (requires(mapping m) { mapping(extents, m.strides()); }) {
+      const decltype(std::declval<mapping>().strides()) strides{stride(Axis)...};
+      return Mdspan(array.data(), mapping(extents, strides));
+    } else {
+      const mapping layout(extents);
+      require(r.empty() || ((extent(Axis) == 1 || layout.stride(Axis) == stride(Axis)) && ...),
+              "layout");
+      return Mdspan(array.data(), layout);
+    }
+  }(std::make_index_sequence<rank>{});
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI

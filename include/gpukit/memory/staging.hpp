@@ -160,11 +160,11 @@ inline void queue_transfer(const host_transfer& t, const queue& on, source_locat
                 on.stream, caller);
 }
 
-/// Adds `fresh` to `all`, joined with those that it overlaps on both sides, so that no byte moves
-/// twice.
-inline void add_transfer(std::vector<host_transfer>& all, host_transfer fresh) {
+/// Adds `fresh` to `transfers`, joined with those that it overlaps on both sides, so that no byte
+/// moves twice.
+inline void add_transfer(std::vector<host_transfer>& transfers, host_transfer fresh) {
   const auto number = [](const char* address) { return reinterpret_cast<std::uintptr_t>(address); };
-  std::erase_if(all, [&](const host_transfer& t) {
+  std::erase_if(transfers, [&](const host_transfer& t) {
     const std::uintptr_t begin = smaller(number(t.host), number(fresh.host));
     const std::uintptr_t end = larger(number(t.host) + t.bytes, number(fresh.host) + fresh.bytes);
     const bool is_parallel =
@@ -174,7 +174,7 @@ inline void add_transfer(std::vector<host_transfer>& all, host_transfer fresh) {
     fresh.bytes = end - begin;
     return true;
   });
-  all.push_back(fresh);
+  transfers.push_back(fresh);
 }
 
 /// Whether transfers follow the work on their queue, or are known not to depend on it.

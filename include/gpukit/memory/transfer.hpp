@@ -8,7 +8,10 @@
 #include <gpukit/core/size.hpp>
 #include <gpukit/core/trace.hpp>
 #include <gpukit/memory/allocation.hpp>
+#include <gpukit/memory/cursor.hpp>
+#include <gpukit/memory/overlap.hpp>
 #include <gpukit/memory/region.hpp>
+#include <gpukit/memory/reindexing.hpp>
 #include <gpukit/memory/staging.hpp>
 #include <gpukit/runtime/copy_account.hpp>
 #include <gpukit/runtime/queue.hpp>
@@ -19,6 +22,7 @@
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
@@ -26,11 +30,8 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 inline void copy_on_host(const region& from, const region& to) {
   if (from.contiguous() && to.contiguous()) {
     std::memmove(to.data, from.data, from.bytes());
-    return;
-  }
-  for (std::size_t i = 0; i < from.size(); ++i) {
-    std::memcpy(to.element(i / to.dims.cols, i % to.dims.cols).data,
-                from.element(i / from.dims.cols, i % from.dims.cols).data, from.element_bytes);
+  } else {
+    copy_elements(cursor(from), cursor(to), from.size(), from.element_bytes);
   }
 }
 
@@ -56,44 +57,76 @@ inline void require_usable(const region& r, bool is_written, waiting mode, sourc
   if (is_written) require_not_recording("hand data to the host", caller);
 }
 
-/// Copies runs of `length` elements. Ordinary host memory is always waited for.
-inline void copy_runs(const region& from, runs source, const region& to, runs target,
-                      const queue& on, source_location caller) {
-  const std::size_t bytes = from.element_bytes;
+/// Copies regions that line_up() has accepted, as few runs of bytes as it can. Ordinary host memory
+/// is always waited for.
+inline void copy_runs(region from, region to, const queue& on, source_location caller) {
   if (!from.is_pageable()) note_use(from.data);
   if (!to.is_pageable()) note_use(to.data);
-  if (source.length != from.size()) {
-    backend::copy({to.data, target.pitch * bytes, from.data, source.pitch * bytes,
-                   source.length * bytes, from.size() / source.length},
-                  on.stream, caller);
-  } else if (from.is_pageable() && to.is(memory_kind::device)) {
-    const host_transfer upload[] = {{from.data, to.data, from.bytes(), true}};
-    run_transfers(upload, on, transfer_order::after_queue, caller);
-    return;
-  } else if (from.is(memory_kind::device) && to.is_pageable()) {
-    const host_transfer download[] = {{to.data, from.data, from.bytes(), false}};
-    run_transfers(download, on, transfer_order::after_queue, caller);
-    return;
-  } else {
+  if (from.contiguous() && to.contiguous()) {
+    const bool uploads = from.is_pageable() && to.is(memory_kind::device);
+    if (uploads || (from.is(memory_kind::device) && to.is_pageable())) {
+      const host_transfer whole[] = {
+          {(uploads ? from : to).data, (uploads ? to : from).data, from.bytes(), uploads}};
+      return run_transfers(whole, on, transfer_order::after_queue, caller);
+    }
     backend::copy(to.data, from.data, from.bytes(), on.stream, caller);
+  } else {
+    // One call of the back end covers the last axis if that has no gaps, and the longest other.
+    pitched_copy runs{nullptr, 0, nullptr, 0, from.element_bytes, 1};
+    const auto take_axis = [&](int axis) {
+      return to.dims.extents[axis] = 1, std::exchange(from.dims.extents[axis], 1);
+    };
+    const int last = from.dims.rank - 1;
+    if (distance_of(from.strides[last]) == runs.width && to.strides[last] == from.strides[last]) {
+      runs.width *= take_axis(last);
+    }
+    int longest = last;
+    for (int axis = 0; axis < last; ++axis) {
+      if (from.dims[axis] > from.dims[longest]) longest = axis;
+    }
+    runs.to_pitch = larger(distance_of(to.strides[longest]), runs.width);
+    runs.from_pitch = larger(distance_of(from.strides[longest]), runs.width);
+    if (distance_of(from.strides[longest]) >= runs.width) runs.height = take_axis(longest);
+    cursor source(from);
+    cursor target(to);
+    for (std::size_t i = 0; i < from.size(); ++i) {
+      runs.from = source.take();
+      runs.to = target.take();
+      backend::copy(runs, on.stream, caller);
+    }
   }
   if (from.is_pageable() || to.is_pageable()) backend::wait(on.stream, caller);
 }
 
-/// Copies in one call of the back end, if the layouts and devices allow it.
+/// Gives two regions of one size the same few axes, in the order of `to`'s memory. False if a copy
+/// engine would have to transpose, reverse or repeat `from`.
+inline bool line_up(region& from, region& to) {
+  if (from.contiguous() && to.contiguous()) return true;
+  from = shaped_as(from, to.dims);
+  to = shaped_as(to, from.dims);
+  reindexing order = memory_order(to);
+  for (int place = 0; place < order.dims.rank; ++place) {
+    const int axis = order.source[place];
+    if (from.strides[axis] == 0 && to.strides[axis] == 0) order.dims.extents[place] = 1;
+  }
+  from = order.of(from);
+  to = order.of(to);
+  merge_axes({&from, &to});
+  std::ptrdiff_t least = 1;
+  for (int axis = from.dims.rank - 1; axis >= 0; --axis) {
+    if (from.strides[axis] < least) return false;
+    least = from.strides[axis];
+  }
+  return true;
+}
+
+/// Copies by the back end's own calls, if the layouts and devices allow it.
 inline bool copy_directly(region from, region to, source_location caller,
                           waiting mode = waiting::as_needed) {
   const bool both_on_devices = from.is(memory_kind::device) && to.is(memory_kind::device);
   // One device cannot reach another's pool.
   if (both_on_devices && from.tag.device != to.tag.device) return false;
-  if (from.column_major() != to.column_major()) return false;
-  from = in_memory_order(from);
-  to = in_memory_order(to);
-  runs source = runs_of(from);
-  runs target = runs_of(to);
-  if (from.contiguous()) source = {target.length, target.length};
-  if (to.contiguous()) target = {source.length, source.length};
-  if (source.length != target.length) return false;
+  if (!line_up(from, to)) return false;
 
   const on_device owner(device_for_copy(from, to, caller));
   const queue on = current_queue(caller);
@@ -101,13 +134,12 @@ inline bool copy_directly(region from, region to, source_location caller,
   if (from.is_pageable() && on.recorder != nullptr) {
     // The range may be gone when the graph runs, so the graph keeps a copy on the device.
     const allocation storage = allocation::temporary(from.bytes(), caller);
-    const region kept = from.packed_at(storage.data(), storage.tag());
-    const runs packed{source.length, source.length};
-    copy_runs(from, source, kept, packed, on.for_setup(), caller);
-    copy_runs(kept, packed, to, target, on, caller);
+    const region kept = packed_at(from, storage.data(), storage.tag());
+    copy_runs(from, kept, on.for_setup(), caller);
+    copy_runs(kept, to, on, caller);
     end_call(on, !to.is(memory_kind::device), mode, caller);
   } else {
-    copy_runs(from, source, to, target, on, caller);
+    copy_runs(from, to, on, caller);
     if (!from.is_pageable() && !to.is_pageable()) end_call(on, !both_on_devices, mode, caller);
   }
   return true;
@@ -117,11 +149,11 @@ inline bool copy_directly(region from, region to, source_location caller,
 inline void copy_through_host(const region& from, const region& to, source_location caller) {
   const bool to_host = to.is_pageable();
   const bool read_first = !from.is_pageable() || may_overlap(from, to);
-  std::vector<char> source_bytes(read_first ? from.bytes() : 0);
+  std::vector<char> source_bytes(read_first ? from.distinct_size() * from.element_bytes : 0);
   std::vector<char> target_bytes(to_host ? 0 : to.bytes());
   const region source =
-      read_first ? from.packed_at(source_bytes.data(), {memory_kind::host}) : from;
-  const region target = to_host ? to : to.packed_at(target_bytes.data(), {memory_kind::host});
+      read_first ? packed_at(from, source_bytes.data(), {memory_kind::host}) : from;
+  const region target = to_host ? to : packed_at(to, target_bytes.data(), {memory_kind::host});
   if (!from.is_pageable()) {
     copy_directly(from, source, caller);
   } else if (read_first) {
@@ -142,8 +174,9 @@ inline void copy_resolved(const region& from, const region& to, source_location 
   const bool all_on_host = from.is_pageable() && to.is_pageable();
   if (!all_on_host && may_overlap(from, to)) {
     const on_device owner(device_for_copy(from, to, caller));
-    const allocation storage = allocation::temporary(from.bytes(), caller);
-    const region saved = from.packed_at(storage.data(), storage.tag());
+    const allocation storage =
+        allocation::temporary(from.distinct_size() * from.element_bytes, caller);
+    const region saved = packed_at(from, storage.data(), storage.tag());
     copy_directly(from, saved, caller, mode);
     if (!copy_directly(saved, to, caller, mode)) copy_through_host(saved, to, caller);
   } else if (all_on_host || !copy_directly(from, to, caller, mode)) {
@@ -154,6 +187,7 @@ inline void copy_resolved(const region& from, const region& to, source_location 
 inline void copy_region(const region& from, const region& to, source_location caller,
                         waiting mode = waiting::as_needed) {
   common_shape(from.dims, to.dims, caller);
+  require_distinct_elements(to, caller);
   copy_resolved(resolved(from, caller), resolved(to, caller), caller, mode);
 }
 

@@ -1,5 +1,5 @@
 /// \file
-/// What the three views share: a pointer that knows which side may follow it.
+/// What the views share: a pointer that knows which side may follow it.
 #pragma once
 
 #include <gpukit/backend/language.hpp>
@@ -18,6 +18,15 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 /// Whether a view of `From` converts to one of `To`: it may only gain `const`.
 template <class From, class To>
 concept adds_const = std::is_same_v<const From, To> && !std::is_const_v<From>;
+
+/// A `std::mdspan` or `cuda::std::mdspan` with strides and plain references.
+template <class M>
+concept strided_mdspan = requires(const M& m) {
+  requires std::is_same_v<typename M::data_handle_type, typename M::element_type*>;
+  requires std::is_same_v<typename M::reference, typename M::element_type&>;
+  requires M::is_always_strided();
+  m.data_handle();
+};
 
 /// A view's memory_tag, followed by a pattern that lets a graph find the view among the bytes of a
 /// lambda or a struct. In every view it comes straight after the pointer, and before a size.

@@ -30,10 +30,10 @@ namespace gpukit::inline GPUKIT_ABI {
 /// Every device that this process can see; empty if there is none.
 [[nodiscard]] inline std::vector<device_info> devices(
     source_location caller = source_location::current()) {
-  std::vector<device_info> all(static_cast<std::size_t>(detail::backend::count_devices().count));
+  std::vector<device_info> found(static_cast<std::size_t>(detail::backend::count_devices().count));
   int index = 0;
-  for (device_info& device : all) device = detail::backend::info_of(index++, caller);
-  return all;
+  for (device_info& device : found) device = detail::backend::info_of(index++, caller);
+  return found;
 }
 
 /// The device that this thread's calls use. Throws no_device if there is none.

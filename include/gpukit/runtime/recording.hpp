@@ -64,13 +64,13 @@ class recording : immovable {
   /// Notes that the recorded work reads or writes the allocation that `address` lies in.
   [[gnu::cold, gnu::noinline]] void note_use(const void* address) {
     const lock held(uses().guard);
-    std::vector<use>& all = uses().by_address;
+    std::vector<use>& known = uses().by_address;
     const auto at = reinterpret_cast<std::uintptr_t>(address);
     std::size_t i = uses().first_from(at);
-    for (; i < all.size() && all[i].address == at; ++i) {
-      if (all[i].user == this) return;
+    for (; i < known.size() && known[i].address == at; ++i) {
+      if (known[i].user == this) return;
     }
-    all.insert(all.begin() + static_cast<std::ptrdiff_t>(i), {at, this});
+    known.insert(known.begin() + static_cast<std::ptrdiff_t>(i), {at, this});
     uses().publish_count();
     uses_memory_ = true;
   }
@@ -80,12 +80,12 @@ class recording : immovable {
                            const recording* new_owner = nullptr) noexcept {
     if (__atomic_load_n(&uses().count, __ATOMIC_RELAXED) == 0) return;
     const lock held(uses().guard);
-    const std::vector<use>& all = uses().by_address;
+    const std::vector<use>& known = uses().by_address;
     const auto begin = reinterpret_cast<std::uintptr_t>(data);
     const std::size_t end = uses().first_from(begin + bytes);
     for (std::size_t i = uses().first_from(begin); i < end; ++i) {
-      if (all[i].user == new_owner) continue;
-      __atomic_store_n(&all[i].user->lost_bytes_, bytes, __ATOMIC_RELAXED);
+      if (known[i].user == new_owner) continue;
+      __atomic_store_n(&known[i].user->lost_bytes_, bytes, __ATOMIC_RELAXED);
     }
   }
 

@@ -24,7 +24,7 @@ auto find_first(const Node& answers, source_location caller) {
   constexpr unsigned length = pack_length(widest_of<reader>);
   constexpr std::size_t tile = std::size_t{find_threads} * find_batch * length;
   const shape dims = answers.dims(caller);
-  std::optional<decltype(located<Node::rank>(0, 1))> found;
+  std::optional<decltype(located<Node::rank, Node::is_tensor>(0, dims))> found;
   if (dims.size() == 0) return found;
   require_not_recording("hand data to the host", caller);
 
@@ -39,7 +39,7 @@ auto find_first(const Node& answers, source_location caller) {
       find_resident_blocks;
   call.for_each_chunk(dims.size(), [&](std::size_t first, std::size_t end) {
     if (first != 0 && match() != UINT64_MAX) return false;
-    with_best_loads<length>(answers.bind(call.regions()), [&]<class Reader>(const Reader& in) {
+    with_best_reader<length>(call, answers, [&]<class Reader>(const Reader& in) {
       enqueue(call, find_kernel<length, Reader>, smaller(divide_up(end - first, tile), resident),
               find_threads, in, first, end, in.template can_pack<length>(),
               cell.data_as<std::uint64_t>());
@@ -48,7 +48,7 @@ auto find_first(const Node& answers, source_location caller) {
   });
   call.finish();
   if (const std::uint64_t index = match(); index != UINT64_MAX) {
-    found = located<Node::rank>(index, dims.cols);
+    found = located<Node::rank, Node::is_tensor>(index, dims);
   }
   return found;
 }

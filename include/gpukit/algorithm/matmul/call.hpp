@@ -11,6 +11,7 @@
 #include <gpukit/core/shape.hpp>
 #include <gpukit/elementwise/assign.hpp>
 #include <gpukit/elementwise/make.hpp>
+#include <gpukit/elementwise/strided_copy.hpp>
 #include <gpukit/execution/operation.hpp>
 #include <gpukit/memory/array.hpp>
 
@@ -85,24 +86,39 @@ auto rules_for(const S& semiring) {
 
 template <class A, class B>
 shape product_shape(const A& a, const B& b, source_location caller) {
-  static_assert(rank_of<A>() == 2,
+  static_assert(at_most_matrix<A>() && at_most_matrix<B>());
+  static_assert(rank_of<A>() >= 2,
                 "gpukit: matmul's first operand must be a matrix; see a vector as one with "
                 "as_matrix(x, rows, cols)");
   const shape left = shape_of(a, caller);
   const shape right = shape_of(b, caller);
-  if (left.cols != right.rows) {
+  if (left.cols() != right.rows()) {
     refuse(caller,
            {"cannot multiply ", shape_text(left), " by ", shape_text(right), ": the first has ",
-            left.cols, " columns, but the second has ", right.rows, " rows"});
+            left.cols(), " columns, but the second has ", right.rows(), " rows"});
   }
-  checked_product(left.rows, right.cols, "elements", caller);
-  return {left.rows, right.cols, right.rank};
+  checked_product(left.rows(), right.cols(), "elements", caller);
+  return with_rows(right, left.rows());
 }
 
 /// The operand for a factor of a product or a system.
 template <class A>
-operand matrix_operand(const A& a, source_location caller) {
-  return whole_operand(a, access::read, caller);
+operand matrix_operand(const A& a, source_location caller, access use = access::read) {
+  if constexpr (tensor<A> && strided_array<A>) {
+    return whole_operand<has_matrix_layout>(a, use, caller);
+  } else {
+    return whole_operand(a, use, caller);
+  }
+}
+
+/// The operand for a product or a solution, which is written once and may be in pinned memory.
+template <class C>
+operand matrix_result(const C& c, access use, source_location caller,
+                      visiting order = visiting::in_step) {
+  static_assert(at_most_matrix<C>());
+  operand result = matrix_operand(c, caller, use);
+  result.order = order;
+  return result;
 }
 
 template <class A, class B, class Ring, class C, class Mode>
@@ -110,11 +126,12 @@ matmul_problem<value_of<A>, value_of<B>, C, Ring> problem_of(
     const region& a, const region& b, const region& c, const product_rules<Ring, C, Mode>& rules) {
   static_assert(std::is_convertible_v<typename Ring::product, C>,
                 "gpukit: the product's elements do not convert to the output's");
-  return {{a.data_as<value_of<A>>(), c.dims.rows, a.row_stride, a.col_stride},
-          {b.data_as<value_of<B>>(), c.dims.cols, b.col_stride, b.row_stride},
-          a.dims.cols,
-          {c.data_as<C>(), c.dims.rows, c.dims.cols, c.row_stride, c.col_stride, rules.finish},
-          rules.ring};
+  return {
+      {a.data_as<value_of<A>>(), c.dims.rows(), a.row_stride(), a.col_stride()},
+      {b.data_as<value_of<B>>(), c.dims.cols(), b.col_stride(), b.row_stride()},
+      a.dims.cols(),
+      {c.data_as<C>(), c.dims.rows(), c.dims.cols(), c.row_stride(), c.col_stride(), rules.finish},
+      rules.ring};
 }
 
 /// `how` is nothing, options or a semiring.
@@ -124,14 +141,15 @@ void multiply(const A& a, const B& b, C& c, source_location caller, const How&..
   const auto rules = rules_for<A, B, value_of<C>>(how...);
   const shape dims = product_shape(a, b, caller);
   const region target = region_of(c, caller);
-  common_shape(matrix_shape(dims.rows, dims.cols), target.dims, caller);
+  common_shape(matrix_shape(dims.rows(), dims.cols()), target.dims, caller);
   if (target.empty()) return;
 
-  const operand out{target, rules.finish.has_beta ? access::update : access::write};
+  const operand out =
+      matrix_result(c, rules.finish.has_beta ? access::update : access::write, caller);
   operation call({.caller = caller,
                   .operands = {matrix_operand(a, caller), matrix_operand(b, caller), out},
                   .runs_user_code = rules.runs_user_code});
-  enqueue_matmul(call, problem_of<A, B>(call[0], call[1], call[2].shaped_as(dims), rules),
+  enqueue_matmul(call, problem_of<A, B>(call[0], call[1], shaped_as(call[2], dims), rules),
                  rules.mode);
   call.finish();
 }
@@ -139,7 +157,7 @@ void multiply(const A& a, const B& b, C& c, source_location caller, const How&..
 /// A device_matrix of `T`, or a device_vector if `b` is a vector.
 template <class T, class A, class B, class... How>
 auto new_product(const A& a, const B& b, source_location caller, const How&... how) {
-  auto c = make_container<T, rank_of<B>()>(product_shape(a, b, caller), caller);
+  auto c = make_container<T, rank_of<B>(), A, B>(product_shape(a, b, caller), caller);
   detail::multiply(a, b, c, caller, how...);
   return c;
 }
@@ -150,14 +168,17 @@ matmul_plan foresee(const A& a, const B& b, const region& target, source_locatio
                     const How&... how) {
   const auto rules = rules_for<A, B, T>(how...);
   const shape dims = product_shape(a, b, caller);
-  common_shape(matrix_shape(dims.rows, dims.cols), target.dims, caller);
+  common_shape(matrix_shape(dims.rows(), dims.cols()), target.dims, caller);
   if (target.empty()) return {};
 
   operation call(caller);
   operand out{target, access::write};
-  if (target.data == nullptr) out.computed_size = target.size();
+  if (target.data == nullptr || !has_matrix_layout(target)) {
+    out.memory = fresh_region<T>(target.dims);
+    out.kind = operand_kind::computed;
+  }
   call.prepare({caller, {matrix_operand(a, caller), matrix_operand(b, caller), out}});
-  return plan_of(call, problem_of<A, B>(call[0], call[1], call[2].shaped_as(dims), rules),
+  return plan_of(call, problem_of<A, B>(call[0], call[1], shaped_as(call[2], dims), rules),
                  rules.mode);
 }
 

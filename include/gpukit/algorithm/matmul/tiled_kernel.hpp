@@ -48,9 +48,9 @@ class thread_tile {
 
   __device__ GPUKIT_INLINE void multiply(const typename Problem::ring_type& ring, unsigned set) {
     GPUKIT_UNROLL for (unsigned i = 0; i < Tile::thread_rows; ++i) {
-      GPUKIT_UNROLL for (unsigned along = 0; along < Tile::thread_cols; ++along) {
+      GPUKIT_UNROLL for (unsigned rightward = 0; rightward < Tile::thread_cols; ++rightward) {
         // Back and forth, so that each product shares an operand with the last.
-        const unsigned j = i % 2 == 0 ? along : Tile::thread_cols - 1 - along;
+        const unsigned j = i % 2 == 0 ? rightward : Tile::thread_cols - 1 - rightward;
         sums_[i][j] = add_product(ring, sums_[i][j], a_[set][i / group][i % group],
                                   b_[set][j / group][j % group]);
       }

@@ -17,10 +17,10 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-template <class T>
-strided_layout<T> layout_of(const T* data, const shape& dims, std::size_t row_stride,
-                            std::size_t col_stride) {
-  return strided_layout<T>::of(make_region(data, dims, row_stride, col_stride, {}));
+template <int Axes, class T>
+strided_layout<T, Axes> layout_of(const T* data, const shape& dims, std::size_t row_stride,
+                                  std::size_t col_stride) {
+  return strided_layout<T, Axes>::of(make_region(data, dims, row_stride, col_stride, {}));
 }
 
 /// An element of the matrix times one of the vector, with A's on the left.
@@ -104,21 +104,21 @@ void enqueue_matrix_vector(operation& call, const Problem& problem, const matmul
                                   matrix_is_a ? problem.out.row_stride : problem.out.col_stride,
                                   problem.out.finish, problem.ring};
   if (matrix.k_stride == 1 || matrix.outer == 1) {
-    enqueue_along_axis<true>(
-        call, row_products<Problem, M, V>{matrix, vector, {problem.ring, matrix_is_a}},
-        matrix_shape(matrix.outer, problem.k), fold, store);
+    enqueue_along_axes<matrix_kernels{.rows = true}>(
+        call, row_products<Problem, M, V>{matrix, vector, {problem.ring, matrix_is_a}}, 0,
+        {matrix_shape(matrix.outer, problem.k), 2}, fold, store);
     return;
   }
-  using matrix_reader = memory_reader<M, true>;
-  using vector_reader = remap_reader<as_each_column, memory_reader<V, true>>;
+  using matrix_reader = memory_reader<M, 2>;
+  using vector_reader = remap_reader<as_each_column, memory_reader<V, 1>>;
   const shape dims = matrix_shape(problem.k, matrix.outer);
-  const matrix_reader m{layout_of(matrix.data, dims, matrix.k_stride, matrix.outer_stride)};
-  const vector_reader v{{layout_of(vector.data, vector_shape(problem.k), vector.k_stride, 1)},
-                        {divider::by(dims.cols)}};
+  const matrix_reader m{layout_of<2>(matrix.data, dims, matrix.k_stride, matrix.outer_stride)};
+  const vector_reader v{{layout_of<1>(vector.data, vector_shape(problem.k), vector.k_stride, 1)},
+                        {divider::by(dims.cols())}};
   const map_reader<sum, product_term<Problem>, std::index_sequence<0, 1>, matrix_reader,
                    vector_reader>
       terms{{m}, {v}, {problem.ring, matrix_is_a}};
-  enqueue_along_axis<false>(call, terms, dims, fold, store);
+  enqueue_along_axes<matrix_kernels{.columns = true}>(call, terms, 0, {dims, 1}, fold, store);
 }
 
 /// Element `i` of a column times a row.
@@ -148,9 +148,9 @@ void enqueue_vector_shaped(operation& call, const Problem& problem) {
   if (problem.k == 1) {
     const shape dims = matrix_shape(problem.a.outer, problem.b.outer);
     enqueue_assign<assign_tile_for<sizeof(element)>>(
-        call, layout_of(problem.out.c, dims, problem.out.row_stride, problem.out.col_stride),
-        generated_reader<element, outer_product_at<Problem>>{{problem, divider::by(dims.cols)}}, 0,
-        dims.size());
+        call, layout_of<2>(problem.out.c, dims, problem.out.row_stride, problem.out.col_stride),
+        generated_reader<element, outer_product_at<Problem>>{{problem, divider::by(dims.cols())}},
+        0, dims.size());
   } else if (problem.b.outer == 1) {
     enqueue_matrix_vector(call, problem, problem.a, problem.b, true);
   } else {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <gpukit/algorithm/reduce/for_each_pack.hpp>
+#include <gpukit/algorithm/reduce/partial_totals.hpp>
 #include <gpukit/algorithm/reduce/tuning.hpp>
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
@@ -25,21 +26,21 @@ struct column_plan {
   unsigned down;    ///< and down it: no more than a part has rows.
 
   static column_plan over(const shape& dims, unsigned length, unsigned threads, bool may_split) {
-    const std::size_t packs = dims.cols / length;
+    const std::size_t packs = dims.cols() / length;
     // A small matrix gets narrow strips and few rows a thread: it waits on latency, not bandwidth.
     const bool large = dims.size() >= axis_threads_wanted * 8;
     const std::size_t narrow = dims.size() >= axis_threads_wanted ? 8 : 2;
     const std::size_t narrowest = large ? 32 : narrow;
     const std::size_t down =
-        smaller(threads / smaller(packs, narrowest), divide_up(dims.rows, large ? 16 : 8));
+        smaller(threads / smaller(packs, narrowest), divide_up(dims.rows(), large ? 16 : 8));
     const std::size_t across = smaller(packs, threads / down);
     const std::size_t strips = divide_up(packs, across);
     const auto parts = larger<std::size_t>(
-        may_split ? smaller(axis_threads_wanted / threads / strips, dims.rows / (down * 32)) : 1,
+        may_split ? smaller(axis_threads_wanted / threads / strips, dims.rows() / (down * 32)) : 1,
         1);
-    return {dims.rows,
-            dims.cols,
-            dims.rows / parts,
+    return {dims.rows(),
+            dims.cols(),
+            dims.rows() / parts,
             static_cast<unsigned>(parts),
             static_cast<unsigned>(smaller(strips, max_grid_blocks + 1)),
             static_cast<unsigned>(across),
@@ -59,7 +60,7 @@ __device__ GPUKIT_INLINE typename Fold::total_type merge_down(Slots& slots, unsi
 /// With one part it calls `store(col, total)`, and otherwise fills `partials`, parts x cols.
 template <unsigned N, unsigned Threads, class Reader, class Fold, class Store>
 __global__ void __launch_bounds__(Threads)
-    column_kernel(const Reader in, const column_plan plan, const Fold fold,
+    column_kernel(const Reader in, std::size_t first, const column_plan plan, const Fold fold,
                   typename Fold::total_type* partials, const Store store) {
   using total_type = typename Fold::total_type;
   GPUKIT_SHARED_VARIABLE(slots, shared_array<total_type, std::size_t{Threads} * N>);
@@ -71,7 +72,7 @@ __global__ void __launch_bounds__(Threads)
   if (y < plan.down && col < plan.cols) {
     const std::size_t top = part * plan.part_rows;
     auto totals = zero_bits<pack<total_type, N>>();
-    for_each_pack<N>(in, col, plan.cols, top + y, plan.down,
+    for_each_pack<N>(in, first + col, plan.cols, top + y, plan.down,
                      part + 1 == plan.parts ? plan.rows : top + plan.part_rows,
                      [&](const auto& values, std::size_t row, bool is_first) {
                        GPUKIT_UNROLL for (unsigned k = 0; k < N; ++k) {
@@ -102,20 +103,20 @@ __global__ void __launch_bounds__(Threads)
   }
 }
 
-/// As enqueue_rows() in row_kernel.hpp.
+/// Folds the columns of the matrix of `dims` that starts at index `first`. Both that and the number
+/// of columns are multiples of `N`.
 template <unsigned N, class Reader, class Fold, class Store>
-shape enqueue_columns(operation& call, const Reader& in, const shape& dims, const Fold& fold,
-                      const Store& store, typename Fold::total_type** partials) {
+partial_totals enqueue_columns(const operation& call, const Reader& in, std::size_t first,
+                               const shape& dims, const Fold& fold, const Store& store,
+                               bool may_split = true) {
   using total_type = typename Fold::total_type;
   constexpr unsigned threads =
       count_within(std::size_t{32} * 1024, N * sizeof(total_type), 32, axis_threads);
-  const column_plan plan = column_plan::over(dims, N, threads, partials != nullptr);
-  const shape left = matrix_shape(plan.parts == 1 ? 0 : plan.parts, dims.cols);
-  auto* const room =
-      static_cast<total_type*>(call.scratch(left.size() * sizeof(total_type)).data());
+  const column_plan plan = column_plan::over(dims, N, threads, may_split);
+  partial_totals left = partial_totals::of<total_type>(plan.parts, plan.cols, call.caller());
   enqueue(call, column_kernel<N, threads, Reader, Fold, Store>,
-          std::size_t{plan.strips} * plan.parts, threads, in, plan, fold, room, store);
-  if (partials != nullptr) *partials = room;
+          std::size_t{plan.strips} * plan.parts, threads, in, first, plan, fold,
+          left.data<total_type>(), store);
   return left;
 }
 

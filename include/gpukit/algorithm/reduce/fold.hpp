@@ -6,6 +6,7 @@
 /// `empty(caller)`, the result of no elements. The one here folds by an operator.
 #pragma once
 
+#include <gpukit/algorithm/reduce/tuning.hpp>
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
@@ -61,6 +62,28 @@ struct operator_fold {
     }
   }
 };
+
+/// Whether a fold's totals hold an element's index. It then has `shifted(total, by)`.
+template <class Fold>
+concept counts_indices = requires { &Fold::shifted; };
+
+/// `total` as it would be if its elements' indices were greater `by` this much.
+template <class Fold, class Total>
+__device__ GPUKIT_INLINE Total shifted([[maybe_unused]] const Fold& fold, const Total& total,
+                                       [[maybe_unused]] std::size_t by) {
+  if constexpr (counts_indices<Fold>) {
+    return fold.shifted(total, by);
+  } else {
+    return total;
+  }
+}
+
+template <class Fold>
+constexpr bool valid_fold() {
+  static_assert(sizeof(typename Fold::total_type) <= max_accumulator_bytes,
+                "gpukit: a reduction's result can have at most 1,024 bytes");
+  return valid_element<typename Fold::total_type>();
+}
 
 /// Folds the partial totals of `Fold`. It is also the operator that merges two of them.
 template <class Fold>

@@ -24,12 +24,12 @@ __device__ GPUKIT_INLINE pack<typename Reader::value_type, N> read_pack(const Re
   }
 }
 
-/// Calls `take(values, place, is_first)` for the packs at `offset + place * scale`, where `place`
+/// Calls `use(values, place, is_first)` for the packs at `offset + place * scale`, where `place`
 /// goes from `first` by `step` to before `end`. Several loads are in flight at once.
-template <unsigned N, bool Batched = true, class Reader, class Take>
+template <unsigned N, bool Batched = true, class Reader, class Use>
 __device__ GPUKIT_INLINE void for_each_pack(const Reader& in, std::size_t offset, std::size_t scale,
                                             std::size_t first, std::size_t step, std::size_t end,
-                                            Take take) {
+                                            Use use) {
   constexpr unsigned batch = Batched ? axis_batch<typename Reader::value_type, N> : 1;
   std::size_t place = first;
   GPUKIT_NO_UNROLL for (; Batched && place + (batch - 1) * step < end; place += batch * step) {
@@ -38,10 +38,10 @@ __device__ GPUKIT_INLINE void for_each_pack(const Reader& in, std::size_t offset
       values[p] = read_pack<N>(in, offset + (place + p * step) * scale);
     }
     GPUKIT_UNROLL for (unsigned p = 0; p < batch; ++p)
-      take(values[p], place + p * step, p == 0 && place == first);
+      use(values[p], place + p * step, p == 0 && place == first);
   }
   GPUKIT_NO_UNROLL for (; place < end; place += step)
-    take(read_pack<N>(in, offset + place * scale), place, place == first);
+    use(read_pack<N>(in, offset + place * scale), place, place == first);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -171,7 +171,7 @@ void enqueue_reduce(operation& call, const Node& node, std::size_t size, const F
         plan.workspace = workspace_for(call, plan.blocks * sizeof(total_type), end == size);
       }
       plan.first_block = static_cast<unsigned>(first / stretch);
-      with_best_loads<Tile::length>(node.bind(call.regions()), [&]<class Reader>(const Reader& in) {
+      with_best_reader<Tile::length>(call, node, [&]<class Reader>(const Reader& in) {
         plan.packed = in.template can_pack<Tile::length>();
         enqueue(call, reduce_kernel<Tile, Reader, Fold, Finish>, divide_up(end - first, stretch),
                 Tile::threads, in, plan, fold, finish);

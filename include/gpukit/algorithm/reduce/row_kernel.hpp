@@ -5,6 +5,7 @@
 
 #include <gpukit/algorithm/reduce/fold.hpp>
 #include <gpukit/algorithm/reduce/for_each_pack.hpp>
+#include <gpukit/algorithm/reduce/partial_totals.hpp>
 #include <gpukit/algorithm/reduce/tuning.hpp>
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
@@ -41,12 +42,12 @@ struct row_plan {
   }
 };
 
-/// With one part a row it calls `store(row, total)`, and otherwise fills `partials`, rows x parts.
+/// With one part a row it calls `store(row, total)`, and otherwise fills `partials`, parts x rows.
 /// Neighbouring warps take the same part of different rows, so a vector that all rows use stays in
 /// cache.
 template <unsigned N, bool Batched, class Reader, class Fold, class Store>
 __global__ void __launch_bounds__(axis_threads)
-    row_kernel(const Reader in, const row_plan plan, const Fold fold,
+    row_kernel(const Reader in, std::size_t first, const row_plan plan, const Fold fold,
                typename Fold::total_type* partials, const Store store) {
   using total_type = typename Fold::total_type;
   const unsigned lanes = 1U << plan.lane_bits;
@@ -60,15 +61,16 @@ __global__ void __launch_bounds__(axis_threads)
   if (active) {
     const std::size_t begin = part * plan.part_cols;
     const std::size_t end = part + 1 == plan.parts ? plan.cols : begin + plan.part_cols;
-    const auto take = [&](const auto& values, std::size_t col, bool is_first) {
+    const auto add = [&](const auto& values, std::size_t col, bool is_first) {
       total = is_first ? fold.start(values[0], col) : fold.add(total, values[0], col);
       GPUKIT_UNROLL for (unsigned k = 1; k < N; ++k)
         total = fold.add(total, values[k], col + k);
     };
     if constexpr (reads_by_row<Reader>) {
-      for_each_pack<N, Batched>(in.row(row), 0, 1, begin + lane * N, lanes * N, end, take);
+      for_each_pack<N, Batched>(in.row(row), 0, 1, begin + lane * N, lanes * N, end, add);
     } else {
-      for_each_pack<N, Batched>(in, row * plan.cols, 1, begin + lane * N, lanes * N, end, take);
+      for_each_pack<N, Batched>(in, first + row * plan.cols, 1, begin + lane * N, lanes * N, end,
+                                add);
     }
   }
   GPUKIT_NO_UNROLL for (unsigned distance = 1; distance < lanes; distance *= 2) {
@@ -80,29 +82,25 @@ __global__ void __launch_bounds__(axis_threads)
   if (plan.parts == 1) {
     store(row, total);
   } else {
-    partials[row * plan.parts + part] = total;
+    partials[part * plan.rows + row] = total;
   }
 }
 
-/// Returns the shape of the partial totals that it left in `partials`, which is empty if it has
-/// stored the results. `cols` is a multiple of `N`.
+/// Folds the rows of the matrix of `dims` that starts at index `first`. Both that and the number of
+/// columns are multiples of `N`.
 template <unsigned N, class Reader, class Fold, class Store>
-shape enqueue_rows(operation& call, const Reader& in, const shape& dims, const Fold& fold,
-                   const Store& store, typename Fold::total_type** partials) {
+partial_totals enqueue_rows(const operation& call, const Reader& in, std::size_t first,
+                            const shape& dims, const Fold& fold, const Store& store) {
   using total_type = typename Fold::total_type;
-  row_plan plan = row_plan::over(dims.rows, dims.cols, N);
-  if (partials == nullptr) plan.parts = 1;
-  const shape left = matrix_shape(dims.rows, plan.parts == 1 ? 0 : plan.parts);
-  auto* const room =
-      static_cast<total_type*>(call.scratch(left.size() * sizeof(total_type)).data());
+  const row_plan plan = row_plan::over(dims.rows(), dims.cols(), N);
+  partial_totals left = partial_totals::of<total_type>(plan.parts, plan.rows, call.caller());
   // Rows too short for a batch need many threads instead, which a product's registers would
   // prevent.
   constexpr bool batch_short_rows = !reads_by_row<Reader> || N == 1;
-  const auto kernel = dims.cols < 4 * N ? row_kernel<N, batch_short_rows, Reader, Fold, Store>
-                                        : row_kernel<N, true, Reader, Fold, Store>;
-  enqueue(call, kernel, divide_up(dims.rows * plan.parts, axis_threads >> plan.lane_bits),
-          axis_threads, in, plan, fold, room, store);
-  if (partials != nullptr) *partials = room;
+  const auto kernel = dims.cols() < 4 * N ? row_kernel<N, batch_short_rows, Reader, Fold, Store>
+                                          : row_kernel<N, true, Reader, Fold, Store>;
+  enqueue(call, kernel, divide_up(dims.rows() * plan.parts, axis_threads >> plan.lane_bits),
+          axis_threads, in, first, plan, fold, left.data<total_type>(), store);
   return left;
 }
 

@@ -1,9 +1,7 @@
 /// \file
-/// Runs a fold over a whole array or along an axis, from its operands to its result.
+/// Runs a fold over a whole array, from its operands to its result.
 #pragma once
 
-#include <gpukit/algorithm/axis.hpp>
-#include <gpukit/algorithm/reduce/along_axis.hpp>
 #include <gpukit/algorithm/reduce/finish.hpp>
 #include <gpukit/algorithm/reduce/kernel.hpp>
 #include <gpukit/algorithm/reduce/tuning.hpp>
@@ -11,20 +9,11 @@
 #include <gpukit/elementwise/node.hpp>
 #include <gpukit/execution/operation.hpp>
 #include <gpukit/memory/array.hpp>
-#include <gpukit/memory/device_vector.hpp>
-#include <gpukit/memory/fill.hpp>
 #include <gpukit/memory/mailbox.hpp>
 
 #include <cstddef>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
-
-template <class Fold>
-constexpr bool valid_fold() {
-  static_assert(sizeof(typename Fold::total_type) <= max_accumulator_bytes,
-                "gpukit: a reduction's result can have at most 1,024 bytes");
-  return valid_element<typename Fold::total_type>();
-}
 
 /// Folds the `size` elements of `node`, of which there is at least one. The last thread calls
 /// `finish_at(place)`, where `place` is the region that `target` is given.
@@ -51,52 +40,6 @@ typename Fold::result_type run_fold(const Node& node, const Fold& fold, source_l
   const mailbox box(as_words<result>::count, caller);
   fold_whole(call, node, size, fold, {}, [&](const region&) { return post_to_host{box.words()}; });
   return box.collect<result>(call.on(), caller);
-}
-
-template <class Fold>
-struct store_result {
-  Fold fold;
-  std::size_t count;
-  typename Fold::result_type* results;
-
-  __device__ void operator()(std::size_t i, const typename Fold::total_type& total) const {
-    results[i] = fold.finish(total, count);
-  }
-};
-
-template <class Node>
-concept matrix_in_memory = Node::may_transpose && requires(const Node& node) { node.holder; };
-
-template <class Node, class Fold, bool PerRow>
-device_vector<typename Fold::result_type> run_fold(const Node& node, const Fold& fold,
-                                                   axis<PerRow> /*along*/, source_location caller) {
-  static_assert(has_axes<Node::rank>() && valid_fold<Fold>());
-  const shape dims = node.dims(caller);
-  device_vector<typename Fold::result_type> results(PerRow ? dims.rows : dims.cols, no_init,
-                                                    caller);
-  if (dims.size() == 0) {
-    if (results.empty()) return results;
-    const auto value = fold.empty(caller);
-    fill_region(results.memory_region(), &value, caller);
-    return results;
-  }
-  statement work = reading(node, visiting::in_step, caller);
-  work.runs_user_code |= Fold::runs_user_code;
-  operation call(std::move(work));
-  auto in = node.bind(call.regions());
-  const store_result<Fold> store{fold, PerRow ? dims.cols : dims.rows, results.data()};
-  if constexpr (matrix_in_memory<Node>) {
-    // The rows of a transposed view are the columns of what is in memory.
-    if (in.width.cols != 1 && in.col_stride != 1) {
-      in = {{in.data, divider::by(dims.rows), in.col_stride, in.row_stride}};
-      enqueue_along_axis<!PerRow>(call, in, matrix_shape(dims.cols, dims.rows), fold, store);
-      call.finish();
-      return results;
-    }
-  }
-  enqueue_along_axis<PerRow>(call, in, dims, fold, store);
-  call.finish();
-  return results;
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -36,6 +36,9 @@ struct index_of_extreme {
   __device__ GPUKIT_INLINE total_type merge(const total_type& a, const total_type& b) const {
     return a.index < b.index ? add(a, b.value, b.index) : add(b, a.value, a.index);
   }
+  __device__ GPUKIT_INLINE total_type shifted(const total_type& best, std::size_t by) const {
+    return {best.index + by, best.value};
+  }
   __device__ result_type finish(const total_type& best, std::size_t /*count*/) const {
     return best.index;
   }

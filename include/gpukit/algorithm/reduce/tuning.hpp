@@ -3,7 +3,9 @@
 /// depend on the types alone, never on the device.
 #pragma once
 
+#include <cstdlib>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/shape.hpp>
 #include <gpukit/core/size.hpp>
 #include <gpukit/kernel/pack.hpp>
 
@@ -68,6 +70,48 @@ inline constexpr unsigned axis_threads = 256;
 /// Long rows and columns are cut into parts until there is work for this many threads: twice what
 /// an H100 holds.
 inline constexpr std::size_t axis_threads_wanted = std::size_t{1} << 19;
+
+inline std::size_t knob(const char* name, std::size_t usual) {
+  const char* v = std::getenv(name);
+  return v ? std::strtoull(v, nullptr, 10) : usual;
+}
+/// Whether rows of this many packs keep enough loads in flight in the row kernel.
+inline bool suits_packed_rows(std::size_t packs) { return packs >= knob("PACKED_ROW", 1); }
+
+/// Rows that cannot be read in packs go to the tile kernel if they are shorter than this.
+#define least_unpacked_row knob("UNPACKED_ROW", 256)
+
+inline bool suits_unpacked_columns(const shape& dims) {
+  return dims.size() < knob("UNPACKED_COLS", 1 << 22);
+}
+
+/// Each of `Threads` threads of the tile kernel keeps `Each` totals.
+template <unsigned Threads, unsigned Each, unsigned ResidentBlocks>
+struct fold_tile {
+  static constexpr unsigned threads = Threads;
+  static constexpr unsigned each = Each;
+  static constexpr unsigned elements = Threads * Each;
+  static constexpr unsigned resident_blocks = ResidentBlocks;
+};
+
+#ifndef FT
+#define FT 256
+#define FE 16
+#define FR 4
+#endif
+/// A tile's totals take up to 16 KiB of shared memory, and half as much again for its passes.
+template <class T, class Total, std::size_t Bytes = larger(sizeof(T), sizeof(Total))>
+using fold_tile_for = fold_tile<count_within(std::size_t{16} * 1024, sizeof(Total), 16, FT),
+                                count_within(64, Bytes, 1, FE), (Bytes <= 8 ? FR : 1)>;
+
+/// The tile kernel cuts its folds into parts until it has this many blocks.
+#define fold_blocks_wanted knob("FOLD_BLOCKS", 2048)
+
+/// A part of fewer tiles than this would spend too much on writing its partial totals.
+#define least_turns_in_part knob("FOLD_TURNS", 16)
+
+/// A thread merges up to this many totals in one pass over a tile.
+#define most_merges_in_pass knob("FOLD_MERGES", 16)
 
 /// A block merges its threads' column totals into this many rows at once, and then those in turn.
 inline constexpr unsigned column_merge_rows = 16;

@@ -1,12 +1,11 @@
 /// \file
-/// What the scan kernel computes over a whole array and along rows.
+/// What the scan kernels compute. An index counts from where the scan starts.
 #pragma once
 
 #include <gpukit/algorithm/reduce/fold.hpp>
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
-#include <gpukit/kernel/divider.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -15,7 +14,7 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 
 /// An exclusive scan folds its initial value into the first element, and is shifted on the way out.
 template <class Total, class Op, class Initial>
-struct whole_scan {
+struct scan_rule {
   using total_type = Total;
   static constexpr bool is_exclusive = !std::is_same_v<Initial, no_initial_value>;
   Op op;
@@ -37,30 +36,8 @@ struct whole_scan {
     }
     return total;
   }
-};
-
-/// Restarts `Scan` at each row: a total that holds a row's start ignores what came before.
-template <class Scan>
-struct scan_of_rows {
-  struct total_type {
-    typename Scan::total_type value;
-    bool holds_start;
-  };
-  static constexpr bool is_exclusive = Scan::is_exclusive;
-  Scan scan;
-  divider width;
-
-  __device__ GPUKIT_INLINE total_type operator()(const total_type& a, const total_type& b) const {
-    return b.holds_start ? b : total_type{scan(a.value, b.value), a.holds_start};
-  }
-  template <class X>
-  __device__ GPUKIT_INLINE total_type lift(const X& x, std::size_t i) const {
-    const std::size_t col = width.split(i).col;
-    return {scan.lift(x, col), col == 0};
-  }
-  __device__ GPUKIT_INLINE auto output(const total_type& total, std::size_t i) const {
-    return scan.output(total.value, width.split(i).col);
-  }
+  /// The rule that scans totals of this one's, which already hold the initial value.
+  [[nodiscard]] scan_rule<Total, Op, no_initial_value> without_initial() const { return {op, {}}; }
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -42,7 +42,23 @@ constexpr auto choose_scan_tile() {
 template <std::size_t Widest, class Total>
 using scan_tile_for = decltype(choose_scan_tile<scan_pack_length<Widest, Total>, Total>());
 
-/// From this many columns on, a thread each fills the device.
-inline constexpr std::size_t least_columns_for_a_thread_each = 8192;
+inline constexpr unsigned axis_scan_threads = 128;
+
+#ifndef SB
+#define SB 16
+#endif
+/// The loads that a thread of the axis kernel has in flight.
+template <class T, class Total>
+inline constexpr unsigned axis_scan_batch =
+    count_within(64, larger(sizeof(T), sizeof(Total)), 1, SB);
+
+/// Lines are cut into parts until there is work for this many warps.
+#define scan_warps_wanted knob("SCAN_WARPS", 16384)
+
+/// Parts cost a second reading of the input, so fewer than this are not worth having.
+#define least_scan_parts knob("SCAN_PARTS", 12)
+
+/// A warp takes at least this many steps.
+inline constexpr std::size_t least_scan_steps = 16;
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -149,7 +149,7 @@ void run_scatter(const Node& node, std::size_t size, std::initializer_list<opera
         smaller(divide_up(count, std::size_t{scatter_threads} * length * scatter_packs_a_thread),
                 resident),
         (count >> 31) + 1);
-    with_best_loads<length>(node.bind(call.regions()), [&]<class Reader>(const Reader& in) {
+    with_best_reader<length>(call, node, [&]<class Reader>(const Reader& in) {
       const std::size_t packed = in.template can_pack<length>() ? count / length * length : 0;
       enqueue(call, scatter_kernel<length, Reader, sink_type>, blocks, scatter_threads, in, first,
               first + packed, end, copies, sink);

@@ -69,7 +69,7 @@ struct context {
 [[gnu::visibility("hidden")]] void start_context() noexcept asm("gpukit_start_stack");
 
 /// Makes `fresh` run `entry(argument)` on a stack, and then resume the context that it returns.
-inline void prepare_context(context& fresh, char* stack, std::size_t bytes,
+inline void prepare_context(context& fresh, char* stack_memory, std::size_t bytes,
                             context* (*entry)(void*), void* argument) noexcept {
 #ifdef __x86_64__
   constexpr std::size_t saved_words = 7;
@@ -77,7 +77,8 @@ inline void prepare_context(context& fresh, char* stack, std::size_t bytes,
   constexpr std::size_t saved_words = 20;
 #endif
   // The frame that a switch restores: two registers first, the frame pointer and the address last.
-  std::uintptr_t* const frame = reinterpret_cast<std::uintptr_t*>(stack + bytes) - saved_words;
+  std::uintptr_t* const frame =
+      reinterpret_cast<std::uintptr_t*>(stack_memory + bytes) - saved_words;
   frame[0] = reinterpret_cast<std::uintptr_t>(argument);
   frame[1] = reinterpret_cast<std::uintptr_t>(entry);
   frame[saved_words - 2] = 0;
@@ -112,12 +113,12 @@ inline void start_context() noexcept {
   setcontext(&next->state);
 }
 
-inline void prepare_context(context& fresh, char* stack, std::size_t bytes,
+inline void prepare_context(context& fresh, char* stack_memory, std::size_t bytes,
                             context* (*entry)(void*), void* argument) noexcept {
   fresh.entry = entry;
   fresh.argument = argument;
   getcontext(&fresh.state);
-  fresh.state.uc_stack.ss_sp = stack;
+  fresh.state.uc_stack.ss_sp = stack_memory;
   fresh.state.uc_stack.ss_size = bytes;
   makecontext(&fresh.state, start_context, 0);
 }

@@ -47,7 +47,7 @@ class fiber_pool {
     idle_ = nullptr;
     for (fiber* abandoned : all_) {
 #ifdef GPUKIT_ADDRESS_SANITIZER
-      __asan_unpoison_memory_region(abandoned->stack, abandoned->stack_bytes);
+      __asan_unpoison_memory_region(abandoned->bottom, abandoned->stack_bytes);
 #endif
       abandoned->is_parked = false;
       give_back(*abandoned);
@@ -70,14 +70,14 @@ class fiber_pool {
     void* const mapping = mmap(nullptr, guard_bytes_ + stack_bytes, PROT_NONE,
                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (mapping == MAP_FAILED) return nullptr;
-    char* const stack = static_cast<char*>(mapping) + guard_bytes_;
-    if (mprotect(stack, stack_bytes, PROT_READ | PROT_WRITE) != 0) {
+    char* const bottom = static_cast<char*>(mapping) + guard_bytes_;
+    if (mprotect(bottom, stack_bytes, PROT_READ | PROT_WRITE) != 0) {
       munmap(mapping, guard_bytes_ + stack_bytes);
       return nullptr;
     }
     // Stacks that all began at one offset in their pages would share a few cache sets.
     const std::size_t stagger = all_.size() * 320 % (std::size_t{64} * 1024);
-    all_.push_back(new fiber{.saved = {}, .stack = stack, .stack_bytes = stack_bytes - stagger});
+    all_.push_back(new fiber{.saved = {}, .stack = bottom, .stack_bytes = stack_bytes - stagger});
     return all_.back();
   }
 

@@ -20,8 +20,8 @@ namespace gpukit::inline GPUKIT_ABI::detail::ranks {
 
 /// Stirs `value` into `hash`, so that sums of hashes coincide only by chance.
 constexpr std::uint64_t stirred(std::uint64_t hash, std::uint64_t value) {
-  const std::uint64_t product = (hash + value + 1) * 0x9e3779b97f4a7c15U;
-  return product ^ product >> 29;
+  const std::uint64_t mixed = (hash + value + 1) * 0x9e3779b97f4a7c15U;
+  return mixed ^ mixed >> 29;
 }
 
 class channel final : public participant {
@@ -64,10 +64,11 @@ class channel final : public participant {
   /// Each rank's `own`. Call it only after an agreement.
   template <class Plain>
   [[nodiscard]] std::vector<Plain> gather(const Plain& own, source_location caller) const {
-    std::vector<Plain> all(static_cast<std::size_t>(size_));
-    check_mpi(MPI_Allgather(&own, sizeof own, MPI_BYTE, all.data(), sizeof own, MPI_BYTE, native_),
-              caller);
-    return all;
+    std::vector<Plain> gathered(static_cast<std::size_t>(size_));
+    check_mpi(
+        MPI_Allgather(&own, sizeof own, MPI_BYTE, gathered.data(), sizeof own, MPI_BYTE, native_),
+        caller);
+    return gathered;
   }
 
   /// Runs what the ranks have agreed on. The others cannot be told if it throws, so the job ends.
@@ -116,11 +117,11 @@ class channel final : public participant {
       char deed[248];
     } own{hash, ""};
     deed.copy(own.deed, sizeof own.deed - 1);
-    const std::vector<statement> all = gather(own, caller);
+    const std::vector<statement> gathered = gather(own, caller);
     std::size_t other = 1;
-    while (other + 1 < all.size() && all[other].hash == all[0].hash) ++other;
-    refuse(caller, {"the ranks must make the same calls, but rank 0 ", all[0].deed, ", and rank ",
-                    other, " ", all[other].deed});
+    while (other + 1 < gathered.size() && gathered[other].hash == gathered[0].hash) ++other;
+    refuse(caller, {"the ranks must make the same calls, but rank 0 ", gathered[0].deed,
+                    ", and rank ", other, " ", gathered[other].deed});
   }
 
   MPI_Comm native_ = MPI_COMM_NULL;

@@ -77,15 +77,15 @@ class collective : immovable {
     using element = value_of<In>;
     call_.start({caller(), {message_operand(in, access::read)}});
     const auto own = span_of<element>(call_[0]);
-    device_vector<element> all;
+    device_vector<element> joined;
     std::vector<share> parts;
     while (ranks().agree(deed<element>({"its share"}), caller(), parts.empty() ? 1 : 0) != 0) {
       parts = places_of(own);
-      all.resize(total_of<element>(parts), no_init, caller());
+      joined.resize(total_of<element>(parts), no_init, caller());
     }
-    join(own, parts, all.view());
+    join(own, parts, joined.view());
     call_.finish();
-    return all;
+    return joined;
   }
 
   template <class In, class Out>

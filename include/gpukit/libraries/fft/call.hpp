@@ -64,8 +64,9 @@ region packed_fft_input(operation& call, const In& x, const region& result,
   const shape dims = shape_of(x, call.caller());
   const region packed = std::is_same_v<From, To> ? result : call.room_for(fresh_region<From>(dims));
   const scaled_to<From> scale{{}, static_cast<real_part<From>>(factor)};
-  assign_region<From, false>(make_map<From>(scale, node_of(x)), packed, call.caller(),
-                             waiting::as_needed);
+  assign_region<From, output_kind{1}>(make_map<From>(scale, node_of(x)),
+                                      packed.by_rows(vector_shape(dims.size())), call.caller(),
+                                      waiting::as_needed);
   return packed;
 }
 
@@ -118,7 +119,7 @@ void run_fft(const planned_fft& plan, fft_direction direction, const In& x, Out&
   static_assert(valid_fft<From, To, In, Out>());
   require_fft_input(plan.problem, shape_of(x, caller), caller);
   const region target = region_of(out, caller);
-  common_shape(plan.problem.output_shape(rank_of<In>()), target.dims, caller);
+  common_shape(plan.problem.output_shape(shape_of(x, caller)), target.dims, caller);
   if (target.empty()) return;
 
   operation call(caller);
@@ -145,7 +146,8 @@ template <class From, class To, class In>
 auto new_fft(const planned_fft& plan, fft_direction direction, const In& x,
              source_location caller) {
   require_fft_input(plan.problem, shape_of(x, caller), caller);
-  auto out = make_container<To, rank_of<In>()>(plan.problem.output_shape(rank_of<In>()), caller);
+  auto out =
+      make_container<To, rank_of<In>(), In>(plan.problem.output_shape(shape_of(x, caller)), caller);
   detail::run_fft<From, To>(plan, direction, x, out, caller);
   return out;
 }

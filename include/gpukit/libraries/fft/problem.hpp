@@ -17,7 +17,7 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 enum class fft_kind : std::uint8_t { complex_to_complex, real_to_complex, complex_to_real };
 enum class fft_direction : std::uint8_t { forward, inverse };
 
-/// A signal as rows side by side. A vector is one row.
+/// A signal as rows side by side. A vector is one row, and a tensor's rows lie along its last axis.
 struct fft_extent {
   std::size_t rows = 1;
   std::size_t length = 0;
@@ -33,8 +33,9 @@ struct fft_extent {
 };
 
 inline fft_extent fft_extent_of(const shape& dims, bool both_axes = false) {
-  if (dims.rank == 2) return {dims.rows, dims.cols, both_axes};
-  return {1, dims.size(), both_axes};
+  std::size_t rows = 1;
+  for (int axis = 0; axis + 1 < dims.rank; ++axis) rows *= dims[axis];
+  return {rows, dims.last(), both_axes};
 }
 
 /// All that a back end needs to plan a transform.
@@ -50,9 +51,10 @@ struct fft_problem {
     return kind == fft_kind::real_to_complex ? signal.bins() : signal.length;
   }
 
-  /// The shape of the result for an input of this rank.
-  [[nodiscard]] shape output_shape(int rank) const {
-    return rank == 2 ? matrix_shape(signal.rows, output_length()) : vector_shape(output_length());
+  /// The shape of the result for an input of the shape `dims`.
+  [[nodiscard]] shape output_shape(shape dims) const {
+    dims.extents[larger(dims.rank - 1, 0)] = output_length();
+    return dims;
   }
 
   /// Whether a back end has anything to do: one point is its own transform.
@@ -93,7 +95,7 @@ inline fft_extent real_signal_of(const shape& spectrum, std::size_t length,
 
 /// The length of the rows that irfft is to write to `out`. A vector holds them one after another.
 inline std::size_t irfft_length_in(const shape& out, const shape& spectrum) {
-  if (out.rank == 2 && spectrum.rank == 2) return out.cols;
+  if (out.rank > 1 && spectrum.rank > 1) return out.last();
   const fft_extent given = fft_extent_of(spectrum);
   if (given.rows != 0) return out.size() / given.rows;
   return given.length == 0 ? 0

@@ -36,7 +36,8 @@ inline void require_fits_int(std::size_t count, const char* what, source_locatio
 
 template <class A>
 shape system_shape(const A& a, source_location caller) {
-  static_assert(rank_of<A>() == 2,
+  static_assert(at_most_matrix<A>());
+  static_assert(rank_of<A>() >= 2,
                 "gpukit: a solver's first operand must be a matrix; see a vector as one with "
                 "as_matrix(x, rows, cols)");
   require_not_recording("hold a dense solver", caller);
@@ -45,12 +46,12 @@ shape system_shape(const A& a, source_location caller) {
 
 /// The shape of x in a x = b.
 inline shape solution_shape(const shape& a, const shape& b, source_location caller) {
-  if (a.rows != b.rows) {
-    refuse(caller, {"the matrix is ", shape_text(a), ", so the right-hand side needs ", a.rows,
-                    " rows, but has ", b.rows});
+  if (a.rows() != b.rows()) {
+    refuse(caller, {"the matrix is ", shape_text(a), ", so the right-hand side needs ", a.rows(),
+                    " rows, but has ", b.rows()});
   }
-  require_fits_int(b.cols, "right-hand sides", caller);
-  return {a.cols, b.cols, b.rank};
+  require_fits_int(b.cols(), "right-hand sides", caller);
+  return with_rows(b, a.cols());
 }
 
 template <class T>
@@ -61,10 +62,10 @@ columns<T> scratch_columns(operation& call, std::size_t rows, std::size_t cols) 
 /// A copy of the `From`s in `given` to solve in, with zeros under it to make up `rows`.
 template <class T, class From>
 columns<T> right_hand_sides(operation& call, const region& given, std::size_t rows) {
-  const columns<T> work = scratch_columns<T>(call, rows, given.dims.cols);
-  if (rows > given.dims.rows)
+  const columns<T> work = scratch_columns<T>(call, rows, given.dims.cols());
+  if (rows > given.dims.rows())
     backend::set_bytes(work.data, 0, rows * work.cols * sizeof(T), call.on().stream, call.caller());
-  rearrange_elements<T, From>(call, given, work.top(given.dims.rows));
+  rearrange_elements<T, From>(call, given, work.top(given.dims.rows()));
   return work;
 }
 
@@ -85,11 +86,11 @@ class square_factors {
         std::is_same_v<typename common_number<T, value_of<A>>::type, T>,
         "gpukit: the matrix's elements are wider than the factors'; convert with cast<T>(a)");
     const shape dims = system_shape(a, caller);
-    if (dims.rows != dims.cols) {
+    if (dims.rows() != dims.cols()) {
       refuse(caller, {"the matrix must be square, but is ", shape_text(dims),
                       "; least_squares takes any shape"});
     }
-    const std::size_t n = dims.rows;
+    const std::size_t n = dims.rows();
     if (n == 0) return;
     require_fits_int(n, "rows", caller);
 
@@ -117,7 +118,7 @@ class square_factors {
 
   template <class B>
   auto solve(const B& b, source_location caller) const {
-    auto x = make_container<T, rank_of<B>()>(checked_solution(b, caller), caller);
+    auto x = make_container<T, rank_of<B>(), B>(checked_solution(b, caller), caller);
     solve_into(b, x, caller);
     return x;
   }
@@ -129,17 +130,17 @@ class square_factors {
                   "gpukit: the solution must have the factors' element type");
     const shape dims = checked_solution(b, caller);
     const region target = region_of(x, caller);
-    common_shape(matrix_shape(dims.rows, dims.cols), target.dims, caller);
+    common_shape(matrix_shape(dims.rows(), dims.cols()), target.dims, caller);
     if (target.empty()) return;
 
     operation call({caller,
                     {matrix_operand(b, caller),
-                     {target, access::write, visiting::after_inputs},
+                     matrix_result(x, access::write, caller, visiting::after_inputs),
                      {region_of(transposed_)}}});
     const columns<T> work = right_hand_sides<T, value_of<B>>(call, call[0], size());
     solver<T> steps(call);
     substitute(steps, work);
-    rearrange_elements<T, T>(call, work.top(size()), call[1].shaped_as(dims));
+    rearrange_elements<T, T>(call, work.top(size()), shaped_as(call[1], dims));
     call.finish();
   }
 
@@ -158,6 +159,7 @@ class square_factors {
     static_assert(std::is_same_v<typename common_number<T, value_of<B>>::type, T>,
                   "gpukit: the right-hand side's elements are wider than the factors'; convert it, "
                   "or the matrix, with cast");
+    static_assert(at_most_matrix<B>());
     require_not_recording("hold a dense solver", caller);
     return solution_shape(matrix_shape(size(), size()), shape_of(b, caller), caller);
   }
@@ -171,11 +173,11 @@ class square_factors {
 template <class T, class A, class B>
 void solve_by_qr(const A& a, const B& b, const region& x, source_location caller) {
   const shape dims = shape_of(a, caller);
-  const bool wide = dims.rows < dims.cols;
+  const bool wide = dims.rows() < dims.cols();
   operation call({caller, {matrix_operand(a, caller), matrix_operand(b, caller)}});
   const fault_log log(call, dims);
   const columns<T> qr =
-      scratch_columns<T>(call, larger(dims.rows, dims.cols), smaller(dims.rows, dims.cols));
+      scratch_columns<T>(call, larger(dims.rows(), dims.cols()), smaller(dims.rows(), dims.cols()));
   T* const scales = scratch_columns<T>(call, qr.cols, 1).data;
   const auto in = screened<T, value_of<A>>(call[0], wide ? part::conjugated : part::whole, log);
   linalg::rearrange(call, in, wide ? qr.top(qr.rows).transposed() : qr.top(qr.rows));
@@ -202,7 +204,7 @@ void solve_by_qr(const A& a, const B& b, const region& x, source_location caller
     } else {
       solve_tall(work);
     }
-    rearrange_elements<T, T>(call, work.top(dims.cols), x);
+    rearrange_elements<T, T>(call, work.top(dims.cols()), x);
   }
   call.finish();
 }

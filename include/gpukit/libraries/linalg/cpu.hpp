@@ -100,9 +100,9 @@ class solver {
           how == form::plain ? widened(scales[k]) : Eigen::numext::conj(widened(scales[k]));
       const auto below = reflectors.col(k).tail(m - k - 1);
       for (Eigen::Index j = 0; j < x.cols(); ++j) {
-        const wide along = scale * (x(k, j) + below.dot(x.col(j).tail(m - k - 1)));
-        x(k, j) -= along;
-        x.col(j).tail(m - k - 1) -= along * below;
+        const wide weight = scale * (x(k, j) + below.dot(x.col(j).tail(m - k - 1)));
+        x(k, j) -= weight;
+        x.col(j).tail(m - k - 1) -= weight * below;
       }
     }
     store(x, b);

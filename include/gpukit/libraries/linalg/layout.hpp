@@ -24,9 +24,9 @@ template <class T>
 struct strided_cells {
   explicit strided_cells(const region& r)
       : data(r.data_as<T>()),
-        cols(r.dims.cols),
-        row_stride(r.row_stride),
-        col_stride(r.col_stride) {}
+        cols(r.dims.cols()),
+        row_stride(r.row_stride()),
+        col_stride(r.col_stride()) {}
 
   [[nodiscard]] __device__ T* address(row_and_col at) const {
     return data + at.row * row_stride + at.col * col_stride;

@@ -44,11 +44,11 @@ class twofold_sum {
  public:
   __device__ void add_product(double a, double b) {
     // Written as an fma so that nvcc cannot fuse the product into the sum below.
-    const double product = opaque(std::fma(a, b, 0.0));
-    const double sum = opaque(sum_ + product);
+    const double rounded = opaque(std::fma(a, b, 0.0));
+    const double sum = opaque(sum_ + rounded);
     const double taken = opaque(sum - sum_);
-    errors_ += opaque(opaque(sum_ - opaque(sum - taken)) + opaque(product - taken)) +
-               opaque(std::fma(a, b, -product));
+    errors_ += opaque(opaque(sum_ - opaque(sum - taken)) + opaque(rounded - taken)) +
+               opaque(std::fma(a, b, -rounded));
     sum_ = sum;
   }
 
@@ -135,18 +135,18 @@ bool has_null_vector(operation& call, const factored_matrix<T, From>& a, const s
                      const double* column_sizes, const Solve& solve) {
   const auto result = scratch_span<typename null_search<T>::outcome>(call, 1);
   result.set(0, {}, call.caller());
-  const null_search<T> search{dims.rows,
-                              dims.cols,
+  const null_search<T> search{dims.rows(),
+                              dims.cols(),
                               column_sizes,
-                              scratch_span<T>(call, dims.cols).data(),
-                              scratch_span<T>(call, dims.rows).data(),
+                              scratch_span<T>(call, dims.cols()).data(),
+                              scratch_span<T>(call, dims.rows()).data(),
                               result.data()};
   enqueue(call, null_step_kernel<T>, 1, null_search_threads, search, true);
   // One step nearly always arrives. A second covers a start with no part along the null vector.
   for (int step = 0; step < 3; ++step) {
     enqueue(call, twofold_product_kernel<T, factored_matrix<T, From>>,
-            divide_up(dims.rows, null_search_threads), null_search_threads, a, search);
-    solve(columns<T>{search.work, dims.rows, 1});
+            divide_up(dims.rows(), null_search_threads), null_search_threads, a, search);
+    solve(columns<T>{search.work, dims.rows(), 1});
     enqueue(call, null_step_kernel<T>, 1, null_search_threads, search, false);
   }
   const auto outcome = result.get(0, call.caller());

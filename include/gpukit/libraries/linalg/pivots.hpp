@@ -117,7 +117,7 @@ inline void require_no_faults(const faults& found, method how, const shape& dims
                               source_location caller) {
   if (found.element != 0) {
     refuse<numerical_error>(
-        caller, {"element (", ~found.element / dims.cols, ", ", ~found.element % dims.cols,
+        caller, {"element (", ~found.element / dims.cols(), ", ", ~found.element % dims.cols(),
                  ") of the ", shape_text(dims), " matrix is NaN or infinite"});
   }
   if (found.info < 0) refuse<error>(caller, {"the solver refused its parameter ", -found.info});
@@ -137,7 +137,7 @@ inline void require_no_faults(const faults& found, method how, const shape& dims
   if (!reported && ~found.pivot % 2 == 1) fail("is too large in scale", "overflowed");
   if (how == method::lu) fail("is singular", "is zero to within rounding");
   fail("is rank-deficient",
-       dims.rows < dims.cols
+       dims.rows() < dims.cols()
            ? "is zero to within rounding, so that row depends on those before it"
            : "is zero to within rounding, so that column depends on those before it");
 }
@@ -159,11 +159,11 @@ class fault_log {
   void verify(method how, const Rule& rule, const screening_reader<T, From>& a,
               const Solve& solve) const {
     const shape tall =
-        matrix_shape(larger(dims_.rows, dims_.cols), smaller(dims_.rows, dims_.cols));
-    double* const column_sizes = scratch_span<double>(call_, tall.cols).data();
+        matrix_shape(larger(dims_.rows(), dims_.cols()), smaller(dims_.rows(), dims_.cols()));
+    double* const column_sizes = scratch_span<double>(call_, tall.cols()).data();
     // Rounding would have to grow 40,000 times in float to pass this, and few sound pivots fail it.
     const double least_ratio = std::cbrt(epsilon<T>);
-    enqueue(call_, pivot_kernel<Rule>, tall.cols, pivot_threads, rule, least_ratio, column_sizes,
+    enqueue(call_, pivot_kernel<Rule>, tall.cols(), pivot_threads, rule, least_ratio, column_sizes,
             data());
     faults found = on_device_.get(0, call_.caller());
     require_no_faults(found, how, dims_, call_.caller());

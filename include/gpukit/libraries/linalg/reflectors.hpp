@@ -37,9 +37,9 @@ void reflect_singly(form how, columns<T> qr, T* scales, columns<T> b, source_loc
       const device_span<T> x(&b(j, side), below + 1);
       const device_span<T> rest = x.subspan(1, below);
       const T first = x.get(0, caller);
-      const T along = scale * (first + gpukit::dot(v, rest, caller));
-      x.set(0, first - along, caller);
-      gpukit::copy(rest - along * v, rest, caller);
+      const T weight = scale * (first + gpukit::dot(v, rest, caller));
+      x.set(0, first - weight, caller);
+      gpukit::copy(rest - weight * v, rest, caller);
     }
   }
 }

@@ -139,11 +139,11 @@ void place_entries(assembly<T>& m, std::size_t count, Row row_of, Col col_of, Va
 template <class T, class Triplets>
 assembly<T> assemble_triplets(assembly<T> m, const Triplets& triplets, source_location caller) {
   checked_count(shape_of(triplets, caller).size(), "entries", caller);
-  const auto all = on_host<triplet<T>>(triplets, caller);
+  const auto entries = on_host<triplet<T>>(triplets, caller);
   place_entries(
-      m, all.size(), [&](std::size_t k) { return all[k].row; },
-      [&](std::size_t k) { return all[k].col; }, [&](std::size_t k) { return all[k].value; },
-      caller);
+      m, entries.size(), [&](std::size_t k) { return entries[k].row; },
+      [&](std::size_t k) { return entries[k].col; },
+      [&](std::size_t k) { return entries[k].value; }, caller);
   return m;
 }
 
@@ -202,7 +202,7 @@ assembly<T> assemble_rows(assembly<T> m, const Offsets& row_offsets, const Cols&
 template <class T, class Dense>
 assembly<T> assemble_dense(const Dense& dense, source_location caller) {
   const shape dims = shape_of(dense, caller);
-  assembly<T> m(dims.rows, dims.cols, caller);
+  assembly<T> m(dims.rows(), dims.cols(), caller);
   const auto elements = on_host<T>(dense, caller);
   for (std::size_t i = 0; i < m.rows; ++i) {
     for (std::size_t j = 0; j < m.cols; ++j) {

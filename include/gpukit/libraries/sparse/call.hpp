@@ -26,13 +26,15 @@ concept matrix = std::same_as<A, csr_matrix<typename A::value_type>> ||
 
 template <class A, class B>
 shape result_shape(const A& a, const B& b, source_location caller) {
+  static_assert(at_most_matrix<B>());
   const shape right = shape_of(b, caller);
-  if (a.cols() != right.rows) {
+  if (a.cols() != right.rows()) {
     refuse(caller, {"cannot multiply ", shape_text(matrix_shape(a.rows(), a.cols())), " by ",
                     shape_text(right), ": the first has ", a.cols(),
-                    " columns, but the second has ", right.rows, " rows"});
+                    " columns, but the second has ", right.rows(), " rows"});
   }
-  return {a.rows(), checked_count(right.cols, "columns", caller), right.rank};
+  checked_count(right.cols(), "columns", caller);
+  return with_rows(right, a.rows());
 }
 
 template <class T>
@@ -49,13 +51,13 @@ template <class A, class B, class C>
 void write_product(const A& a, const B& b, C& c,
                    const matmul_options<typename A::value_type>& options, source_location caller) {
   using number = typename A::value_type;
-  static_assert(valid_output<C>());
+  static_assert(valid_output<C>() && at_most_matrix<C>());
   static_assert(std::is_same_v<value_of<B>, number> && std::is_same_v<value_of<C>, number>,
                 "gpukit: a sparse product needs one element type for all three arrays; convert "
                 "with cast<T>");
   const shape dims = result_shape(a, b, caller);
   const region target = region_of(c, caller);
-  common_shape(matrix_shape(dims.rows, dims.cols), target.dims, caller);
+  common_shape(matrix_shape(dims.rows(), dims.cols()), target.dims, caller);
   if (target.empty()) return;
 
   const number alpha = options.alpha.given ? options.alpha.scale.value : number(1);
@@ -70,7 +72,7 @@ void write_product(const A& a, const B& b, C& c,
                   {{region_of(stored(a)->row_offsets())},
                    whole_operand<has_library_layout>(b, access::read, caller),
                    written}});
-  const region out = call[2].shaped_as(dims);
+  const region out = shaped_as(call[2], dims);
   if (values.empty()) {
     queue_scaling(out, beta, caller);
   } else {
@@ -86,7 +88,8 @@ void write_product(const A& a, const B& b, C& c,
 template <class A, class B>
 auto returned_product(const A& a, const B& b, const matmul_options<typename A::value_type>& options,
                       source_location caller) {
-  auto c = make_container<typename A::value_type, rank_of<B>()>(result_shape(a, b, caller), caller);
+  auto c =
+      make_container<typename A::value_type, rank_of<B>(), B>(result_shape(a, b, caller), caller);
   write_product(a, b, c, options, caller);
   return c;
 }

@@ -29,7 +29,7 @@ void add_product(const product<T>& p) {
       const std::size_t to = p.transposed ? col : row;
       const std::size_t from = p.transposed ? row : col;
       const T weight = p.alpha * p.a.values[k];
-      for (std::size_t j = 0; j < p.c.dims.cols; ++j) c(to, j) += weight * b(from, j);
+      for (std::size_t j = 0; j < p.c.dims.cols(); ++j) c(to, j) += weight * b(from, j);
     }
   }
 }

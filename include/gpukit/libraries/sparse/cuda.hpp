@@ -93,9 +93,9 @@ void queue_vector_product(operation& call, cusparseHandle_t handle, const produc
 /// `count` columns of `r` from `first` on, or their transpose if `r` is not stored in `order`.
 inline dense_layout panel_of(const region& r, std::size_t first, std::size_t count,
                              cusparseOrder_t order) {
-  const std::size_t row_pitch = r.contiguous() ? r.dims.cols : r.row_stride;
-  dense_layout panel{r.element(0, first).data, r.dims.rows, count,
-                     r.column_major() ? r.col_stride : row_pitch, order};
+  const std::size_t row_pitch = r.contiguous() ? r.dims.cols() : r.row_stride();
+  dense_layout panel{r.data + first * r.col_stride() * r.element_bytes, r.dims.rows(), count,
+                     r.column_major() ? r.col_stride() : row_pitch, order};
   if (r.column_major() != (order == CUSPARSE_ORDER_COL)) std::swap(panel.rows, panel.cols);
   return panel;
 }
@@ -128,7 +128,7 @@ inline constexpr std::size_t panel_columns = std::size_t{1} << 17;
 template <class T>
 void queue_product(operation& call, const product<T>& p, product_plans& plans) {
   const lease<library_handle> handle(call);
-  const std::size_t cols = p.c.dims.cols;
+  const std::size_t cols = p.c.dims.cols();
   if (cols == 1) {
     queue_vector_product(call, handle->native, p, plans);
     return;

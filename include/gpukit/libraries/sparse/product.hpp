@@ -6,7 +6,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/shape.hpp>
-#include <gpukit/memory/region.hpp>
+#include <gpukit/memory/matrix_view.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -46,9 +46,11 @@ struct csr_arrays {
 /// it may see a matrix of one column as a vector. Its atomics would be slow on pinned memory.
 inline bool has_library_layout(const region& r) {
   if (r.begin() % 16 != 0 || r.is(memory_kind::pinned)) return false;
+  if (!has_matrix_layout(r)) return false;
   if (r.contiguous()) return true;
-  const region rows = in_memory_order(r);
-  return r.dims.rows > 1 && r.dims.cols > 1 && rows.col_stride == 1 && rows.row_stride <= max_count;
+  const region rows = r.column_major() ? r.transposed() : r;
+  return r.dims.rows() > 1 && r.dims.cols() > 1 && rows.col_stride() == 1 &&
+         rows.row_stride() <= max_count;
 }
 
 /// `c = alpha * op(a) * b + beta * c`, where `c` is not read if `beta` is zero. `a` has entries.

@@ -16,7 +16,7 @@ namespace gpukit::inline GPUKIT_ABI::detail::sparse {
 template <class T>
 struct dense_elements {
   explicit dense_elements(const region& r)
-      : data(r.data_as<T>()), row_stride(r.row_stride), col_stride(r.col_stride) {}
+      : data(r.data_as<T>()), row_stride(r.row_stride()), col_stride(r.col_stride()) {}
 
   GPUKIT_FN T& operator()(std::size_t i, std::size_t j) const {
     return data[i * row_stride + j * col_stride];
@@ -38,8 +38,8 @@ struct scale_element {
 /// `c = beta * c`, where `c` is not read if `beta` is zero.
 template <class T>
 void queue_scaling(const region& c, const T& beta, source_location caller) {
-  detail::for_each(c.dims.rows, c.dims.cols, scale_element<T>{dense_elements<T>(c), beta}, caller,
-                   waiting::never);
+  detail::for_each(c.dims.rows(), c.dims.cols(), scale_element<T>{dense_elements<T>(c), beta},
+                   caller, waiting::never);
 }
 
 /// Each entry searches for its row, so that one long row is shared by many threads.

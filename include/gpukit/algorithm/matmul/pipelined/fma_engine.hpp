@@ -64,9 +64,9 @@ class fma_engine {
 
   __device__ GPUKIT_INLINE void multiply(unsigned step) {
     GPUKIT_UNROLL for (unsigned i = 0; i < Rows / 4; ++i) {
-      GPUKIT_UNROLL for (unsigned along = 0; along < Cols / 8; ++along) {
+      GPUKIT_UNROLL for (unsigned rightward = 0; rightward < Cols / 8; ++rightward) {
         // Back and forth, so that each product shares an operand with the last.
-        const unsigned j = i % 2 == 0 ? along : Cols / 8 - 1 - along;
+        const unsigned j = i % 2 == 0 ? rightward : Cols / 8 - 1 - rightward;
         sums_[i][j] =
             __fmaf_rn(a_[step % 2][i / 4][i % 4], b_[step % 2][j / 4][j % 4], sums_[i][j]);
       }

@@ -104,8 +104,8 @@ class mma_engine {
 
   __device__ GPUKIT_INLINE void multiply(unsigned step) {
     GPUKIT_UNROLL for (unsigned i = 0; i < Rows / 16; ++i) {
-      GPUKIT_UNROLL for (unsigned along = 0; along < Cols / 8; ++along) {
-        const unsigned j = i % 2 == 0 ? along : Cols / 8 - 1 - along;
+      GPUKIT_UNROLL for (unsigned rightward = 0; rightward < Cols / 8; ++rightward) {
+        const unsigned j = i % 2 == 0 ? rightward : Cols / 8 - 1 - rightward;
         add_products(sums_ + (i * Cols / 8 + j) * 4, a_[step % 2][i], b_[step % 2][j / 2], j % 2);
       }
     }

@@ -91,12 +91,12 @@ __global__ void __launch_bounds__(repack_threads)
   const auto height = static_cast<unsigned>(smaller<std::size_t>(to.lines() - top, repack_side));
   const auto width = static_cast<unsigned>(smaller<std::size_t>(to.length() - left, repack_side));
 
-  const square_axis along{width, step_stride, 1};
+  const square_axis lengthwise{width, step_stride, 1};
   const square_axis down{height, line_stride, pitch};
   const bool by_lines = step_stride <= line_stride;
   [[maybe_unused]] const auto values =
       load_square(square.data(), from + top * line_stride + left * step_stride,
-                  by_lines ? along : down, by_lines ? down : along);
+                  by_lines ? lengthwise : down, by_lines ? down : lengthwise);
   if constexpr (Scheme::cuts_values) add_to_survey<Scheme>(survey, values);
   __syncthreads();
 

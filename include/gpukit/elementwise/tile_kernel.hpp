@@ -1,0 +1,98 @@
+/// \file
+/// The assignment kernel for inputs that all lie in one order, and an output that lies in another.
+///
+/// A block reads a tile in the inputs' order into shared memory, and writes it out in the output's.
+/// It takes many tiles in turn, so each thread works out its places within a tile only once, and
+/// loads its share of the next tile while the last is being written.
+#pragma once
+
+#include <gpukit/backend/language.hpp>
+#include <gpukit/core/config.hpp>
+#include <gpukit/elementwise/tile_plan.hpp>
+#include <gpukit/elementwise/tuning.hpp>
+#include <gpukit/kernel/collective.hpp>
+#include <gpukit/kernel/pack.hpp>
+#include <gpukit/launch/enqueue.hpp>
+
+#include <cstddef>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+/// One of a thread's turns in every tile: the element that it reads, and the one that it writes.
+struct tile_turn {
+  static constexpr unsigned edge_bits = max_rank + 1;
+
+  unsigned read_offset;
+  int write_offset;
+  unsigned fields;  ///< The edges of the read, those of the write, and the write's slot.
+
+  __device__ GPUKIT_INLINE static tile_turn of(const tile_plan& plan, unsigned number) {
+    const tile_numbering::sums read = plan.reading(number);
+    const tile_numbering::sums write = plan.writing(number);
+    const auto slot = static_cast<unsigned>(write.read);
+    return {static_cast<unsigned>(read.read), static_cast<int>(write.write),
+            read.edges | (write.edges | (slot + (slot >> plan.pad_shift)) << edge_bits)
+                             << edge_bits};
+  }
+  [[nodiscard]] __device__ bool reads(unsigned edges) const { return (fields & edges) == 0; }
+  [[nodiscard]] __device__ bool writes(unsigned edges) const { return reads(edges << edge_bits); }
+  [[nodiscard]] __device__ unsigned slot() const { return fields >> 2 * edge_bits; }
+};
+
+template <class T, class Reader>
+__global__ void __launch_bounds__(tile_threads, tile_resident_blocks)
+    tile_kernel(T* const out, const Reader in, const tile_plan plan) {
+  constexpr unsigned each = tile_share<T>;
+  GPUKIT_SHARED_VARIABLE(slots, shared_array<T, each * tile_threads / 32 * 33>);
+  tile_turn turns[each] = {};
+  // Shifting keeps the turns in registers, where unrolling would repeat all their arithmetic.
+  GPUKIT_NO_UNROLL for (unsigned k = 0; k < each; ++k) {
+    GPUKIT_UNROLL for (unsigned j = 1; j < each; ++j)
+      turns[j - 1] = turns[j];
+    turns[each - 1] = tile_turn::of(plan, threadIdx.x + k * tile_threads);
+  }
+
+  auto values = zero_bits<pack<T, each>>();
+  tile_numbering::sums last{0, 0, 0};
+  for (unsigned tile = blockIdx.x;; tile += gridDim.x) {
+    const bool is_done = tile >= plan.count;
+    tile_numbering::sums next = plan.tiles(tile);
+    next.edges |= tile_numbering::outside;
+    GPUKIT_UNROLL for (unsigned k = 0; k < each; ++k) {
+      if (!is_done && turns[k].reads(next.edges)) {
+        values[k] = in[static_cast<std::size_t>(next.read) + turns[k].read_offset];
+      }
+    }
+    if (tile != blockIdx.x) {
+      T* const first = out + last.write;
+      GPUKIT_UNROLL for (unsigned k = 0; k < each; ++k) {
+        if (turns[k].writes(last.edges)) first[turns[k].write_offset] = slots[turns[k].slot()];
+      }
+    }
+    if (is_done) return;
+    __syncthreads();
+    GPUKIT_UNROLL for (unsigned k = 0; k < each; ++k) {
+      const unsigned slot = threadIdx.x + k * tile_threads;
+      slots[slot + (slot >> plan.pad_shift)] = values[k];
+    }
+    __syncthreads();
+    last = next;
+  }
+}
+
+/// `target` has its axes in the order in which `in` counts its elements. False, with nothing
+/// queued, if it is too large for a tile_plan.
+template <class Reader>
+bool enqueue_tiles(const operation& call, const region& target, const Reader& in) {
+  using element = typename Reader::value_type;
+  const tile_plan plan = tile_plan::of(target, tile_share<element> * tile_threads);
+  if (!plan.fits) return false;
+  const auto resident =
+      static_cast<std::size_t>(backend::info_of(call.on().device, call.caller()).multiprocessors) *
+      tile_resident_blocks;
+  enqueue(call, tile_kernel<element, Reader>, smaller(plan.count, resident), tile_threads,
+          target.data_as<element>(), in, plan);
+  return true;
+}
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail
