@@ -63,6 +63,19 @@ void scans_and_searches() {
   require(sums.get(n - 1) == n / 700);
 }
 
+void tensors() {
+  constexpr int n = 41;
+  const gk::device_tensor<int, 3> t({n, n, n}, gk::iota<int>(n * n * n));
+  gk::device_tensor<int, 3> out = gk::permute(t, {2, 1, 0});
+  require(out.get({1, 0, 0}) == 1);
+
+  const gk::device_tensor<int, 3> ones(t.shape(), 1);
+  require(gk::min(gk::sum(ones, gk::along(0, 2))) == n * n);
+  require(gk::min(gk::sum(gk::reshape(ones, {-1, n}), gk::along(1))) == n);
+  gk::inclusive_scan(gk::reshape(ones, {-1, n}), gk::reshape(out, {-1, n}), gk::along(0));
+  require(out.get({n - 1, n - 1, 0}) == n * n);
+}
+
 void scatters() {
   constexpr int n = 30'000;
   const ints indices = gk::iota<int>(n) % 10;
@@ -106,6 +119,7 @@ int main() try {
   assignments();
   reductions();
   scans_and_searches();
+  tensors();
   scatters();
   products();
   collectives();

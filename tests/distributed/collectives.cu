@@ -122,6 +122,10 @@ TEST_CASE("collectives take every kind of memory, and leave a view's gaps alone"
   check_on(plate.block(1, 1, 30, 20));
   check_on(gk::transpose(plate.block(1, 1, 30, 20)));
   CHECK(gk::sum(gk::cast<float>(plate == 99)) == 32 * 22 - size);
+  gk::device_tensor<float, 3> field({10, 12, 10}, 99);
+  check_on(gk::permute(gk::slice(field, gk::all, gk::range({}, {}, -2)), {2, 0, 1}));
+  CHECK(gk::count_if(field == 99) == size);
+  check_on(gk::device_tensor<float, 3>({6, 10, 10}));
 
   std::vector<std::complex<double>> standard{{1, 2}};
   world().all_reduce(standard);

@@ -2,6 +2,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <gpukit/fft.hpp>
 
+#include <array>
 #include <cmath>
 #include <complex>
 #include <cstddef>
@@ -184,6 +185,24 @@ TEST_CASE("a matrix is transformed by row, or by fft2 along both axes", "[fft][s
     gk::ifft2(x, x);
     CHECK(epsilons_off(x, wide) < tolerance);
   }
+}
+
+TEST_CASE("a tensor is transformed along its last axis, whatever its strides", "[fft][sanitize]") {
+  const gk::device_tensor<number, 3> x({2, 3, 8}, noise<number>(48));
+  const gk::device_tensor<number, 3> spectrum = gk::fft(x);
+  CHECK(spectrum.shape() == x.shape());
+  CHECK(epsilons_off(spectrum, direct(widened(x.to_host()), 8)) < tolerance);
+
+  const auto turned = gk::permute(x, {2, 0, 1});
+  gk::device_tensor<number, 3> out(x.shape());
+  gk::fft(turned, gk::permute(out, {2, 0, 1}));
+  CHECK(epsilons_off(gk::permute(out, {2, 0, 1}), direct(widened(turned.to_host()), 3)) <
+        tolerance);
+
+  const gk::device_tensor<float, 3> real({2, 3, 8}, noise<float>(48));
+  const auto half = gk::rfft(real);
+  CHECK(half.shape() == std::array<std::size_t, 3>{2, 3, 5});
+  CHECK(epsilons_off(gk::irfft(half), widened(real.to_host())) < tolerance);
 }
 
 TEST_CASE("fft takes real numbers, integers, expressions and host ranges", "[fft]") {

@@ -164,6 +164,16 @@ TEST_CASE("as_mdspan describes a matrix, a block or a transpose") {
   CHECK_REFUSED(gk::argument_error, gk::as_mdspan<their_mdspan>(huge), "index type");
 }
 
+TEST_CASE("a tensor_view adopts an mdspan with any strides, and gives one back") {
+  gk::device_vector<int> x{0, 1, 2, 3, 4, 5, 6};
+  const gk::tensor_view spaced(strided(x.data(), 2, 2, 4, 2));
+  STATIC_CHECK(std::is_same_v<decltype(spaced), const gk::tensor_view<int, 2>>);
+  CHECK_ELEMENTS(spaced, {0, 2, 4, 6});
+  CHECK_ELEMENTS(gk::tensor_view(gk::as_mdspan<their_mdspan>(gk::transpose(spaced))), {0, 4, 2, 6});
+  CHECK_REFUSED(gk::argument_error, gk::as_mdspan<their_mdspan>(gk::reverse(spaced, gk::along(0))),
+                "-4 and 2");
+}
+
 #if GPUKIT_CUDA
 namespace {
 
@@ -182,6 +192,9 @@ TEST_CASE("as_mdspan gives the standard layouts, and refuses one that does not f
                  {0, 3, 1, 4, 2, 9});
   CHECK_REFUSED(gk::argument_error, gk::as_mdspan<row_major>(m.block(0, 0, 2, 2)), "layout");
   CHECK_REFUSED(gk::argument_error, gk::as_mdspan<two_by_two>(m), "fixed extents", "2 x 3");
+  using cube = cuda::std::mdspan<int, cuda::std::dextents<int, 3>>;
+  const gk::tensor_view seen(gk::as_mdspan<cube>(gk::as_tensor(m, {3, 1, 2})));
+  CHECK(seen.get({2, 0, 1}) == 9);
 }
 
 TEST_CASE("Thrust works on gpukit's memory, in order with gpukit's calls") {

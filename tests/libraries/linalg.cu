@@ -172,6 +172,16 @@ TEST_CASE("the solvers take views, expressions, host ranges and mixed types", "[
   CHECK(abs(z.at(1) - gk::complex<double>(2, 1)) < 1e-12);
 }
 
+TEST_CASE("the solvers take tensors of one or two axes, and give tensors", "[sanitize]") {
+  const gk::device_tensor<double, 3> systems({2, 2, 2}, {9, 2, 9, 0, 9, 4, 9, 8});
+  const auto a = gk::slice(systems, gk::all, gk::all, 1);
+  const gk::device_tensor<double, 1> b({2}, {20, 2});
+  const gk::device_tensor<double, 1> x = gk::solve(a, gk::reverse(b, gk::along(0)));
+  STATIC_CHECK(std::is_same_v<decltype(gk::solve(a, b)), gk::device_tensor<double, 1>>);
+  CHECK_ELEMENTS(x, {1, 2});
+  CHECK_ELEMENTS(gk::matmul(a, x), {2, 20});
+}
+
 TEST_CASE("factors write to any output, and behave as containers do", "[sanitize]") {
   matrix a{{0, 2}, {4, 1}};
   auto factors = gk::lu(a);

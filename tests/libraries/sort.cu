@@ -178,6 +178,16 @@ TEST_CASE("sorts take views, matrices, expressions and every kind of memory", "[
   CHECK_ELEMENTS(pinned, {1, 2, 3});
 }
 
+TEST_CASE("sorts take a tensor whole, in the order of its indices", "[sanitize]") {
+  gk::device_tensor<int, 3> t({2, 1, 3}, {5, 0, 4, 1, 3, 2});
+  const auto turned = gk::permute(t, {2, 1, 0});
+  CHECK_ELEMENTS(gk::argsort(turned), indices{2, 1, 5, 3, 4, 0});
+  gk::sort(turned);
+  CHECK_ELEMENTS(t, {0, 2, 4, 1, 3, 5});
+  gk::sort(gk::slice(t, gk::all, 0, gk::range({}, {}, -2)));
+  CHECK_ELEMENTS(t, {1, 2, 0, 5, 3, 4});
+}
+
 TEST_CASE("sorts refuse wrong sizes and shared memory, and change nothing") {
   gk::device_vector<int> x{3, 2, 1};
   gk::device_vector<int> y(2);

@@ -265,6 +265,16 @@ TEST_CASE("a sparse product takes any kind of array", "[sanitize]") {
   CHECK(holds(tall, {7, 9, 3, 9, 0, 9, 0, 9, 22, 9, 7, 9}));
 }
 
+TEST_CASE("a sparse product takes tensors of one or two axes", "[sanitize]") {
+  const csr a(gk::device_matrix<float>{{1, 0}, {2, 3}});
+  gk::device_tensor<float, 3> t({2, 2, 2}, {1, 9, 2, 9, 3, 9, 4, 9});
+  const auto b = gk::slice(t, gk::all, gk::all, 0);
+  const gk::device_tensor<float, 2> c = gk::matmul(a, b);
+  CHECK_ELEMENTS(c, {1, 2, 11, 16});
+  gk::matmul(a, b, gk::slice(t, gk::range({}, {}, -1), gk::all, 1));
+  CHECK_ELEMENTS(t, {1, 11, 2, 16, 3, 1, 4, 2});
+}
+
 TEST_CASE("a sparse product may have over a million columns") {
   const problem<float> p(2, 2, 5);
   const csr a = p.matrix();

@@ -54,6 +54,7 @@ PLANS = (
     Plan("28_conjugate_gradients", 600, 32, dimensions=2, time=N_TO_THE_1_5),  # steps grow as n
     Plan("29_regression_ranks", 300_000, 50),
     Plan("30_heat_ranks", 2000, 64, dimensions=2),
+    Plan("31_broadcasting", 250_000, 400),
 )
 
 

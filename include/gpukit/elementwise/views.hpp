@@ -172,11 +172,12 @@ struct field_function {
   template <array In, class Member, class Struct>
   auto operator()(In&& in, Member Struct::* member,
                   source_location caller = source_location::current()) const {
-    static_assert(std::is_base_of_v<Struct, value_of<In>> && std::is_object_v<Member> &&
-                      (viewable<In> || !std::is_array_v<Member>),
-                  "gpukit: field needs a data member of the array's element type; one that is a C "
-                  "array also needs stored elements");
-    const uninitialized<value_of<In>> probe;
+    constexpr bool is_member = std::is_base_of_v<Struct, value_of<In>>;
+    static_assert(
+        is_member && std::is_object_v<Member> && (viewable<In> || !std::is_array_v<Member>),
+        "gpukit: field needs a data member of the array's element type; one that is a C "
+        "array also needs stored elements");
+    const uninitialized<std::conditional_t<is_member, value_of<In>, Struct>> probe;
     const auto offset = static_cast<std::size_t>(
         reinterpret_cast<const char*>(__builtin_addressof(probe.value.*member)) -
         reinterpret_cast<const char*>(&probe));
