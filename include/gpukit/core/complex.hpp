@@ -143,9 +143,11 @@ class alignas(2 * sizeof(T)) complex {
     const T up = detail::magnitude_of(b.imag_);
     const T scale = across < up ? up : across;
     const complex unit = b / scale;
-    const complex inverse =
-        complex(unit.real_, -unit.imag_) / (unit.real_ * unit.real_ + unit.imag_ * unit.imag_);
-    const complex quotient = (a / scale).textbook_product(inverse);
+    // One part of `unit` is 1 or -1, so the cross terms of z / z cancel even in a fused
+    // multiply-add.
+    const complex mirrored(unit.real_, -unit.imag_);
+    const T norm = unit.real_ * unit.real_ + unit.imag_ * unit.imag_;
+    const complex quotient = (a / scale).textbook_product(mirrored) / norm;
     if (quotient.is_finite()) return quotient;
 
     if (b == complex{}) return a * (1 / b.real_);
@@ -155,7 +157,7 @@ class alignas(2 * sizeof(T)) complex {
       return {turned.real_ < 0 ? -T{} : 0, turned.imag_ < 0 ? -T{} : 0};
     if (!b.is_finite()) return quotient;
     if (a.is_infinite()) return turned * infinity;
-    return a.textbook_product(inverse) / scale;  // Dividing first overflowed.
+    return a.textbook_product(mirrored / norm) / scale;  // Dividing first overflowed.
   }
   /// Equal in both parts.
   GPUKIT_FN friend constexpr bool operator==(complex a, complex b) {
