@@ -73,6 +73,24 @@ TEST_CASE("reductions with few results are shared between blocks") {
   }
 }
 
+TEST_CASE("many odd rows are folded several at a time, for a product too", "[sanitize]") {
+  for (const auto& [rows, cols] : {std::pair{1'050'001, 3}, std::pair{33'001, 129}}) {
+    const auto size = static_cast<std::size_t>(rows) * static_cast<std::size_t>(cols);
+    const std::vector<int> values = test::random_source(1).values<int>(size);
+    const gk::device_matrix<int> m = gk::as_matrix(values, rows, cols) % 1000;
+    const gk::device_vector<int> weights = gk::iota<int>(cols);
+    std::vector<int> products(static_cast<std::size_t>(rows));
+    std::vector<std::size_t> places(products.size());
+    for (std::size_t i = 0; i < size; ++i) {
+      const std::size_t row = i / weights.size(), col = i % weights.size();
+      products[row] += values[i] % 1000 * static_cast<int>(col);
+      if (values[i] % 1000 > values[i - col + places[row]] % 1000) places[row] = col;
+    }
+    CHECK_ELEMENTS(gk::matmul(m, weights), products);
+    CHECK_ELEMENTS(gk::argmax(m, along(1)), places);
+  }
+}
+
 TEST_CASE("reductions follow the memory of a permuted view") {
   const ints host = spread_out({3, 4, 5, 6, 7});
   const gk::device_tensor<int, 5> turned = gk::permute(host.on_device<5>(), {4, 2, 0, 3, 1});
@@ -172,7 +190,7 @@ TEST_CASE("scans along any axis keep their operands in order", "[sanitize]") {
   using maps = test::plain_tensor<affine>;
   for (const indices& extents :
        {indices{3, 4, 5}, indices{2, 37, 33}, indices{300, 3, 1}, indices{1, 7'001, 3},
-        indices{2, 1, 7'001}, indices{1, 5'000, 17}, indices{4, 0, 2}}) {
+        indices{2, 1, 7'001}, indices{2, 9'000, 31}, indices{3, 481, 70}, indices{4, 0, 2}}) {
     test::random_source random(1);
     const maps host = maps::of(extents, [&](const indices& /*i*/) {
       return affine{random.value<std::uint32_t>() | 1, random.value<std::uint32_t>()};

@@ -47,6 +47,9 @@ void reductions() {
   // The first is cut into parts along its rows, and the second down its columns.
   require(gk::sum(gk::as_matrix(ones, 2, n / 2), gk::per_row).get(1) == n / 2);
   require(gk::sum(gk::as_matrix(ones, n / 20, 20), gk::per_col).get(19) == n / 20);
+  for (const int cols : {7, 100}) {
+    require(gk::min(gk::sum(gk::as_matrix(ones, n / cols, cols), gk::per_row)) == cols);
+  }
 }
 
 void scans_and_searches() {

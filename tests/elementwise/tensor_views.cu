@@ -145,6 +145,18 @@ TEST_CASE("large shifts, takes and broadcasts read packs across the ends of odd 
                }));
 }
 
+TEST_CASE("a broadcast of an operand larger than the cache reaches every element") {
+  constexpr int period = 1'050'001;
+  const gk::device_tensor<int, 3> repeated({2, 1, period}, gk::iota<int>(2 * period));
+  const gk::device_tensor<int, 3> sums = 3 * repeated + test::counted<2>({3, 1});
+  std::vector<int> expected(sums.size());
+  for (int i = 0; i < 6 * period; ++i) {
+    expected[static_cast<std::size_t>(i)] =
+        3 * (i / (3 * period) * period + i % period) + i / period % 3;
+  }
+  CHECK_ELEMENTS(sums, expected);
+}
+
 TEST_CASE("take replaces an axis by the indices' own", "[sanitize]") {
   const auto t = counted<2>({2, 3});
   CHECK_TENSOR(gk::take(t, std::vector{2, -3}, along(-1)), ints{{2, 2}, {2, 0, 5, 3}});

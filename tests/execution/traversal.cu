@@ -3,7 +3,8 @@
 
 #include <catch2/catch_test_macros.hpp>
 #include <gpukit/algorithm/reduce/folding.hpp>
-#include <gpukit/algorithm/scan/axis_kernel.hpp>
+#include <gpukit/algorithm/reduce/row_kernel.hpp>
+#include <gpukit/algorithm/scan/axis_plan.hpp>
 #include <gpukit/elementwise/tile_plan.hpp>
 #include <gpukit/execution/plan.hpp>
 #include <gpukit/execution/traversal.hpp>
@@ -99,10 +100,31 @@ TEST_CASE("a reduction is cut into parts only if it has few results") {
   CHECK(few.parts == divide_up(few.turns, few.part_turns));
 }
 
-TEST_CASE("a scan's lines are cut into parts only if there are few of them") {
-  CHECK(axis_scan_plan::of(65'536, 1000, 1).parts == 1);
-  CHECK(axis_scan_plan::of(1, 1000, 1'000'000).parts == 1);
-  CHECK(axis_scan_plan::of(1, 4'000'000, 10).parts > 500);
+TEST_CASE("the last part of a long row is less than twice as long as the others") {
+  for (const std::size_t cols : {20'890'680U, 35'047'791U, 3'196'296U, 9'000U}) {
+    const row_plan made = row_plan::over(4, cols, 1);
+    CHECK(cols - (made.parts - 1) * made.part_cols < 2 * made.part_cols);
+  }
+}
+
+TEST_CASE("a scan's tile holds whole lines, or a part of a long one") {
+  const auto short_lines = axis_scan_plan::of(65'536, 1000, 1, 256, 33);
+  CHECK(short_lines.parts.cols == 1);
+  CHECK(short_lines.blocks() == 65'536 / 8);
+  CHECK(axis_scan_plan::of(1, 4'000'000, 10, 256, 33).parts.cols == divide_up(4'000'000, 25 * 33));
+  CHECK(axis_scan_plan::of(1, 20, 1 << 20, 256, 33).width == 256);
+}
+
+TEST_CASE("only a repeated operand that would leave the cache changes the order of blocks") {
+  const shape dims = dims_of({5, 6, 2'000'000});
+  const auto repeats = [&](const shape& own) {
+    const region operands[] = {stored(dims), broadcasting(own, dims).of(stored(own))};
+    return costliest_repetition(operands, 2, dims.size());
+  };
+  CHECK(repeats(dims_of({2'000'000})).count == 30);
+  CHECK(repeats(dims_of({6, 2'000'000})).period == 12'000'000);
+  CHECK(repeats(dims_of({5, 1, 2'000'000})).count == 6);
+  CHECK(repeats(dims_of({6, 1})).count == 0);
 }
 
 TEST_CASE("a chunk of a host tensor is a box, cut along the first axis whose slices fit") {

@@ -30,9 +30,11 @@ struct output_kind {
 };
 
 /// Assigns the indices from `first` up to `end` of an array of `dims`, row after row.
-template <std::size_t Widest, bool HasStrides, class Layout, class Reader>
+template <std::size_t Widest, bool HasStrides, class Order = tiles_in_order, class Layout,
+          class Reader>
 void enqueue_in_order(const operation& call, const Layout& out, const Reader& in,
-                      [[maybe_unused]] const shape& dims, std::size_t first, std::size_t end) {
+                      [[maybe_unused]] const shape& dims, std::size_t first, std::size_t end,
+                      const repetition& repeats = {}) {
   using tile = assign_tile_for<Widest>;
   if constexpr (worth_realigning(Widest, HasStrides)) {
     const std::size_t count = end - first;
@@ -42,7 +44,7 @@ void enqueue_in_order(const operation& call, const Layout& out, const Reader& in
       return;
     }
   }
-  enqueue_assign<tile>(call, out, in, first, end);
+  enqueue_assign<tile, Order>(call, out, in, first, end, repeats);
 }
 
 /// The kernels that writing a `Node` to an output of the kind `Out` may need.
@@ -85,8 +87,11 @@ struct assignment {
       }
     }
     // A tensor's reader copes with packs that do not line up, so only its output can need more.
-    enqueue_in_order<widest, Out.is_strided || (may_transpose && !has_tensor)>(
-        call, layout<element, out_axes>::of(target), in, target.dims, first, end);
+    using block_order = std::conditional_t<has_tensor, tiles_by_repeat, tiles_in_order>;
+    enqueue_in_order<widest, Out.is_strided || (may_transpose && !has_tensor), block_order>(
+        call, layout<element, out_axes>::of(target), in, target.dims, first, end,
+        has_tensor ? costliest_repetition(call.regions(), Node::operand_count, target.size())
+                   : repetition{});
   }
 };
 

@@ -7,6 +7,8 @@
 #include <gpukit/core/element.hpp>
 #include <gpukit/core/size.hpp>
 #include <gpukit/elementwise/tuning.hpp>
+#include <gpukit/execution/traversal.hpp>
+#include <gpukit/kernel/divider.hpp>
 #include <gpukit/kernel/pack.hpp>
 #include <gpukit/launch/enqueue.hpp>
 
@@ -29,14 +31,47 @@ __device__ GPUKIT_INLINE void assign_singly(const Layout& out, const Reader& in,
   }
 }
 
+/// Blocks take the tiles in order.
+struct tiles_in_order {
+  static tiles_in_order of(const repetition& /*repeats*/, std::size_t /*tile*/,
+                           std::size_t /*tiles*/) {
+    return {};
+  }
+  __device__ unsigned operator()(unsigned block) const { return block; }
+};
+
+/// Neighbouring blocks take the tiles that read the same part of a repeated operand, so that it
+/// comes from memory once. A period is rounded to whole tiles, which the cache forgives.
+struct tiles_by_repeat {
+  divider count, period;
+  unsigned blocks;  ///< The later ones go in order.
+
+  static tiles_by_repeat of(const repetition& repeats, std::size_t tile, std::size_t tiles) {
+    const std::size_t period = repeats.period / tile;
+    if (period < 2) return {};
+    const std::size_t group = period * repeats.count;
+    return {divider::by(repeats.count), divider::by(period),
+            static_cast<unsigned>(tiles / group * group)};
+  }
+  __device__ GPUKIT_INLINE unsigned operator()(unsigned block) const {
+    if (block >= blocks) return block;
+    const unsigned repeat = count.divide(block);
+    const unsigned within = period.divide(block);
+    return (block * static_cast<unsigned>(count.cols) + repeat) *
+               static_cast<unsigned>(period.cols) +
+           within;
+  }
+};
+
 /// The first `tiles` blocks take a tile each. The others share what is left, an element at a time.
-template <class Tile, class Layout, class Reader>
+template <class Tile, class Order, class Layout, class Reader>
 __global__ void __launch_bounds__(Tile::threads)
     assign_kernel(const Layout out, const Reader in, std::size_t begin, std::size_t end,
-                  unsigned tiles) {
+                  unsigned tiles, const Order order) {
   if (blockIdx.x < tiles) {
-    const std::size_t first = begin + blockIdx.x * Tile::elements + threadIdx.x * Tile::length;
-    in.template load<Tile::length>(first).store(out.address(first));
+    const std::size_t first =
+        begin + order(blockIdx.x) * Tile::elements + threadIdx.x * Tile::length;
+    in.template load<Tile::length>(first).template store<true>(out.address(first));
   } else {
     const std::size_t rank = std::size_t{blockIdx.x - tiles} * Tile::threads + threadIdx.x;
     assign_singly(out, in, begin + tiles * Tile::elements + rank,
@@ -50,17 +85,17 @@ bool packs_line_up(const Layout& out, const Reader& in) {
 }
 
 /// Assigns the indices from `begin`, a multiple of the tile, up to `end`.
-template <class Tile, class Layout, class Reader>
+template <class Tile, class Order = tiles_in_order, class Layout, class Reader>
 void enqueue_assign(const operation& call, const Layout& out, const Reader& in, std::size_t begin,
-                    std::size_t end) {
+                    std::size_t end, const repetition& repeats = {}) {
   const std::size_t size = end - begin;
   const bool large = size >= least_elements_to_share_threads;
   const bool packed = large && packs_line_up<Tile>(out, in);
   const std::size_t tiles = packed ? size / Tile::elements : 0;
   const std::size_t each = large && !packed ? unpacked_batch : 1;
   const std::size_t others = divide_up(size - tiles * Tile::elements, each * Tile::threads);
-  enqueue(call, assign_kernel<Tile, Layout, Reader>, tiles + others, Tile::threads, out, in, begin,
-          end, static_cast<unsigned>(tiles));
+  enqueue(call, assign_kernel<Tile, Order, Layout, Reader>, tiles + others, Tile::threads, out, in,
+          begin, end, static_cast<unsigned>(tiles), Order::of(repeats, Tile::elements, tiles));
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -26,38 +26,74 @@ struct index_map {
   };
 
   int inner_axes;  ///< All but the outermost, which needs no division. The fastest is first.
+  bool is_small;   ///< Whether 32 bits hold every index and offset.
   divider extents[larger(Axes - 1, 1)];
-  std::ptrdiff_t strides[larger(Axes - 1, 1)];
-  std::ptrdiff_t outer_stride;
+  std::size_t jumps[larger(Axes - 1, 1)];  ///< What an offset gains, beyond its steps, at a carry.
   std::ptrdiff_t step;
 
   static index_map of(const region& whole) {
     const region r = whole.empty() ? whole.by_rows(vector_shape(0)) : merged(whole);
     const int last = r.dims.rank - 1;
-    index_map map{last, {}, {}, r.strides[0], r.strides[last]};
+    index_map map{
+        last, larger(r.size(), r.footprint()) < divider::small_limit, {}, {}, r.strides[last]};
     for (int inner = 0; inner < smaller(last, Axes - 1); ++inner) {
-      map.extents[inner] = divider::by(r.dims[last - inner]);
-      map.strides[inner] = r.strides[last - inner];
+      const int axis = last - inner;
+      map.extents[inner] = divider::by(r.dims[axis]);
+      map.jumps[inner] = static_cast<std::size_t>(r.strides[axis - 1]) -
+                         static_cast<std::size_t>(r.strides[axis]) * r.dims[axis];
     }
     return map;
   }
 
+  [[nodiscard]] GPUKIT_FN bool is_linear() const { return Axes == 1 || inner_axes == 0; }
+
   [[nodiscard]] __device__ GPUKIT_INLINE place locate(std::size_t i) const {
-    if (Axes == 1 || inner_axes == 0) return {static_cast<std::ptrdiff_t>(i) * step, SIZE_MAX};
-    return i >> 32 == 0 ? locate_as(static_cast<unsigned>(i)) : locate_as(i);
+    if (is_linear()) return {static_cast<std::ptrdiff_t>(i) * step, SIZE_MAX};
+    return is_small ? locate_as(static_cast<unsigned>(i)) : locate_as(i);
   }
 
+  /// Whether packs of `N` cross the ends of rows so often that offsets() should locate each
+  /// element. Packs that start at multiples of `N` are `in_step`.
+  template <unsigned N>
+  [[nodiscard]] __device__ GPUKIT_INLINE bool scatters(bool in_step) const {
+    // A warp takes both paths if one of its packs crosses, as half of them do at this length.
+    constexpr unsigned long_row = N * 64;
+    const auto row = static_cast<unsigned>(extents[0].cols);
+    return !is_linear() && is_small && row < long_row && !(in_step && row % N == 0);
+  }
+
+  /// Those of the `N` indices from `i` on, in a map that scatters().
+  template <unsigned N>
+  [[nodiscard]] __device__ GPUKIT_INLINE pack<int, N> offsets(std::size_t i) const {
+    unsigned rows[N];
+    pack<int, N> sums;
+    GPUKIT_UNROLL for (unsigned k = 0; k < N; ++k) {
+      rows[k] = static_cast<unsigned>(i) + k;
+      sums[k] = static_cast<int>(rows[k] * static_cast<unsigned>(step));
+    }
+    GPUKIT_UNROLL for (int axis = 0; axis < Axes - 1; ++axis) {
+      if (axis != 0 && axis >= inner_axes) break;
+      GPUKIT_UNROLL for (unsigned k = 0; k < N; ++k) {
+        extents[axis].divide(rows[k]);
+        sums[k] = static_cast<int>(static_cast<unsigned>(sums[k]) +
+                                   rows[k] * static_cast<unsigned>(jumps[axis]));
+      }
+    }
+    return sums;
+  }
+
+  /// The sums wrap on the way, and end at the true offset.
   template <class Index>
   [[nodiscard]] __device__ GPUKIT_INLINE place locate_as(Index i) const {
-    place at{0, 0};
+    Index offset = i * static_cast<Index>(step);
+    Index onward = 0;
     GPUKIT_UNROLL for (int axis = 0; axis < Axes - 1; ++axis) {
       if (axis != 0 && axis >= inner_axes) break;
       const Index own = extents[axis].divide(i);
-      at.offset += static_cast<std::ptrdiff_t>(own) * strides[axis];
-      if (axis == 0) at.onward = extents[0].cols - own;
+      offset += i * static_cast<Index>(jumps[axis]);
+      if (axis == 0) onward = static_cast<Index>(extents[0].cols) - own;
     }
-    at.offset += static_cast<std::ptrdiff_t>(i) * outer_stride;
-    return at;
+    return {static_cast<std::make_signed_t<Index>>(offset), onward};
   }
 };
 
@@ -95,9 +131,8 @@ struct strided_layout {
 
   static strided_layout of(const region& r) {
     strided_layout made{r.data_as<T>(), index_map<Axes>::of(r), 0, 0};
-    const index_map<Axes>& own = made.map;
-    std::size_t bits = r.address() | (own.inner_axes != 0 ? distance_of(own.outer_stride) : 0);
-    for (int axis = 1; axis < Axes - 1; ++axis) bits |= distance_of(own.strides[axis]);
+    std::size_t bits = r.address();
+    for (const std::size_t jump : made.map.jumps) bits |= jump;
     made.address_bits = static_cast<unsigned>(bits);
     made.run_bits = made.run_length() == SIZE_MAX ? 0 : static_cast<unsigned>(made.run_length());
     return made;

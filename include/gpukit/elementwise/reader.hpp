@@ -80,30 +80,29 @@ template <class T, int Axes>
 struct tensor_reader : memory_reader<T, Axes> {
   template <unsigned N>
   __device__ GPUKIT_INLINE pack<T, N> load(std::size_t i) const {
-    const auto at = this->map.locate(i);
-    const T* const first = bytes_past(this->data, at.offset);
-    if (strided_layout<T, Axes>::template can_pack<N>()) return pack<T, N>::load(first);
-    return load_at<N>(i, first, at.onward);
+    if (strided_layout<T, Axes>::template can_pack<N>()) return pack<T, N>::load(this->address(i));
+    return load_from<N>(i, true);
   }
   template <unsigned N>
-  __device__ GPUKIT_INLINE pack<T, N> load_from(std::size_t i) const {
+  __device__ GPUKIT_INLINE pack<T, N> load_from(std::size_t i, bool in_step = false) const {
+    pack<T, N> values;
+    if (this->map.template scatters<N>(in_step)) {
+      const pack<int, N> offsets = this->map.template offsets<N>(i);
+      GPUKIT_UNROLL for (unsigned k = 0; k < N; ++k)
+        values[k] = *bytes_past(this->data, offsets[k]);
+      return values;
+    }
     const auto at = this->map.locate(i);
-    return load_at<N>(i, bytes_past(this->data, at.offset), at.onward);
+    const T* const first = bytes_past(this->data, at.offset);
+    if (at.onward < N) return load_in_turn<N>(*this, i);
+    if (is_narrow(sizeof(T)) && this->has_runs()) return load_unaligned<N>(first);
+    GPUKIT_UNROLL for (unsigned k = 0; k < N; ++k)
+      values[k] = *bytes_past(first, k * this->map.step);
+    return values;
   }
   template <unsigned N>
   [[nodiscard]] GPUKIT_FN bool can_pack() const {
     return true;
-  }
-
-  template <unsigned N>
-  __device__ GPUKIT_INLINE pack<T, N> load_at(std::size_t i, const T* first,
-                                              std::size_t onward) const {
-    if (onward < N) return load_in_turn<N>(*this, i);
-    if (is_narrow(sizeof(T)) && this->has_runs()) return load_unaligned<N>(first);
-    pack<T, N> values;
-    GPUKIT_UNROLL for (unsigned k = 0; k < N; ++k)
-      values[k] = *bytes_past(first, k * this->map.step);
-    return values;
   }
 };
 
@@ -121,6 +120,13 @@ struct positioned_reader {
   }
   template <unsigned N>
   __device__ GPUKIT_INLINE pack<value_type, N> load(std::size_t i) const {
+    if (map.template scatters<N>(map.step == 1)) {
+      const pack<int, N> offsets = map.template offsets<N>(i);
+      pack<value_type, N> values;
+      GPUKIT_UNROLL for (unsigned k = 0; k < N; ++k)
+        values[k] = input[start + static_cast<std::size_t>(offsets[k])];
+      return values;
+    }
     const auto at = map.locate(i);
     if (map.step != 1 || at.onward < N) return load_in_turn<N>(*this, i);
     return load_anywhere<N>(input, start + static_cast<std::size_t>(at.offset));

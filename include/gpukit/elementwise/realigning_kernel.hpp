@@ -40,7 +40,7 @@ __global__ void __launch_bounds__(realigning_threads)
   const unsigned head = elements_to_alignment<N>(row);
   if (moves_pack) {
     const std::size_t col = head + own.col * N;
-    if (col + N <= matrix.cols) load_anywhere<N>(in, first + col).store(row + col);
+    if (col + N <= matrix.cols) load_anywhere<N>(in, first + col).template store<true>(row + col);
   } else {
     const std::size_t col = own.col < head ? own.col : own.col + (matrix.cols - head) / N * N;
     if (col < matrix.cols) row[col] = in[first + col];

@@ -39,11 +39,13 @@ struct tile_turn {
   [[nodiscard]] __device__ unsigned slot() const { return fields >> 2 * edge_bits; }
 };
 
+/// `tickets` is a zero from which the blocks draw their next tiles, or null if they take every nth.
 template <class T, class Reader>
 __global__ void __launch_bounds__(tile_threads, tile_resident_blocks)
-    tile_kernel(T* const out, const Reader in, const tile_plan plan) {
+    tile_kernel(T* const out, const Reader in, const tile_plan plan, unsigned* const tickets) {
   constexpr unsigned each = tile_share<T>;
   GPUKIT_SHARED_VARIABLE(slots, shared_array<T, each * tile_threads / 32 * 33>);
+  GPUKIT_SHARED_VARIABLE(drawn, shared_array<unsigned, 1>);
   tile_turn turns[each] = {};
   // Shifting keeps the turns in registers, where unrolling would repeat all their arithmetic.
   GPUKIT_NO_UNROLL for (unsigned k = 0; k < each; ++k) {
@@ -54,8 +56,11 @@ __global__ void __launch_bounds__(tile_threads, tile_resident_blocks)
 
   auto values = zero_bits<pack<T, each>>();
   tile_numbering::sums last{0, 0, 0};
-  for (unsigned tile = blockIdx.x;; tile += gridDim.x) {
+  for (unsigned tile = blockIdx.x;;) {
     const bool is_done = tile >= plan.count;
+    unsigned ticket = tile + gridDim.x;
+    if (threadIdx.x == 0 && tickets != nullptr && !is_done)
+      ticket = gridDim.x + atomicAdd(tickets, 1U);
     tile_numbering::sums next = plan.tiles(tile);
     next.edges |= tile_numbering::outside;
     GPUKIT_UNROLL for (unsigned k = 0; k < each; ++k) {
@@ -75,7 +80,9 @@ __global__ void __launch_bounds__(tile_threads, tile_resident_blocks)
       const unsigned slot = threadIdx.x + k * tile_threads;
       slots[slot + (slot >> plan.pad_shift)] = values[k];
     }
+    if (threadIdx.x == 0) drawn[0] = ticket;
     __syncthreads();
+    tile = drawn[0];
     last = next;
   }
 }
@@ -90,8 +97,12 @@ bool enqueue_tiles(const operation& call, const region& target, const Reader& in
   const auto resident =
       static_cast<std::size_t>(backend::info_of(call.on().device, call.caller()).multiprocessors) *
       tile_resident_blocks;
+  const bool draws = plan.count > least_tiles_to_draw * resident;
+  const allocation tickets = allocation::temporary(draws ? sizeof(unsigned) : 0, call.caller());
+  if (draws)
+    backend::set_bytes(tickets.data(), 0, tickets.bytes(), call.on().stream, call.caller());
   enqueue(call, tile_kernel<element, Reader>, smaller(plan.count, resident), tile_threads,
-          target.data_as<element>(), in, plan);
+          target.data_as<element>(), in, plan, static_cast<unsigned*>(tickets.data()));
   return true;
 }
 

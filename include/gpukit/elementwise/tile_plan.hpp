@@ -5,6 +5,7 @@
 
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/elementwise/tuning.hpp>
 #include <gpukit/kernel/divider.hpp>
 #include <gpukit/memory/region.hpp>
 #include <gpukit/memory/reindexing.hpp>
@@ -76,12 +77,24 @@ struct tile_plan {
     const auto element_bytes = static_cast<std::ptrdiff_t>(out.element_bytes);
     tile_plan made;
     std::size_t reach = 0;
+    const auto tiles_on = [&](int axis) { return divide_up(out.dims[axis], tile[axis]); };
+    const auto number_tiles = [&](int axis) {
+      made.tiles.append(tiles_on(axis), strides_along(in.strides[axis], tile[axis]),
+                        strides_along(out.strides[axis] / element_bytes, tile[axis]),
+                        tiles_on(axis) - 1, axis);
+    };
+    // Tiles that share a sector at the end of a run must come soon after one another, while it is
+    // in the cache. They go in the output's order, but first across the input's runs if that is
+    // short.
+    int first_axis = out.dims.rank - 1;
+    while (first_axis > 0 && tiles_on(first_axis) == 1) --first_axis;
+    if (tiles_on(first_axis) > most_tiles_across) first_axis = -1;
+    if (first_axis >= 0) number_tiles(first_axis);
     for (int place = out.dims.rank - 1; place >= 0; --place) {
       const int axis = out_order.source[place];
-      const std::size_t tiles_along = divide_up(out.dims[axis], tile[axis]);
+      const std::size_t tiles_along = tiles_on(axis);
       const std::ptrdiff_t stride = out.strides[axis] / element_bytes;
-      made.tiles.append(tiles_along, strides_along(in.strides[axis], tile[axis]),
-                        strides_along(stride, tile[axis]), tiles_along - 1, axis);
+      if (axis != first_axis) number_tiles(axis);
       made.writing.append(tile[axis], static_cast<std::ptrdiff_t>(tile.size(axis + 1)), stride,
                           out.dims[axis] - (tiles_along - 1) * tile[axis], axis);
       made.reading.append(tile[place], in.strides[place], 0,
@@ -114,13 +127,40 @@ struct tile_plan {
     return tile;
   }
 
-  /// Lengthens both runs, and then each, for as long as the tile fits. Then evens the tiles out.
+  /// The share of elements that end a run, where `order` lists the axes as they lie in memory.
+  static double run_ends(const shape& dims, const shape& tile, const reindexing& order) {
+    double ends = 1;
+    for (int place = dims.rank - 1; place >= 0; --place) {
+      const int axis = order.source[place];
+      ends *=
+          static_cast<double>(divide_up(dims[axis], tile[axis])) / static_cast<double>(dims[axis]);
+      if (tile[axis] < dims[axis]) break;
+    }
+    return ends;
+  }
+
+  /// A square tile, unless the extents would leave its written runs much shorter than its read
+  /// ones.
   static shape tile_for(const shape& dims, const reindexing& out_order, std::size_t capacity) {
+    const auto cost = [&](const shape& tile) {
+      return run_ends(dims, tile, reversal(dims, 0)) +
+             write_run_cost * run_ends(dims, tile, out_order);
+    };
+    const shape square = grown_tile(dims, out_order, capacity, 1);
+    const shape oblong = grown_tile(dims, out_order, capacity, 2);
+    return cost(oblong) < cost(square) ? oblong : square;
+  }
+
+  /// Lengthens both runs, the written one `write_share` times as fast, and then each, for as long
+  /// as the tile fits. Then evens the tiles out.
+  static shape grown_tile(const shape& dims, const reindexing& out_order, std::size_t capacity,
+                          std::size_t write_share) {
     std::size_t runs[2] = {1, 1};
     for (const std::size_t sides : {3U, 2U, 1U}) {
       for (std::size_t more = capacity; more != 0; more /= 2) {
         const std::size_t read_run = runs[0] + (sides & 1) * more;
-        const std::size_t write_run = runs[1] + (sides >> 1) * more;
+        const std::size_t write_run =
+            runs[1] + (sides >> 1) * more * (sides == 3 ? write_share : 1);
         if (tile_with(dims, out_order, read_run, write_run).size() > capacity) continue;
         runs[0] = read_run;
         runs[1] = write_run;

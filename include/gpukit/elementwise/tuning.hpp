@@ -53,6 +53,18 @@ inline constexpr std::size_t max_tiled_bytes = 16;
 template <class T>
 inline constexpr unsigned tile_share = sizeof(T) <= 8 ? 8 : 4;
 
+/// With more tiles each than this, blocks drift apart unless they draw the tiles in order. On an
+/// H100, drawing takes odd shapes from 0.65 of a copy to 0.8.
+inline constexpr std::size_t least_tiles_to_draw = 8;
+
+/// What the end of a run costs where a tile is written, against one where it is read: a sector that
+/// is written in part must wait in the cache for the rest.
+inline constexpr double write_run_cost = 1.4;
+
+/// Tiles go first across the input's runs if no more than this many make one up. On an H100, that
+/// gains up to a tenth with 20 or fewer, and loses as much with 29 or more.
+inline constexpr std::size_t most_tiles_across = 24;
+
 inline constexpr unsigned for_each_threads = 256;
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -38,6 +38,39 @@ inline const region* largest_operand(const statement& work, std::size_t count) {
   return largest;
 }
 
+/// An operand of fewer bytes than this stays in the cache while it is repeated.
+inline constexpr std::size_t least_bytes_to_leave_cache = std::size_t{4} << 20;
+
+/// An operand's elements come round `count` times, `period` indices apart. 0 means that none do.
+struct repetition {
+  std::size_t count = 0, period = 0;
+};
+
+/// The repetition that would fetch the most from memory again, among `count` operands of a
+/// statement that has `size` indices.
+inline repetition costliest_repetition(const region* operands, std::size_t count,
+                                       std::size_t size) {
+  repetition costliest;
+  std::size_t most = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (operands[i].size() != size || size * operands[i].element_bytes < least_bytes_to_leave_cache)
+      continue;
+    const region r = merged(operands[i]);
+    std::size_t inner_bytes = r.element_bytes;
+    for (int axis = r.dims.rank - 1; axis >= 0; --axis) {
+      if (r.strides[axis] != 0) {
+        inner_bytes *= r.dims[axis];
+        continue;
+      }
+      const std::size_t again = r.distinct_size() * r.element_bytes * (r.dims[axis] - 1);
+      if (inner_bytes < least_bytes_to_leave_cache || again <= most) continue;
+      most = again;
+      costliest = {r.dims[axis], r.dims.size(axis + 1)};
+    }
+  }
+  return costliest;
+}
+
 enum class assignment_kernel : std::uint8_t {
   in_order,  ///< Index after index.
   patches,   ///< In small squares of `matrix`, since operands lie in different orders.

@@ -14,8 +14,19 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 struct divider {
   std::size_t cols;
   std::uint64_t reciprocal;  ///< (2^64 - 1) / cols, rounded down.
+  unsigned factor, shift;    ///< For small indices: 2^(32 + shift) / cols, rounded up.
 
-  static divider by(std::size_t cols) { return {cols, cols == 0 ? 0 : UINT64_MAX / cols}; }
+  /// The indices below this are small.
+  static constexpr std::size_t small_limit = std::size_t{1} << 31;
+
+  static divider by(std::size_t cols) {
+    divider made{cols, cols == 0 ? 0 : UINT64_MAX / cols, 0, 0};
+    if (cols >= 2 && cols <= small_limit) {
+      made.shift = static_cast<unsigned>(63 - __builtin_clzll(cols - 1));
+      made.factor = static_cast<unsigned>(made.reciprocal >> (32 - made.shift)) + 1;
+    }
+    return made;
+  }
 
   /// An index is below 2^63, so the estimate of the row is at most 1 too low.
   [[nodiscard]] __device__ GPUKIT_INLINE row_and_col split(std::size_t index) const {
@@ -31,11 +42,9 @@ struct divider {
     return at.col;
   }
 
-  /// In 32 bits it takes three multiplications and no correction, but `cols` must be at least 2.
+  /// For a small index it takes one multiplication, but `cols` must be from 2 to `small_limit`.
   __device__ GPUKIT_INLINE unsigned divide(unsigned& index) const {
-    const std::uint64_t above = reciprocal + 1;
-    const std::uint64_t low = std::uint64_t{index} * static_cast<unsigned>(above) >> 32;
-    const auto row = static_cast<unsigned>((std::uint64_t{index} * (above >> 32) + low) >> 32);
+    const unsigned row = __umulhi(index, factor) >> shift;
     const unsigned col = index - row * static_cast<unsigned>(cols);
     index = row;
     return col;

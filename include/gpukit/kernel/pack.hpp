@@ -62,12 +62,18 @@ struct pack {
     return loaded;
   }
 
-  /// `to` must be aligned.
+  /// `to` must be aligned. Saying that it `IsGlobal` memory keeps the words whole.
+  template <bool IsGlobal = false>
   __device__ GPUKIT_INLINE void store(T* to) const {
     words moved;
     __builtin_memcpy(&moved, static_cast<const void*>(items), sizeof moved);
     GPUKIT_UNROLL for (std::size_t i = 0; i < word_count; ++i) {
-      backend::store_word(reinterpret_cast<char*>(to) + i * alignment, moved.all[i]);
+      char* const place = reinterpret_cast<char*>(to) + i * alignment;
+      if constexpr (IsGlobal) {
+        backend::store_global_word(place, moved.all[i]);
+      } else {
+        backend::store_word(place, moved.all[i]);
+      }
     }
   }
 

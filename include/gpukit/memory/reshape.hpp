@@ -17,6 +17,12 @@
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
 
+/// A `List` of `item(axis)` for each axis.
+template <class List, class Item, std::size_t... Axis>
+List listing(const Item& item, std::index_sequence<Axis...> /*axes*/) {
+  return List{item(Axis)...};
+}
+
 template <class A>
 inline constexpr bool is_matrix_view = false;
 template <class T>
@@ -157,18 +163,18 @@ template <detail::strided_mdspan Mdspan, detail::stored_array Array>
     require(is_valid || r.empty() || r.dims.extents[axis] == 1, "layout");
     return as_index(is_valid && !r.empty() ? r.strides[axis] / element_bytes : 1);
   };
-  return [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
-    const typename Mdspan::extents_type extents(extent(Axis)...);
-    if constexpr (requires(mapping m) { mapping(extents, m.strides()); }) {
-      const decltype(std::declval<mapping>().strides()) strides{stride(Axis)...};
-      return Mdspan(array.data(), mapping(extents, strides));
-    } else {
-      const mapping layout(extents);
-      require(r.empty() || ((extent(Axis) == 1 || layout.stride(Axis) == stride(Axis)) && ...),
-              "layout");
-      return Mdspan(array.data(), layout);
+  constexpr std::make_index_sequence<rank> axes;
+  const auto extents = detail::listing<typename Mdspan::extents_type>(extent, axes);
+  if constexpr (requires(mapping m) { mapping(extents, m.strides()); }) {
+    using strides = decltype(std::declval<mapping>().strides());
+    return Mdspan(array.data(), mapping(extents, detail::listing<strides>(stride, axes)));
+  } else {
+    const mapping layout(extents);
+    for (std::size_t axis = 0; axis < rank; ++axis) {
+      require(r.empty() || extent(axis) == 1 || layout.stride(axis) == stride(axis), "layout");
     }
-  }(std::make_index_sequence<rank>{});
+    return Mdspan(array.data(), layout);
+  }
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI

@@ -104,7 +104,7 @@ void enqueue_matrix_vector(operation& call, const Problem& problem, const matmul
                                   matrix_is_a ? problem.out.row_stride : problem.out.col_stride,
                                   problem.out.finish, problem.ring};
   if (matrix.k_stride == 1 || matrix.outer == 1) {
-    enqueue_along_axes<matrix_kernels{.rows = true}>(
+    enqueue_along_axes<fold_kernels{.rows = true}>(
         call, row_products<Problem, M, V>{matrix, vector, {problem.ring, matrix_is_a}}, 0,
         {matrix_shape(matrix.outer, problem.k), 2}, fold, store);
     return;
@@ -118,7 +118,7 @@ void enqueue_matrix_vector(operation& call, const Problem& problem, const matmul
   const map_reader<sum, product_term<Problem>, std::index_sequence<0, 1>, matrix_reader,
                    vector_reader>
       terms{{m}, {v}, {problem.ring, matrix_is_a}};
-  enqueue_along_axes<matrix_kernels{.columns = true}>(call, terms, 0, {dims, 1}, fold, store);
+  enqueue_along_axes<fold_kernels{.columns = true}>(call, terms, 0, {dims, 1}, fold, store);
 }
 
 /// Element `i` of a column times a row.

@@ -32,8 +32,8 @@ device_vector<typename Fold::result_type> fold_by(axis<PerRow> /*chosen*/, const
   const shape dims = node.dims(caller);
   device_vector<typename Fold::result_type> results(PerRow ? dims.rows() : dims.cols(), no_init,
                                                     caller);
-  fold_into<matrix_kernels{PerRow, !PerRow}, 0>(node, PerRow ? 2 : 1, fold, results.memory_region(),
-                                                caller, waiting::as_needed);
+  fold_into<fold_kernels{.rows = PerRow, .columns = !PerRow, .tiles = !PerRow}, 0>(
+      node, PerRow ? 2 : 1, fold, results.memory_region(), caller, waiting::as_needed);
   return results;
 }
 

@@ -35,13 +35,14 @@ struct column_plan {
         smaller(threads / smaller(packs, narrowest), divide_up(dims.rows(), large ? 16 : 8));
     const std::size_t across = smaller(packs, threads / down);
     const std::size_t strips = divide_up(packs, across);
-    const auto parts = larger<std::size_t>(
+    const auto wanted = larger<std::size_t>(
         may_split ? smaller(axis_threads_wanted / threads / strips, dims.rows() / (down * 32)) : 1,
         1);
+    const std::size_t part_rows = dims.rows() / wanted;
     return {dims.rows(),
             dims.cols(),
-            dims.rows() / parts,
-            static_cast<unsigned>(parts),
+            part_rows,
+            static_cast<unsigned>(dims.rows() / part_rows),
             static_cast<unsigned>(smaller(strips, max_grid_blocks + 1)),
             static_cast<unsigned>(across),
             static_cast<unsigned>(down)};

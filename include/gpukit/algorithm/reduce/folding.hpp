@@ -31,7 +31,8 @@ struct folding {
   /// The results' shape. If they `keep` the folded axes, those have extent 1.
   [[nodiscard]] shape results(bool keep) const {
     shape kept;
-    for (int axis = 0; axis < dims.rank; ++axis) {
+    // Without the second bound, GCC unrolls past the extents and warns that they are not set.
+    for (int axis = 0; axis < dims.rank && axis < max_rank; ++axis) {
       if (keep || !folds(axis)) kept.append(folds(axis) ? 1 : dims[axis]);
     }
     return kept;

@@ -35,12 +35,27 @@ struct row_plan {
     const std::size_t packs = cols / length;
     unsigned bits = 0;
     while (bits < 5 && std::size_t{2} << bits <= (packs >= 4 ? packs / 4 : packs)) ++bits;
-    const auto parts =
+    const auto wanted =
         larger<std::size_t>(smaller(axis_threads_wanted / (rows << bits), packs / (32 * 32)), 1);
     // Whole multiples of 32 packs keep a warp's loads on whole cache lines.
-    return {rows, cols, parts, divider::by(rows), packs / parts / 32 * 32 * length, bits};
+    const std::size_t part_packs = wanted == 1 ? packs : packs / wanted / 32 * 32;
+    return {rows, cols, packs / part_packs, divider::by(rows), part_packs * length, bits};
   }
 };
+
+/// Leaves in the first of every `lanes` lanes the totals of them all. A whole warp calls it.
+template <class Total, unsigned Count, class Fold>
+__device__ GPUKIT_INLINE void merge_lanes(pack<Total, Count>& totals, unsigned lanes,
+                                          bool is_active, const Fold& fold) {
+  GPUKIT_NO_UNROLL for (unsigned distance = 1; distance < lanes; distance *= 2) {
+    const bool merges = is_active && (threadIdx.x & (2 * distance - 1)) == 0;
+    GPUKIT_UNROLL for (unsigned k = 0; k < Count; ++k) {
+      const Total other = shuffled(
+          totals[k], [distance](unsigned word) { return __shfl_down_sync(~0U, word, distance); });
+      if (merges) totals[k] = fold.merge(totals[k], other);
+    }
+  }
+}
 
 /// With one part a row it calls `store(row, total)`, and otherwise fills `partials`, parts x rows.
 /// Neighbouring warps take the same part of different rows, so a vector that all rows use stays in
@@ -57,7 +72,8 @@ __global__ void __launch_bounds__(axis_threads)
   const std::size_t part = at.row;
   const std::size_t row = at.col;
   const bool active = part < plan.parts && row < plan.rows;
-  auto total = zero_bits<total_type>();
+  auto totals = zero_bits<pack<total_type, 1>>();
+  total_type& total = totals[0];
   if (active) {
     const std::size_t begin = part * plan.part_cols;
     const std::size_t end = part + 1 == plan.parts ? plan.cols : begin + plan.part_cols;
@@ -73,11 +89,7 @@ __global__ void __launch_bounds__(axis_threads)
                                 add);
     }
   }
-  GPUKIT_NO_UNROLL for (unsigned distance = 1; distance < lanes; distance *= 2) {
-    const total_type other = shuffled(
-        total, [distance](unsigned word) { return __shfl_down_sync(~0U, word, distance); });
-    if (active && (lane & (2 * distance - 1)) == 0) total = fold.merge(total, other);
-  }
+  merge_lanes(totals, lanes, active, fold);
   if (!active || lane != 0) return;
   if (plan.parts == 1) {
     store(row, total);

@@ -65,7 +65,7 @@ inline folding follow_memory(statement& work, const folding& given, bool counts_
 /// Writes the folds of `node` along the axes `folded` to `target`, which has as many elements as
 /// there are results, and gaps only if `TargetAxes` says so. `Kernels` are those that the axes can
 /// need as they are written.
-template <matrix_kernels Kernels, int TargetAxes, class Node, class Fold>
+template <fold_kernels Kernels, int TargetAxes, class Node, class Fold>
 void fold_into(const Node& node, axis_set folded, const Fold& fold, const region& target,
                source_location caller, waiting mode) {
   using total_type = typename Fold::total_type;
@@ -94,7 +94,8 @@ void fold_into(const Node& node, axis_set folded, const Fold& fold, const region
       carried = scratch_span<total_type>(call, target.size()).data();
     const store_result<Fold, target_axes> store{
         fold, count, results, whole.place_of(first, false), first_folded, carried, is_last};
-    constexpr matrix_kernels usual = Node::may_transpose ? matrix_kernels{true, true} : Kernels;
+    constexpr fold_kernels usual{Kernels.rows || Node::may_transpose,
+                                 Kernels.columns || Node::may_transpose, Kernels.tiles};
     constexpr int strided = Node::may_transpose ? Node::rank : own_layouts;
     if constexpr (!Node::is_tensor) {
       enqueue_along_axes<usual>(call, node.template bind<strided>(call.regions()), first, part,
@@ -103,8 +104,8 @@ void fold_into(const Node& node, axis_set folded, const Fold& fold, const region
       enqueue_along_axes<usual>(call, node.template bind<flat_layouts>(call.regions()), first, part,
                                 fold, store);
     } else {
-      enqueue_along_axes<matrix_kernels{}>(call, node.template bind<strided>(call.regions()), first,
-                                           part, fold, store);
+      enqueue_along_axes<fold_kernels{.tiles = true}>(
+          call, node.template bind<strided>(call.regions()), first, part, fold, store);
     }
     return true;
   });
@@ -158,7 +159,7 @@ struct reduction_node {
 
   /// `target` has as many elements as there are results, and at most their rank once merged.
   void write_to(const region& target, source_location caller, waiting mode) const {
-    fold_into<matrix_kernels{true, true}, Rank>(input, folded, fold, target, caller, mode);
+    fold_into<fold_kernels{true, true, true}, Rank>(input, folded, fold, target, caller, mode);
   }
 };
 

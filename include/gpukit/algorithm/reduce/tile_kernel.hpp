@@ -5,7 +5,7 @@
 
 #include <gpukit/algorithm/reduce/fold.hpp>
 #include <gpukit/algorithm/reduce/folding.hpp>
-#include <gpukit/algorithm/reduce/row_kernel.hpp>
+#include <gpukit/algorithm/reduce/partial_totals.hpp>
 #include <gpukit/algorithm/reduce/tuning.hpp>
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
@@ -16,24 +16,6 @@
 #include <cstddef>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
-
-/// Where a tile starts: among all indices, among the results, and among the folded indices.
-struct tile_start {
-  std::size_t index, result, folded;
-};
-
-/// Element `slot` of a tile. A reader of rows folds only its last axis, so a tile's rows are
-/// `row.cols` long.
-template <class Reader>
-__device__ GPUKIT_INLINE auto tile_element(const Reader& in, const tile_start& start, unsigned slot,
-                                           [[maybe_unused]] const divider& row) {
-  if constexpr (reads_by_row<Reader>) {
-    const unsigned col = row.cols == 1 ? 0 : row.divide(slot);
-    return in.row(start.result + slot)[col];
-  } else {
-    return in[start.index + slot];
-  }
-}
 
 /// Does `pass` on the first `count` totals of `from`, and returns how many it leaves.
 template <unsigned Threads, class Total, class Fold, class Leave>
@@ -59,8 +41,8 @@ __device__ GPUKIT_INLINE unsigned fold_in_tile(const Total* from, unsigned count
 /// With one part it calls `store(result, total)`, and otherwise fills `partials`, parts x results.
 template <class Tile, class Reader, class Fold, class Store>
 __global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
-    tile_fold_kernel(const Reader in, std::size_t first, const fold_tiling plan, const divider row,
-                     const Fold fold, typename Fold::total_type* partials, const Store store) {
+    tile_fold_kernel(const Reader in, std::size_t first, const fold_tiling plan, const Fold fold,
+                     typename Fold::total_type* partials, const Store store) {
   using total_type = typename Fold::total_type;
   constexpr unsigned padded = Tile::elements + Tile::elements / 32;
   GPUKIT_SHARED_VARIABLE(slots, shared_array<total_type, padded + padded / 2 + 1>);
@@ -78,22 +60,21 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
     const std::size_t folded_tile = plan.folded_tiles.divide(folded);
     const std::size_t done = (kept_tile + folded_tile) * plan.tile;
     const auto count = static_cast<unsigned>(smaller<std::size_t>(plan.line - done, plan.tile));
-    const tile_start start{
-        line + static_cast<std::size_t>(plan.folded.locate(folded).offset) + done, first_result,
-        folded * plan.line_folded + folded_tile * plan.tile_folded};
+    const std::size_t start =
+        line + static_cast<std::size_t>(plan.folded.locate(folded).offset) + done;
+    const std::size_t first_folded = folded * plan.line_folded + folded_tile * plan.tile_folded;
     auto values = zero_bits<pack<typename Reader::value_type, Tile::each>>();
     GPUKIT_UNROLL for (unsigned k = 0; k < Tile::each; ++k) {
       const unsigned slot = threadIdx.x + k * Tile::threads;
-      if (slot < count) values[k] = tile_element(in, start, slot, row);
+      if (slot < count) values[k] = in[start + slot];
     }
     GPUKIT_UNROLL for (unsigned k = 0; k < Tile::each; ++k) {
       const unsigned slot = threadIdx.x + k * Tile::threads;
       if (slot >= count) continue;
-      totals[k] = slot < filled ? fold.add(totals[k], values[k], start.folded)
-                                : fold.start(values[k], start.folded);
+      totals[k] = slot < filled ? fold.add(totals[k], values[k], first_folded)
+                                : fold.start(values[k], first_folded);
     }
     filled = larger(filled, count);
-    if (reads_by_row<Reader>) break;  // Its rows fit in a tile. Saying so saves 60 registers.
   }
 
   const auto padding = [&](unsigned pass) {
@@ -132,8 +113,7 @@ partial_totals enqueue_tile_fold(const operation& call, const Reader& in, std::s
   const fold_tiling plan = fold_tiling::of(work, tile::elements);
   partial_totals left = partial_totals::of<total_type>(plan.parts, plan.results, call.caller());
   enqueue(call, tile_fold_kernel<tile, Reader, Fold, Store>, plan.blocks.cols * plan.parts,
-          tile::threads, in, first, plan, divider::by(plan.tile_folded), fold,
-          left.data<total_type>(), store);
+          tile::threads, in, first, plan, fold, left.data<total_type>(), store);
   return left;
 }
 

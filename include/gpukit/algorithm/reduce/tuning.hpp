@@ -3,7 +3,6 @@
 /// depend on the types alone, never on the device.
 #pragma once
 
-#include <cstdlib>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/shape.hpp>
 #include <gpukit/core/size.hpp>
@@ -71,19 +70,22 @@ inline constexpr unsigned axis_threads = 256;
 /// an H100 holds.
 inline constexpr std::size_t axis_threads_wanted = std::size_t{1} << 19;
 
-inline std::size_t knob(const char* name, std::size_t usual) {
-  const char* v = std::getenv(name);
-  return v ? std::strtoull(v, nullptr, 10) : usual;
-}
-/// Whether rows of this many packs keep enough loads in flight in the row kernel.
-inline bool suits_packed_rows(std::size_t packs) { return packs >= knob("PACKED_ROW", 1); }
+/// The rows that a thread of the row-group kernel takes at once. On an H100, 10 columns of floats
+/// times a vector reach 0.97 of a copy with 4, and 0.83 with 8, which overflow the L1 cache.
+template <class T, class Total>
+inline constexpr unsigned rows_in_group = count_within(32, larger(sizeof(T), sizeof(Total)), 1, 4);
 
-/// Rows that cannot be read in packs go to the tile kernel if they are shorter than this.
-#define least_unpacked_row knob("UNPACKED_ROW", 256)
-
-inline bool suits_unpacked_columns(const shape& dims) {
-  return dims.size() < knob("UNPACKED_COLS", 1 << 22);
+/// 2^this lanes share a row there. Fewer than 8 read only part of a sector at a time and leave the
+/// rest in the L1 cache, so they get fewer columns each.
+constexpr unsigned group_lane_bits(std::size_t cols) {
+  unsigned bits = 0;
+  while (bits < 5 && std::size_t{bits < 3 ? 4U : 8U} << bits <= cols) ++bits;
+  return bits;
 }
+
+/// With fewer lanes in all, or longer rows, the row kernel keeps more of the device busy.
+inline constexpr std::size_t least_threads_for_row_groups = std::size_t{1} << 20;
+inline constexpr std::size_t most_cols_in_group = 4096;
 
 /// Each of `Threads` threads of the tile kernel keeps `Each` totals.
 template <unsigned Threads, unsigned Each, unsigned ResidentBlocks>
@@ -94,24 +96,21 @@ struct fold_tile {
   static constexpr unsigned resident_blocks = ResidentBlocks;
 };
 
-#ifndef FT
-#define FT 256
-#define FE 16
-#define FR 4
-#endif
-/// A tile's totals take up to 16 KiB of shared memory, and half as much again for its passes.
+/// A tile's totals take up to 16 KiB of shared memory, and half as much again for its passes. On an
+/// H100, short rows of floats fold a fifth faster with 16 totals a thread than with 8.
 template <class T, class Total, std::size_t Bytes = larger(sizeof(T), sizeof(Total))>
-using fold_tile_for = fold_tile<count_within(std::size_t{16} * 1024, sizeof(Total), 16, FT),
-                                count_within(64, Bytes, 1, FE), (Bytes <= 8 ? FR : 1)>;
+using fold_tile_for = fold_tile<count_within(std::size_t{16} * 1024, sizeof(Total), 16, 256),
+                                count_within(64, Bytes, 1, 16), (Bytes <= 8 ? 4 : 1)>;
 
-/// The tile kernel cuts its folds into parts until it has this many blocks.
-#define fold_blocks_wanted knob("FOLD_BLOCKS", 2048)
+/// The tile kernel cuts its folds into parts until it has this many blocks: four times what an
+/// H100 holds.
+inline constexpr std::size_t fold_blocks_wanted = 2048;
 
 /// A part of fewer tiles than this would spend too much on writing its partial totals.
-#define least_turns_in_part knob("FOLD_TURNS", 16)
+inline constexpr std::size_t least_turns_in_part = 16;
 
 /// A thread merges up to this many totals in one pass over a tile.
-#define most_merges_in_pass knob("FOLD_MERGES", 16)
+inline constexpr std::size_t most_merges_in_pass = 16;
 
 /// A block merges its threads' column totals into this many rows at once, and then those in turn.
 inline constexpr unsigned column_merge_rows = 16;

@@ -1,140 +1,200 @@
 /// \file
-/// The kernel that scans along one axis, of an array seen as outer x length x inner.
+/// The kernel that scans along one axis, in one pass. axis_plan.hpp says how it is cut into tiles.
 ///
-/// A warp takes a strip of up to 32 inner columns. If the strip is narrower it takes several rows
-/// at a step, so its loads are always neighbours. Where that leaves too few warps, each *line* of
-/// `length` rows is cut into parts: one launch sums the parts, the sums are scanned, and a last
-/// launch scans each part from the sum before it. The order of operations depends on the shape
-/// alone.
+/// A block copies its tile into shared memory, so that its loads and stores are neighbours at any
+/// shape. There each thread scans a *run* of consecutive rows in one column. The order of
+/// operations depends on the shape alone.
 #pragma once
 
+#include <gpukit/algorithm/scan/axis_plan.hpp>
+#include <gpukit/algorithm/scan/look_back.hpp>
 #include <gpukit/algorithm/scan/rules.hpp>
 #include <gpukit/algorithm/scan/tuning.hpp>
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
-#include <gpukit/elementwise/reader.hpp>
 #include <gpukit/kernel/collective.hpp>
-#include <gpukit/kernel/index.hpp>
+#include <gpukit/kernel/pack.hpp>
 #include <gpukit/launch/enqueue.hpp>
 
 #include <cstddef>
+#include <cstdint>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-struct axis_scan_plan {
-  std::size_t outer, length, inner;
-  divider strips;
-  unsigned width;         ///< Of a strip.
-  unsigned rows_at_once;  ///< In a warp's step.
-  std::size_t advance;    ///< How far a step moves a row's place in its line.
-  std::size_t rows_each;  ///< For a warp: whole lines, or one part.
-  std::size_t parts;      ///< In a line.
+/// One thread's run of up to `Each` rows, in shared memory. All of a block's threads call each
+/// function. They exchange totals through their runs' first slots.
+template <unsigned Each, class Rule>
+struct scan_run {
+  using total_type = typename Rule::total_type;
+  const Rule& rule;
+  const axis_scan_plan& plan;
+  total_type* slot;  ///< Its first row's.
+  unsigned y;        ///< Which run of the tile's column this is.
+  unsigned count;    ///< Its rows. Only a run of `Each` is followed by another.
+  bool is_active;    ///< Whether its column exists.
+  unsigned part;
 
-  static axis_scan_plan of(std::size_t outer, std::size_t length, std::size_t inner) {
-    const std::size_t strips = divide_up(inner, 32);
-    const auto width = static_cast<unsigned>(divide_up(inner, strips));
-    const unsigned at_once = 32 / width;
-    const std::size_t least_rows = std::size_t{at_once} * least_scan_steps;
-    const std::size_t wanted = smaller(scan_warps_wanted / (outer * strips), length / least_rows);
-    std::size_t rows_each = divide_up(least_rows, length) * length;
-    if (wanted >= least_scan_parts) rows_each = round_up(divide_up(length, wanted), at_once);
-    return {outer,   length,           inner,     divider::by(strips),         width,
-            at_once, at_once % length, rows_each, divide_up(length, rows_each)};
+  /// Replaces the elements by their results. `column` is where the parts of its line post.
+  __device__ GPUKIT_INLINE void scan(const tile_board<total_type>& column) const {
+    const std::size_t place = plan.length.split((std::size_t{part} * plan.down + y) * Each).col;
+    const auto first = count != 0 ? *slot : zero_bits<total_type>();
+    const total_type total = count_up(plan.length.split(place + Each - 1).col);
+    const bool follows_run = count != 0 && y != 0;
+    total_type before = follows_run ? slot_of(y - 1) : first;
+    __syncthreads();
+    if (plan.parts.cols != 1) {
+      const total_type earlier = total_before_part(column, total);
+      if (is_last()) *slot = earlier;
+      __syncthreads();
+      if (part != 0 && count != 0) {
+        before = follows_run ? rule(slot_of(plan.down - 1), before) : slot_of(plan.down - 1);
+      }
+      __syncthreads();
+    }
+    if (count != 0) *slot = first;
+    scan_rows(before, place);
   }
 
-  /// The warps down a strip. A line's last part needs no sum.
-  [[nodiscard]] GPUKIT_FN std::size_t jobs(bool only_sums) const {
-    return parts == 1 ? divide_up(outer * length, rows_each)
-                      : outer * (parts - (only_sums ? 1 : 0));
+  [[nodiscard]] __device__ bool is_last() const { return is_active && y + 1 == plan.down; }
+
+  [[nodiscard]] __device__ const total_type& slot_of(unsigned run) const {
+    return slot[(static_cast<int>(run) - static_cast<int>(y)) *
+                static_cast<int>(Each * plan.width)];
+  }
+
+  /// Leaves in the slot, and returns, the total of the line's rows in this tile up to the run's
+  /// last, which is at `last_place` in that line.
+  [[nodiscard]] __device__ GPUKIT_INLINE total_type count_up(std::size_t last_place) const {
+    auto total = zero_bits<total_type>();
+    unsigned earlier_runs = 0;
+    if (count == Each) {
+      const unsigned from = last_place < Each ? Each - 1 - static_cast<unsigned>(last_place) : 0;
+      total = rule.lift(slot[from * plan.width], last_place < Each ? 0 : 1);
+      for (unsigned k = from + 1; k < Each; ++k) total = rule(total, slot[k * plan.width]);
+      earlier_runs = static_cast<unsigned>(smaller<std::size_t>(last_place / Each, y));
+      *slot = total;
+    }
+    __syncthreads();
+    GPUKIT_NO_UNROLL for (unsigned distance = 1;
+                          distance < plan.down && distance * Each < plan.length.cols;
+                          distance *= 2) {
+      if (distance <= earlier_runs) total = rule(slot_of(y - distance), total);
+      __syncthreads();
+      if (distance <= earlier_runs) *slot = total;
+      __syncthreads();
+    }
+    return total;
+  }
+
+  /// The total of the line's earlier parts, for the column's last run, whose `total` is this
+  /// part's.
+  ///
+  /// The posted totals form a tree, so that they always join in the same order. Write a part's
+  /// number in base 2^digit_bits: if it ends in k greatest digits, it posts the total of the last
+  /// base^k parts. The total before a part then takes, for each digit, as many of those as the
+  /// digit says.
+  [[nodiscard]] __device__ GPUKIT_INLINE total_type
+  total_before_part(const tile_board<total_type>& column, const total_type& total) const {
+    const unsigned greatest = (1U << plan.digit_bits) - 1;
+    bool must_post = is_last() && part + 1 < plan.parts.cols;
+    bool has_total = false;
+    auto before = zero_bits<total_type>();
+    GPUKIT_NO_UNROLL for (unsigned left = part, bits = 0;; bits += plan.digit_bits) {
+      const unsigned digit = left & greatest;
+      if (must_post && digit != greatest) {
+        column.post(part * plan.inner, column.own_total, has_total ? rule(before, total) : total);
+        must_post = false;
+      }
+      if (left == 0) return before;
+      if (is_active && y < digit) {
+        column.read((((left - digit + y + 1) << bits) - 1) * plan.inner, *slot);
+      }
+      __syncthreads();
+      for (unsigned run = is_last() ? digit : 0; run-- > 0; has_total = true) {
+        before = has_total ? rule(slot_of(run), before) : slot_of(run);
+      }
+      __syncthreads();
+      left >>= plan.digit_bits;
+    }
+  }
+
+  /// The run starts at `place` in a line, whose earlier rows come to `total`.
+  __device__ GPUKIT_INLINE void scan_rows(total_type total, std::size_t place) const {
+    const auto rows_for = [](std::size_t rows) {
+      return static_cast<unsigned>(smaller<std::size_t>(rows, Each));
+    };
+    unsigned next_line = place == 0 ? 0 : rows_for(plan.length.cols - place);
+    for (unsigned k = 0; k < count; ++k) {
+      const bool starts = k == next_line;
+      if (starts) next_line += rows_for(plan.length.cols);
+      total_type& own = slot[k * plan.width];
+      const total_type value = own;
+      if constexpr (Rule::is_exclusive) own = rule.output(total, starts ? 0 : 1);
+      total = starts ? rule.lift(value, 0) : rule(total, value);
+      if constexpr (!Rule::is_exclusive) own = total;
+    }
   }
 };
 
-/// If `only_sums` it fills `sums`, outer x (parts - 1) x inner. Otherwise it starts each part from
-/// the one before it there, and writes `out`. The array is the indices from `first` on.
-template <class T, class Layout, class Reader, class Rule>
-__global__ void __launch_bounds__(axis_scan_threads)
+/// Scans the indices from `first` on.
+template <class Tile, class T, class Layout, class Reader, class Rule>
+__global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
     axis_scan_kernel(const Layout out, const Reader in, std::size_t first,
-                     const axis_scan_plan plan, const Rule rule, typename Rule::total_type* sums,
-                     bool only_sums) {
+                     const axis_scan_plan plan, const Rule rule,
+                     const tile_board<typename Rule::total_type> board) {
   using total_type = typename Rule::total_type;
-  constexpr unsigned batch = axis_scan_batch<typename Reader::value_type, total_type>;
-  std::size_t job = global_index() / warp_lanes;
-  const std::size_t strip = plan.strips.divide(job);
-  if (job >= plan.jobs(only_sums)) return;
-  const row_and_col own = split_index(job, plan.parts - (only_sums ? 1 : 0));
-  const std::size_t begin =
-      plan.parts == 1 ? job * plan.rows_each : own.row * plan.length + own.col * plan.rows_each;
-  const std::size_t rows =
-      smaller(plan.rows_each, (plan.parts == 1 ? plan.outer : own.row + 1) * plan.length - begin);
+  constexpr unsigned each = Tile::each;
+  GPUKIT_SHARED_VARIABLE(slots, shared_array<total_type, std::size_t{Tile::threads} * each>);
+  const unsigned y = threadIdx.x / plan.width;
+  const unsigned x = threadIdx.x % plan.width;
+  std::size_t batch = blockIdx.x;
+  const std::size_t col = plan.strips.divide(batch) * plan.width + x;
+  const auto part = static_cast<unsigned>(plan.parts.divide(batch));
+  const std::size_t skipped = std::size_t{part} * plan.down * each;
+  const std::size_t top = batch * plan.batch_rows + skipped;
+  const bool is_active = y < plan.down && col < plan.inner;
+  const auto rows = static_cast<unsigned>(smaller<std::size_t>(
+      smaller(plan.batch_rows - skipped, plan.rows - top), is_active ? plan.down * each : 0));
 
-  const unsigned lane = threadIdx.x % warp_lanes;
-  const unsigned y = lane / plan.width;
-  const unsigned x = lane % plan.width;
-  const std::size_t col = strip * plan.width + x;
-  const std::size_t own_rows = y < plan.rows_at_once && col < plan.inner ? rows : 0;
-  const std::size_t sum_at = (own.row * (plan.parts - 1) + own.col) * plan.inner + col;
-  const std::size_t step = plan.rows_at_once * plan.inner;
-  std::size_t index = first + (begin + y) * plan.inner + col;
-  std::size_t place = split_index(own.col * plan.rows_each + y, plan.length).col;
-  bool carries = !only_sums && own.col != 0;
-  auto carried = carries && col < plan.inner ? sums[sum_at - plan.inner] : zero_bits<total_type>();
-
-  GPUKIT_NO_UNROLL for (std::size_t top = 0; top < rows; top += batch * plan.rows_at_once) {
-    const auto left = static_cast<unsigned>(
-        smaller<std::size_t>(own_rows - smaller(own_rows, top + y), batch * warp_lanes));
-    auto values = zero_bits<pack<typename Reader::value_type, batch>>();
-    GPUKIT_UNROLL for (unsigned k = 0; k < batch; ++k) {
-      if (k * plan.rows_at_once < left) values[k] = in[index + k * step];
-    }
-    GPUKIT_UNROLL for (unsigned k = 0; k < batch; ++k) {
-      if (top + k * plan.rows_at_once >= rows) break;
-      const bool exists = k * plan.rows_at_once < left;
-      // The rows before this one in both its line and this step.
-      const auto earlier = exists ? static_cast<unsigned>(smaller<std::size_t>(place, y)) : 0;
-      total_type total = exists ? rule.lift(values[k], place) : carried;
-      GPUKIT_UNROLL for (unsigned distance = 1; distance < warp_lanes; distance *= 2) {
-        if (distance >= plan.rows_at_once) break;
-        const total_type below = from_lane_below(total, distance * plan.width);
-        if (earlier >= distance) total = rule(below, total);
+  // To move the tile, a thread takes every `down`th row.
+  const std::size_t index = first + (top + y) * plan.inner + col;
+  const std::size_t step = plan.down * plan.inner;
+  const unsigned slot_step = plan.down * plan.width;
+  GPUKIT_NO_UNROLL for (unsigned k = 0; y + k * plan.down < rows; k += Tile::batch) {
+    auto values = zero_bits<pack<total_type, Tile::batch>>();
+    GPUKIT_UNROLL for (unsigned j = 0; j < Tile::batch; ++j) {
+      if (y + (k + j) * plan.down < rows) {
+        values[j] = convert<total_type>(in[index + (k + j) * step]);
       }
-      if (exists && carries && place > y) total = rule(carried, total);
-      total_type shown = total;
-      if constexpr (Rule::is_exclusive) {
-        const total_type below = from_lane_below(total, plan.width % warp_lanes);
-        shown = y == 0 ? carried : below;
-      }
-      if (exists && !only_sums) *out.address(index) = convert<T>(rule.output(shown, place));
-      const auto last = static_cast<int>((plan.rows_at_once - 1) * plan.width + x);
-      carried = shuffled(total, [last](unsigned word) { return __shfl_sync(~0U, word, last); });
-      carries = true;
-      index += step;
-      place += plan.advance;
-      if (place >= plan.length) place -= plan.length;
     }
+    GPUKIT_UNROLL for (unsigned j = 0; j < Tile::batch; ++j)
+      slots[threadIdx.x + (k + j) * slot_step] = values[j];
   }
-  if (only_sums && y == 0 && col < plan.inner) sums[sum_at] = carried;
+  __syncthreads();
+
+  total_type* const slot = slots.data() + (is_active ? y * each * plan.width + x : 0);
+  const unsigned count = smaller(rows - smaller(rows, y * each), each);
+  const std::size_t posts = plan.parts.cols == 1 ? 0 : batch * plan.parts.cols * plan.inner + col;
+  scan_run<each, Rule>{rule, plan, slot, y, count, is_active, part}.scan(
+      {board.words + posts * board.words_each});
+  __syncthreads();
+
+  for (unsigned k = 0; y + k * plan.down < rows; ++k) {
+    *out.address(index + k * step) = convert<T>(slots[threadIdx.x + k * slot_step]);
+  }
 }
 
 template <class T, class Layout, class Reader, class Rule>
-// NOLINTNEXTLINE(misc-no-recursion): each level has a small fraction of the last one's rows
 void enqueue_axis_scan(const operation& call, const Layout& out, const Reader& in,
-                       std::size_t first, const axis_scan_plan& plan, const Rule& rule) {
-  using total_type = typename Rule::total_type;
-  const allocation storage = allocation::temporary(
-      plan.outer * (plan.parts - 1) * plan.inner * sizeof(total_type), call.caller());
-  auto* const sums = static_cast<total_type*>(storage.data());
-  const auto pass = [&](bool only_sums) {
-    enqueue(call, axis_scan_kernel<T, Layout, Reader, Rule>,
-            divide_up(plan.jobs(only_sums) * plan.strips.cols, axis_scan_threads / warp_lanes),
-            axis_scan_threads, out, in, first, plan, rule, sums, only_sums);
-  };
-  if (plan.parts != 1) {
-    pass(true);
-    enqueue_axis_scan<total_type>(
-        call, linear_layout<total_type>{sums}, memory_reader<total_type, 0>{{sums}}, 0,
-        axis_scan_plan::of(plan.outer, plan.parts - 1, plan.inner), rule.without_initial());
-  }
-  pass(false);
+                       std::size_t first, std::size_t outer, std::size_t length, std::size_t inner,
+                       const Rule& rule) {
+  using board = tile_board<typename Rule::total_type>;
+  using tile = axis_scan_tile<sizeof(typename Rule::total_type)>;
+  const auto plan = axis_scan_plan::of(outer, length, inner, tile::threads, tile::each);
+  const allocation posts =
+      board::cleared(call, plan.parts.cols == 1 ? 0 : outer * plan.parts.cols * inner);
+  enqueue(call, axis_scan_kernel<tile, T, Layout, Reader, Rule>, plan.blocks(), tile::threads, out,
+          in, first, plan, rule, board{static_cast<std::uint64_t*>(posts.data())});
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

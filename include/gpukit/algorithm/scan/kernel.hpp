@@ -192,16 +192,14 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
 }
 
 template <class Tile, class T, class Layout, class Reader, class Rule>
-void enqueue_scan(operation& call, const Layout& out, const Reader& in, std::size_t size,
+void enqueue_scan(const operation& call, const Layout& out, const Reader& in, std::size_t size,
                   const Rule& rule) {
   using board = tile_board<typename Rule::total_type>;
   const std::size_t tiles = divide_up(size, Tile::elements);
-  const std::size_t bytes = (tiles - 1) * board::words_each * sizeof(std::uint64_t);
-  void* const words = call.scratch(bytes).data();
-  if (bytes != 0) backend::set_bytes(words, 0, bytes, call.on().stream, call.caller());
+  const allocation posts = board::cleared(call, tiles - 1);
   const bool packed = out.template can_pack<Tile::length>() && in.template can_pack<Tile::length>();
   enqueue(call, scan_kernel<Tile, T, Layout, Reader, Rule>, tiles, Tile::threads, out, in, size,
-          packed, rule, board{static_cast<std::uint64_t*>(words)});
+          packed, rule, board{static_cast<std::uint64_t*>(posts.data())});
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

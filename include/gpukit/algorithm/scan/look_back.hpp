@@ -9,6 +9,7 @@
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
+#include <gpukit/execution/operation.hpp>
 #include <gpukit/kernel/collective.hpp>
 
 #include <cstddef>
@@ -24,7 +25,15 @@ struct tile_board {
   static constexpr std::size_t words_each = as_words<Total>::count;
   std::uint64_t* words;
 
-  __device__ GPUKIT_INLINE void post(unsigned tile, kind what, const Total& total) const {
+  /// The storage for `totals` posts.
+  static allocation cleared(const operation& call, std::size_t totals) {
+    const std::size_t bytes = totals * words_each * sizeof(std::uint64_t);
+    allocation storage = allocation::temporary(bytes, call.caller());
+    if (bytes != 0) backend::set_bytes(storage.data(), 0, bytes, call.on().stream, call.caller());
+    return storage;
+  }
+
+  __device__ GPUKIT_INLINE void post(std::size_t tile, kind what, const Total& total) const {
     const as_words<Total> parts(total);
     for (std::size_t i = 0; i < words_each; ++i) {
       backend::publish(words + tile * words_each + i, std::uint64_t{what} << 32 | parts.words[i]);
@@ -32,8 +41,8 @@ struct tile_board {
   }
 
   /// Waits until `tile` has posted, and says what.
-  __device__ GPUKIT_INLINE kind read(unsigned tile, Total& total) const {
-    for (;;) {
+  __device__ GPUKIT_INLINE kind read(std::size_t tile, Total& total) const {
+    while (true) {
       as_words<Total> parts;
       unsigned kinds = 0;
       for (std::size_t i = 0; i < words_each; ++i) {

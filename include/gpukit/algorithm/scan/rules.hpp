@@ -36,8 +36,6 @@ struct scan_rule {
     }
     return total;
   }
-  /// The rule that scans totals of this one's, which already hold the initial value.
-  [[nodiscard]] scan_rule<Total, Op, no_initial_value> without_initial() const { return {op, {}}; }
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

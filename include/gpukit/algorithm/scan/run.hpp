@@ -53,16 +53,15 @@ void run_scan(const In& in, Out& out, const Initial& initial, const Op& op, cons
   operation call(std::move(work));
   const scan_rule<Total, device_callable<Op>, Initial> rule{for_device(op), initial};
   call.for_each_chunk(dims.size(), [&](std::size_t first, std::size_t end) {
-    const auto places = layout < element,
-               strided_array<Out> ? rank_of<Out>() : 0 > ::of(call[node.operand_count]);
+    constexpr int out_axes = strided_array<Out> ? rank_of<Out>() : 0;
+    const auto places = layout<element, out_axes>::of(call[node.operand_count]);
     with_reader(call, node, [&]<class Reader>(const Reader& reader) {
       if constexpr (is_whole) {
         using tile = scan_tile_for<larger(sizeof(element), Reader::widest), Total>;
         enqueue_scan<tile, element>(call, places, reader, end - first, rule);
       } else {
-        const auto plan =
-            axis_scan_plan::of((end - first) / dims.size(axis), dims[axis], dims.size(axis + 1));
-        enqueue_axis_scan<element>(call, places, reader, first, plan, rule);
+        enqueue_axis_scan<element>(call, places, reader, first, (end - first) / dims.size(axis),
+                                   dims[axis], dims.size(axis + 1), rule);
       }
     });
     return true;

@@ -42,23 +42,19 @@ constexpr auto choose_scan_tile() {
 template <std::size_t Widest, class Total>
 using scan_tile_for = decltype(choose_scan_tile<scan_pack_length<Widest, Total>, Total>());
 
-inline constexpr unsigned axis_scan_threads = 128;
+/// The axis kernel's tile, for totals of `Bytes`. A thread loads `batch` rows at a time, and has
+/// `each` in all. That is odd, which spreads the threads' runs over the banks of shared memory. On
+/// an H100, 10 columns of floats scan at 0.77 of a copy with 33 rows a thread, and 0.68 with 17.
+template <std::size_t Bytes>
+struct axis_scan_tile {
+  static constexpr unsigned batch = 44 / larger<std::size_t>(Bytes, 4) | 1;
+  static constexpr unsigned each = Bytes <= 256 ? 3 * batch : 1;
+  static constexpr unsigned threads = count_within(std::size_t{36} * 1024, (each * Bytes), 32, 256);
+  static constexpr unsigned resident_blocks = Bytes <= 4 ? 6 : 1;
+};
 
-#ifndef SB
-#define SB 16
-#endif
-/// The loads that a thread of the axis kernel has in flight.
-template <class T, class Total>
-inline constexpr unsigned axis_scan_batch =
-    count_within(64, larger(sizeof(T), sizeof(Total)), 1, SB);
-
-/// Lines are cut into parts until there is work for this many warps.
-#define scan_warps_wanted knob("SCAN_WARPS", 16384)
-
-/// Parts cost a second reading of the input, so fewer than this are not worth having.
-#define least_scan_parts knob("SCAN_PARTS", 12)
-
-/// A warp takes at least this many steps.
-inline constexpr std::size_t least_scan_steps = 16;
+/// The columns in a tile of the axis kernel; an array with few rows gets more. On an H100, 16 or 64
+/// cost a tenth.
+inline constexpr unsigned scan_strip_width = 32;
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

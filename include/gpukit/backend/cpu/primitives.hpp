@@ -96,4 +96,9 @@ GPUKIT_INLINE void store_word(void* to, const Word& word) {
   __builtin_memcpy(static_cast<Word*>(to)->parts, &word, sizeof word);
 }
 
+template <class Word>
+GPUKIT_INLINE void store_global_word(void* to, const Word& word) {
+  store_word(to, word);
+}
+
 }  // namespace gpukit::inline GPUKIT_ABI::detail::backend

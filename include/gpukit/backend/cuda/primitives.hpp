@@ -116,4 +116,17 @@ __device__ GPUKIT_INLINE void store_word(void* to, const Word& word) {
   *static_cast<Word*>(to) = word;
 }
 
+/// store_word() to global memory, in one instruction. Left to itself, nvcc splits a wide store
+/// into its elements if another branch stores single ones.
+template <class Word>
+__device__ GPUKIT_INLINE void store_global_word(void* to, const Word& word) {
+  if constexpr (sizeof(Word) == 16) {
+    asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(word.parts[0]),
+                 "r"(word.parts[1]), "r"(word.parts[2]), "r"(word.parts[3])
+                 : "memory");
+  } else {
+    store_word(to, word);
+  }
+}
+
 }  // namespace gpukit::inline GPUKIT_ABI::detail::backend
