@@ -92,8 +92,9 @@ def seconds_of(peer: Peer) -> float:
         peer.wait(peer.call())
         return (time.perf_counter() - start) / calls
 
-    once = sample(1)
-    return once if once > 0.02 else statistics.median(sample(30) for _ in range(5))
+    # The first calls may wait for a library's pool to grow.
+    once = min(sample(1) for _ in range(3))
+    return once if once > 0.02 else min(once, statistics.median(sample(30) for _ in range(5)))
 
 
 def best_times() -> Iterator[str]:

@@ -10,7 +10,7 @@
 
 namespace gk = gpukit;
 
-using gk::all, gk::along, gk::new_axis, gk::slice;
+using gk::along, gk::new_axis, gk::slice;
 using table = gk::device_tensor<float, 2>;
 using labelling = gk::device_tensor<std::size_t, 1>;
 
@@ -18,21 +18,21 @@ constexpr std::size_t clusters = 8;
 
 // np.sqrt(((a[:, None] - b) ** 2).sum(-1))
 auto distances(const table& a, const table& b) {
-  return gk::sqrt(gk::sum(gk::abs2(slice(a, all, new_axis) - b), along(-1)));
+  return gk::sqrt(gk::sum(gk::abs2(slice(a, gk::all, new_axis) - b), along(-1)));
 }
 
 table means(const table& points, const labelling& labels) {
   // member = labels[:, None, None] == np.arange(clusters)[:, None]
   const auto member =
-      slice(labels, all, new_axis, new_axis) == slice(gk::iota(clusters), all, new_axis);
+      slice(labels, gk::all, new_axis, new_axis) == slice(gk::iota(clusters), gk::all, new_axis);
   // (member * points[:, None]).sum(0) / member.sum(0)
-  return gk::sum(member * slice(points, all, new_axis), along(0)) / gk::sum(member, along(0));
+  return gk::sum(member * slice(points, gk::all, new_axis), along(0)) / gk::sum(member, along(0));
 }
 
 void exercise(int each) {
   // A blob at each corner of a cube of side 10. Point i belongs to corner i % 8.
   const table corners = gk::generate(
-      {clusters, 3}, [] GPUKIT_FN(long corner, long axis) { return 10.0F * (corner >> axis & 1); });
+      {clusters, 3}, [] GPUKIT_FN(long corner, long axis) { return 10 * (corner >> axis & 1); });
   const table points = gk::reshape(corners + gk::random::uniform({each, clusters, 3}, 1), {-1, 3});
 
   // centres = points[:clusters]

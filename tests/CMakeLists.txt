@@ -32,6 +32,7 @@ gpukit_skip_test(slurm.needs_root
 if(NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_DEBUG}" MATCHES -fsanitize)
   add_subdirectory(packaging)
   add_subdirectory(nvtx)
+  add_subdirectory(numpy)
   if(backend STREQUAL "cpu")
     add_subdirectory(checking)
   endif()

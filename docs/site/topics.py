@@ -32,6 +32,14 @@ TOPICS = (
     Topic("kernel", "Inside kernels", "Indices, atomics, collectives and assertions.", "kernel/*"),
     Topic("lazy", "Expressions", "Lazy operators and functions, and new arrays.", "elementwise/*"),
     Topic(
+        "tensor",
+        "Tensors",
+        "Arrays of any rank, and their slices, shifts and joins.",
+        "memory/device_tensor* memory/tensor_view* core/axes* elementwise/views* "
+        "elementwise/slicing* elementwise/boundary* elementwise/shift* elementwise/take* "
+        "elementwise/join*",
+    ),
+    Topic(
         "randomness",
         "Random numbers",
         "Random arrays, and a generator for kernels.",

@@ -1,0 +1,27 @@
+#!/usr/bin/env python3
+"""Runs the program built from statements.cu, and compares each of its results with NumPy's."""
+
+import importlib
+import subprocess
+import sys
+
+
+def main(program: str) -> int:
+    np = importlib.import_module("numpy")
+    names = {"np": np, "x": (np.arange(60) * 37 % 23 - 11.0).reshape(3, 4, 5)}
+    output = subprocess.run([program], check=True, stdout=subprocess.PIPE, text=True).stdout
+    lines = output.splitlines()
+    wrong = 0
+    for line in lines:
+        expression, extents, elements = line.split("\t")
+        found = np.array(elements.split(), float).reshape([int(n) for n in extents.split()])
+        expected = eval(expression, names)
+        if found.shape != expected.shape or not np.allclose(found, expected, 1e-13, 1e-13):
+            print(f"{expression} is\n{expected!r}\nbut gpukit gives\n{found!r}")
+            wrong += 1
+    print(f"{len(lines) - wrong} of {len(lines)} agree with NumPy {np.__version__}")
+    return 1 if wrong or not lines else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1]))
