@@ -36,8 +36,8 @@ TEST_CASE("linspace hits whole numbers, and is constant between equal ends") {
     for (const int step : {1, 3, -49, 0}) {
       for (const int size : {2, 6, 11, 50, 99}) {
         CAPTURE(first, step, size);
-        std::vector<double> expected;
-        for (int i = 0; i < size; ++i) expected.push_back(first + i * step);
+        std::vector<double> expected(size);
+        for (int i = 0; i < size; ++i) expected[i] = first + i * step;
         CHECK_ELEMENTS(gk::linspace(first, first + (size - 1) * step, size), expected);
       }
     }

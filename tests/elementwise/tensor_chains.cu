@@ -42,8 +42,8 @@ struct link {
   indices wanted, starts, steps;
 
   /// No extent of `wanted` is above the least of `extents`.
-  link(test::random_source& random, const indices& extents, const indices& result)
-      : axes(shuffled_axes<4>(random)), wanted(result) {
+  link(test::random_source& random, const indices& extents, indices result)
+      : axes(shuffled_axes<4>(random)), wanted(std::move(result)) {
     for (std::size_t k = 0; k < 4; ++k) {
       const std::ptrdiff_t extent = extents[axes[k]],
                            gaps = std::max<std::ptrdiff_t>(wanted[k] - 1, 0);

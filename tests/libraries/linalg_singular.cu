@@ -24,9 +24,9 @@ bool is_refused(const Call& call) {
 
 template <class T, class Element>
 gk::device_matrix<T> matrix_of(std::size_t rows, std::size_t cols, Element element) {
-  std::vector<T> cells;
+  std::vector<T> cells(rows * cols);
   for (std::size_t i = 0; i < rows * cols; ++i) {
-    cells.push_back(static_cast<T>(element(i / cols, i % cols)));
+    cells[i] = static_cast<T>(element(i / cols, i % cols));
   }
   return {rows, cols, cells};
 }

@@ -58,7 +58,7 @@ TEST_CASE("each run starts from what the last one moved into a container", "[san
   });
   check_doubles([&](ints& x) {
     other = std::move(x);
-    x = other + other;
+    x = other + other;  // NOLINT(bugprone-use-after-move): an expression gives it new elements
   });
   check_doubles([&](ints& x) {
     other = x + x;

@@ -21,7 +21,8 @@ void each_index(const indices& extents, const Visit& visit) {
   indices index(extents.size());
   for (std::ptrdiff_t i = 0; i < count; ++i) {
     visit(index);
-    for (std::size_t axis = extents.size(); axis-- > 0 && ++index[axis] == extents[axis];) {
+    for (std::size_t axis = extents.size(); axis-- > 0;) {
+      if (++index[axis] != extents[axis]) break;
       index[axis] = 0;
     }
   }

@@ -57,7 +57,7 @@ struct dot_term : library_operator {
 };
 
 struct dot_terms {
-  source_location caller{};
+  source_location caller{};  // NOLINT(readability-redundant-member-init): it may be left out
 
   template <class A, class B>
   auto operator()(A&& a, B&& b) const {

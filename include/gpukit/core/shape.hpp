@@ -134,11 +134,11 @@ inline shape broadcast_shape(const shape& a, const shape& b, source_location cal
     const std::size_t left = a.aligned(axis, both.rank);
     const std::size_t right = b.aligned(axis, both.rank);
     if (left != right && left != 1 && right != 1) {
-      refuse(caller, {symbol != nullptr ? text({"operator ", symbol, " "}) : "",
-                      "cannot broadcast ", shape_text(a), " with ", shape_text(b), ": axis ",
-                      axis - both.rank, " has extents ", left, " and ", right,
-                      ", which must be equal or 1; add an axis with slice and new_axis, or keep "
-                      "a reduction's with keep()"});
+      refuse(caller,
+             {symbol != nullptr ? text({"operator ", symbol, " "}) : "", "cannot broadcast ",
+              shape_text(a), " with ", shape_text(b), ": axis ", axis - both.rank, " has extents ",
+              left, " and ", right, ", which must be equal or 1; ",
+              "add an axis with slice and new_axis, or keep a reduction's with keep()"});
     }
     both.extents[axis] = left == 1 ? right : left;
   }

@@ -79,7 +79,8 @@ struct assignment {
       }
     }
     const auto in = node.template bind<mode>(call.regions());
-    constexpr int out_axes = Out.is_strided ? (has_tensor ? axes : Out.rank) : 0;
+    constexpr int strided_axes = has_tensor ? axes : Out.rank;
+    constexpr int out_axes = Out.is_strided ? strided_axes : 0;
     if constexpr (may_transpose) {
       if (order.kernel == assignment_kernel::patches && end - first == target.size()) {
         using places = layout<element, has_tensor ? axes : out_axes>;

@@ -23,10 +23,14 @@ enum class rule : std::uint8_t {
   mirror,   ///< `c b | a b c d | c b`
 };
 
-inline constexpr rule wrap = rule::wrap;        ///< `c d | a b c d | a b`
-inline constexpr rule nearest = rule::nearest;  ///< `a a | a b c d | d d`
-inline constexpr rule reflect = rule::reflect;  ///< `b a | a b c d | d c`
-inline constexpr rule mirror = rule::mirror;    ///< `c b | a b c d | c b`
+/// `wrap` is `c d | a b c d | a b`.
+inline constexpr rule wrap = rule::wrap;
+/// `nearest` is `a a | a b c d | d d`.
+inline constexpr rule nearest = rule::nearest;
+/// `reflect` is `b a | a b c d | d c`.
+inline constexpr rule reflect = rule::reflect;
+/// `mirror` is `c b | a b c d | c b`.
+inline constexpr rule mirror = rule::mirror;
 
 /// `constant(k)` is `k k | a b c d | k k`.
 template <class T>

@@ -59,7 +59,7 @@ struct index_map {
     // A warp takes both paths if one of its packs crosses, as half of them do at this length.
     constexpr unsigned long_row = N * 64;
     const auto row = static_cast<unsigned>(extents[0].cols);
-    return !is_linear() && is_small && row < long_row && !(in_step && row % N == 0);
+    return !is_linear() && is_small && row < long_row && (!in_step || row % N != 0);
   }
 
   /// Those of the `N` indices from `i` on, in a map that scatters().

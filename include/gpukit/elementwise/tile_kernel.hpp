@@ -34,6 +34,18 @@ struct tile_turn {
             read.edges | (write.edges | (slot + (slot >> plan.pad_shift)) << edge_bits)
                              << edge_bits};
   }
+
+  /// All of this thread's. Shifting keeps them in registers, where unrolling would repeat all their
+  /// arithmetic.
+  template <unsigned Each>
+  __device__ GPUKIT_INLINE static void find(const tile_plan& plan, tile_turn (&turns)[Each]) {
+    GPUKIT_NO_UNROLL for (unsigned k = 0; k < Each; ++k) {
+      GPUKIT_UNROLL for (unsigned j = 1; j < Each; ++j)
+        turns[j - 1] = turns[j];
+      turns[Each - 1] = of(plan, threadIdx.x + k * tile_threads);
+    }
+  }
+
   [[nodiscard]] __device__ bool reads(unsigned edges) const { return (fields & edges) == 0; }
   [[nodiscard]] __device__ bool writes(unsigned edges) const { return reads(edges << edge_bits); }
   [[nodiscard]] __device__ unsigned slot() const { return fields >> 2 * edge_bits; }
@@ -47,12 +59,7 @@ __global__ void __launch_bounds__(tile_threads, tile_resident_blocks)
   GPUKIT_SHARED_VARIABLE(slots, shared_array<T, each * tile_threads / 32 * 33>);
   GPUKIT_SHARED_VARIABLE(drawn, shared_array<unsigned, 1>);
   tile_turn turns[each] = {};
-  // Shifting keeps the turns in registers, where unrolling would repeat all their arithmetic.
-  GPUKIT_NO_UNROLL for (unsigned k = 0; k < each; ++k) {
-    GPUKIT_UNROLL for (unsigned j = 1; j < each; ++j)
-      turns[j - 1] = turns[j];
-    turns[each - 1] = tile_turn::of(plan, threadIdx.x + k * tile_threads);
-  }
+  tile_turn::find(plan, turns);
 
   auto values = zero_bits<pack<T, each>>();
   tile_numbering::sums last{0, 0, 0};

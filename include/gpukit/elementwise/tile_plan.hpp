@@ -90,7 +90,7 @@ struct tile_plan {
     while (first_axis > 0 && tiles_on(first_axis) == 1) --first_axis;
     if (tiles_on(first_axis) > most_tiles_across) first_axis = -1;
     if (first_axis >= 0) number_tiles(first_axis);
-    for (int place = out.dims.rank - 1; place >= 0; --place) {
+    for (int place = out.dims.rank; place-- > 0;) {
       const int axis = out_order.source[place];
       const std::size_t tiles_along = tiles_on(axis);
       const std::ptrdiff_t stride = out.strides[axis] / element_bytes;
@@ -115,11 +115,11 @@ struct tile_plan {
   static shape tile_with(const shape& dims, const reindexing& out_order, std::size_t read_run,
                          std::size_t write_run) {
     shape tile = dims;
-    for (int axis = dims.rank - 1; axis >= 0; --axis) {
+    for (int axis = dims.rank; axis-- > 0;) {
       tile.extents[axis] = larger<std::size_t>(smaller(read_run, dims[axis]), 1);
       read_run /= dims[axis];
     }
-    for (int place = dims.rank - 1; place >= 0; --place) {
+    for (int place = dims.rank; place-- > 0;) {
       const int axis = out_order.source[place];
       tile.extents[axis] = larger(tile[axis], smaller(write_run, dims[axis]));
       write_run /= dims[axis];
@@ -130,7 +130,7 @@ struct tile_plan {
   /// The share of elements that end a run, where `order` lists the axes as they lie in memory.
   static double run_ends(const shape& dims, const shape& tile, const reindexing& order) {
     double ends = 1;
-    for (int place = dims.rank - 1; place >= 0; --place) {
+    for (int place = dims.rank; place-- > 0;) {
       const int axis = order.source[place];
       ends *=
           static_cast<double>(divide_up(dims[axis], tile[axis])) / static_cast<double>(dims[axis]);

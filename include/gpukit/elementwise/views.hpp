@@ -65,7 +65,7 @@ shape reshaped_extents(const shape& from, const Number* extents, std::size_t cou
 
 /// Gives `Function` the two ways to write extents. Its `call` takes a pointer to `Rank` numbers.
 template <class Function>
-struct taking_extents {
+struct taking_extents {  // NOLINT(bugprone-crtp-constructor-accessibility): it never casts itself
   template <array In, std::size_t Rank>
   auto operator()(In&& in, const any_size (&extents)[Rank],
                   source_location caller = source_location::current()) const {

@@ -85,7 +85,10 @@ class operation : immovable {
   /// after the first chunk, a host output may be partly written.
   template <class Enqueue>
   void for_each_chunk(std::size_t size, Enqueue enqueue) {
-    if (plan_.chunk_size == 0) return static_cast<void>(enqueue(std::size_t{0}, size));
+    if (plan_.chunk_size == 0) {
+      enqueue(std::size_t{0}, size);
+      return;
+    }
     const std::size_t chunks = size / plan_.period * divide_up(plan_.period, plan_.chunk_size);
     exchange(0, transfer_order::after_queue);
     for (std::size_t chunk = 0; chunk < chunks; ++chunk) {

@@ -81,7 +81,7 @@ struct chunking {
 
 struct statement {
   source_location caller;
-  std::vector<operand> operands{};
+  std::vector<operand> operands{};  // NOLINT(readability-redundant-member-init): it may be left out
   waiting mode = waiting::as_needed;
   bool runs_user_code = false;  ///< A fault must then be thrown by this call, so it waits.
   chunking chunks{};

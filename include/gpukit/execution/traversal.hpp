@@ -57,7 +57,7 @@ inline repetition costliest_repetition(const region* operands, std::size_t count
       continue;
     const region r = merged(operands[i]);
     std::size_t inner_bytes = r.element_bytes;
-    for (int axis = r.dims.rank - 1; axis >= 0; --axis) {
+    for (int axis = r.dims.rank; axis-- > 0;) {
       if (r.strides[axis] != 0) {
         inner_bytes *= r.dims[axis];
         continue;
@@ -121,6 +121,22 @@ inline reindexing moving_before_last(const shape& dims, int axis) {
   return how;
 }
 
+/// Patches if an operand's neighbours in memory are not along the last axis. Where it `reorders`,
+/// it first moves the axis that they are along to just before the last.
+inline traversal patches_if_needed(statement& work, bool reorders) {
+  for (const operand& each : work.operands) {
+    const region& r = each.memory;
+    if (!each.follows_indices() || r.distinct_size() != r.size()) continue;
+    if (!reorders && r.column_major()) return {assignment_kernel::patches, r.dims};
+    if (const int axis = fastest_axis(r); reorders && axis >= 0 && axis != r.dims.rank - 1) {
+      const shape matrix = matrix_shape(r.size() / r.dims.last(), r.dims.last());
+      work.reindex_from(0, moving_before_last(r.dims, axis));
+      return {assignment_kernel::patches, matrix};
+    }
+  }
+  return {};
+}
+
 /// Chooses the kernel for an assignment, whose output is the last operand, and puts the operands'
 /// axes in the order that it wants.
 inline traversal plan_traversal(statement& work, const traversal_options& options) {
@@ -145,17 +161,7 @@ inline traversal plan_traversal(statement& work, const traversal_options& option
   }
   const bool reorders = options.may_reorder && !uses_host;
   if (reorders) work.reindex_from(0, memory_order(work.operands.back().memory));
-  for (const operand& each : work.operands) {
-    const region& r = each.memory;
-    if (!each.follows_indices() || r.distinct_size() != r.size()) continue;
-    if (!reorders && r.column_major()) return {assignment_kernel::patches, r.dims};
-    if (const int axis = fastest_axis(r); reorders && axis >= 0 && axis != r.dims.rank - 1) {
-      const shape matrix = matrix_shape(r.size() / r.dims.last(), r.dims.last());
-      work.reindex_from(0, moving_before_last(r.dims, axis));
-      return {assignment_kernel::patches, matrix};
-    }
-  }
-  return {};
+  return patches_if_needed(work, reorders);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

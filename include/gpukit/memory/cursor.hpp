@@ -15,7 +15,7 @@ class cursor {
  public:
   /// At element `first` of `r`, which is not empty.
   explicit cursor(const region& r, std::size_t first = 0) : at_(merged(r)) {
-    for (int axis = at_.dims.rank - 1; axis >= 0; --axis) {
+    for (int axis = at_.dims.rank; axis-- > 0;) {
       index_[axis] = first % at_.dims[axis];
       first /= at_.dims[axis];
       at_.advance(axis, index_[axis]);
@@ -25,7 +25,7 @@ class cursor {
   /// The current element. It moves on to the next.
   char* take() {
     char* const current = at_.data;
-    for (int axis = at_.dims.rank - 1; axis >= 0; --axis) {
+    for (int axis = at_.dims.rank; axis-- > 0;) {
       at_.advance(axis, 1);
       if (++index_[axis] < at_.dims[axis]) break;
       at_.advance(axis, 0 - index_[axis]);

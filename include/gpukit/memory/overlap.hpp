@@ -54,7 +54,7 @@ inline void require_distinct_elements(const region& r, source_location caller) {
   if (r.contiguous()) return;
   const region sorted = memory_order(r).of(r);
   std::size_t reach = r.element_bytes;
-  for (int axis = r.dims.rank - 1; axis >= 0; --axis) {
+  for (int axis = r.dims.rank; axis-- > 0;) {
     const std::size_t stride = distance_of(sorted.strides[axis]);
     if (sorted.dims[axis] > 1 && stride < reach) {
       refuse(caller, {"cannot write through this view of ", shape_text(r.dims),

@@ -45,7 +45,7 @@ struct region {
   /// Whether the elements lie side by side, row after row.
   [[nodiscard]] bool contiguous() const {
     auto expected = static_cast<std::ptrdiff_t>(element_bytes);
-    for (int axis = dims.rank - 1; axis >= 0; --axis) {
+    for (int axis = dims.rank; axis-- > 0;) {
       if (dims[axis] != 1 && strides[axis] != expected) return empty();
       expected = strides_along(expected, dims[axis]);
     }
@@ -115,7 +115,7 @@ struct region {
   [[nodiscard]] region by_rows(const shape& wanted) const {
     region packed{data, element_bytes, wanted, {}, tag, page_locked};
     auto stride = static_cast<std::ptrdiff_t>(element_bytes);
-    for (int axis = wanted.rank - 1; axis >= 0; --axis) {
+    for (int axis = wanted.rank; axis-- > 0;) {
       packed.strides[axis] = stride;
       stride = strides_along(stride, wanted[axis]);
     }

@@ -114,7 +114,7 @@ inline bool try_reshape(region& r, const shape& wanted) {
     const region old = merged(r);
     int from = old.dims.rank - 1;
     std::size_t used = 1;  // The part of the old axis that the later new axes cover.
-    for (int axis = wanted.rank - 1; axis >= 0; --axis) {
+    for (int axis = wanted.rank; axis-- > 0;) {
       if (used == old.dims[from] && wanted[axis] != 1) {
         --from;
         used = 1;
@@ -140,7 +140,7 @@ inline region packed_at(const region& r, void* elsewhere, memory_tag its_tag) {
   if (!r.contiguous()) {
     const reindexing order = memory_order(r);
     auto stride = static_cast<std::ptrdiff_t>(r.element_bytes);
-    for (int place = r.dims.rank - 1; place >= 0; --place) {
+    for (int place = r.dims.rank; place-- > 0;) {
       const int axis = order.source[place];
       if (r.dims[axis] == 1) continue;
       packed.strides[axis] = r.strides[axis] == 0 ? 0 : stride * order.step[place];

@@ -139,10 +139,9 @@ class storage_log : public retained_resource {
       c = change_from(data);
       if (c == &first) break;
       if (c != nullptr) continue;
-      for (const void* fresh : fresh_) {
-        if (fresh == data) return true;
-      }
-      return false;
+      bool is_fresh = false;
+      for (const void* fresh : fresh_) is_fresh |= fresh == data;
+      return is_fresh;
     }
     return true;
   }

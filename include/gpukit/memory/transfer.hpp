@@ -57,9 +57,36 @@ inline void require_usable(const region& r, bool is_written, waiting mode, sourc
   if (is_written) require_not_recording("hand data to the host", caller);
 }
 
+/// One call of the back end covers the last axis if that has no gaps, and the longest other.
+inline void copy_pitched(region from, region to, const queue& on, source_location caller) {
+  pitched_copy runs{nullptr, 0, nullptr, 0, from.element_bytes, 1};
+  const auto take_axis = [&](int axis) {
+    return to.dims.extents[axis] = 1, std::exchange(from.dims.extents[axis], 1);
+  };
+  const int last = from.dims.rank > 1 ? from.dims.rank - 1 : 0;
+  if (distance_of(from.strides[last]) == runs.width && to.strides[last] == from.strides[last]) {
+    runs.width *= take_axis(last);
+  }
+  int longest = last;
+  for (int axis = 0; axis < last; ++axis) {
+    if (from.dims[axis] > from.dims[longest]) longest = axis;
+  }
+  runs.to_pitch = larger(distance_of(to.strides[longest]), runs.width);
+  runs.from_pitch = larger(distance_of(from.strides[longest]), runs.width);
+  if (distance_of(from.strides[longest]) >= runs.width) runs.height = take_axis(longest);
+  cursor source(from);
+  cursor target(to);
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    runs.from = source.take();
+    runs.to = target.take();
+    backend::copy(runs, on.stream, caller);
+  }
+}
+
 /// Copies regions that line_up() has accepted, as few runs of bytes as it can. Ordinary host memory
 /// is always waited for.
-inline void copy_runs(region from, region to, const queue& on, source_location caller) {
+inline void copy_runs(const region& from, const region& to, const queue& on,
+                      source_location caller) {
   if (!from.is_pageable()) note_use(from.data);
   if (!to.is_pageable()) note_use(to.data);
   if (from.contiguous() && to.contiguous()) {
@@ -67,33 +94,12 @@ inline void copy_runs(region from, region to, const queue& on, source_location c
     if (uploads || (from.is(memory_kind::device) && to.is_pageable())) {
       const host_transfer whole[] = {
           {(uploads ? from : to).data, (uploads ? to : from).data, from.bytes(), uploads}};
-      return run_transfers(whole, on, transfer_order::after_queue, caller);
+      run_transfers(whole, on, transfer_order::after_queue, caller);
+      return;
     }
     backend::copy(to.data, from.data, from.bytes(), on.stream, caller);
   } else {
-    // One call of the back end covers the last axis if that has no gaps, and the longest other.
-    pitched_copy runs{nullptr, 0, nullptr, 0, from.element_bytes, 1};
-    const auto take_axis = [&](int axis) {
-      return to.dims.extents[axis] = 1, std::exchange(from.dims.extents[axis], 1);
-    };
-    const int last = from.dims.rank - 1;
-    if (distance_of(from.strides[last]) == runs.width && to.strides[last] == from.strides[last]) {
-      runs.width *= take_axis(last);
-    }
-    int longest = last;
-    for (int axis = 0; axis < last; ++axis) {
-      if (from.dims[axis] > from.dims[longest]) longest = axis;
-    }
-    runs.to_pitch = larger(distance_of(to.strides[longest]), runs.width);
-    runs.from_pitch = larger(distance_of(from.strides[longest]), runs.width);
-    if (distance_of(from.strides[longest]) >= runs.width) runs.height = take_axis(longest);
-    cursor source(from);
-    cursor target(to);
-    for (std::size_t i = 0; i < from.size(); ++i) {
-      runs.from = source.take();
-      runs.to = target.take();
-      backend::copy(runs, on.stream, caller);
-    }
+    copy_pitched(from, to, on, caller);
   }
   if (from.is_pageable() || to.is_pageable()) backend::wait(on.stream, caller);
 }
@@ -113,7 +119,7 @@ inline bool line_up(region& from, region& to) {
   to = order.of(to);
   merge_axes({&from, &to});
   std::ptrdiff_t least = 1;
-  for (int axis = from.dims.rank - 1; axis >= 0; --axis) {
+  for (int axis = from.dims.rank; axis-- > 0;) {
     if (from.strides[axis] < least) return false;
     least = from.strides[axis];
   }

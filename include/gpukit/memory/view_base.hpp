@@ -30,9 +30,11 @@ concept strided_mdspan = requires(const M& m) {
 
 /// A view's memory_tag, followed by a pattern that lets a graph find the view among the bytes of a
 /// lambda or a struct. In every view it comes straight after the pointer, and before a size.
-struct alignas(8) marked_tag : memory_tag {
-  GPUKIT_FN constexpr marked_tag(memory_tag tag = {}) : memory_tag(tag) {}
+struct alignas(8) marked_tag {
+  GPUKIT_FN constexpr marked_tag(memory_tag given = {}) : tag(given) {}
+  GPUKIT_FN constexpr operator memory_tag() const { return tag; }
 
+  memory_tag tag;
   std::uint16_t mark_low = 0x9d5b;
   std::uint32_t mark_high = 0xc3a7'61e9;
 };
@@ -42,16 +44,16 @@ struct alignas(8) marked_tag : memory_tag {
                                                        recording& graph) {
   struct view_start {
     const void* data = nullptr;
-    marked_tag tag;
+    marked_tag marked;
     std::size_t size = 0;
   };
   constexpr marked_tag wanted;
   for (std::size_t at = 0; at + sizeof(view_start) <= bytes; at += alignof(view_start)) {
     view_start view;
     __builtin_memcpy(&view, static_cast<const char*>(argument) + at, sizeof view);
-    const bool marked =
-        view.tag.mark_low == wanted.mark_low && view.tag.mark_high == wanted.mark_high;
-    if (marked && view.size != 0 && view.tag.kind != memory_kind::host) graph.note_use(view.data);
+    const marked_tag& seen = view.marked;
+    const bool is_view = seen.mark_low == wanted.mark_low && seen.mark_high == wanted.mark_high;
+    if (is_view && view.size != 0 && seen.tag.kind != memory_kind::host) graph.note_use(view.data);
   }
 }
 

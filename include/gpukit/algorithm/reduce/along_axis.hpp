@@ -25,6 +25,13 @@ struct fold_kernels {
   bool tiles = false;
 };
 
+template <class Reader, class Fold, class Store>
+partial_totals enqueue_unpacked_rows(const operation& call, const Reader& in, std::size_t first,
+                                     const shape& dims, const Fold& fold, const Store& store) {
+  if (enqueue_row_groups(call, in, first, dims, fold, store)) return {1, dims.rows(), {}};
+  return enqueue_rows<1>(call, in, first, dims, fold, store);
+}
+
 template <fold_kernels Kernels, class Reader, class Fold, class Store>
 partial_totals enqueue_first_pass(const operation& call, const Reader& in, std::size_t first,
                                   const folding& given, const Fold& fold, const Store& store) {
@@ -34,11 +41,9 @@ partial_totals enqueue_first_pass(const operation& call, const Reader& in, std::
   const shape dims = matrix_shape(work.dims.size() / work.dims.last(), work.dims.last());
   const bool packs = (dims.cols() | first) % length == 0 && in.template can_pack<length>();
   if constexpr (Kernels.rows) {
-    if (work.dims.rank <= 2 && folds_last) {
-      if (packs) return enqueue_rows<length>(call, in, first, dims, fold, store);
-      if (enqueue_row_groups(call, in, first, dims, fold, store)) return {1, dims.rows(), {}};
-      return enqueue_rows<1>(call, in, first, dims, fold, store);
-    }
+    const bool is_rows = work.dims.rank <= 2 && folds_last;
+    if (is_rows && packs) return enqueue_rows<length>(call, in, first, dims, fold, store);
+    if (is_rows) return enqueue_unpacked_rows(call, in, first, dims, fold, store);
   }
   if constexpr (Kernels.columns) {
     constexpr unsigned across = length * sizeof(typename Fold::total_type) <= 128 ? length : 1;

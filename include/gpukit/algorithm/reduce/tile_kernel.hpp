@@ -38,6 +38,11 @@ __device__ GPUKIT_INLINE unsigned fold_in_tile(const Total* from, unsigned count
   return left;
 }
 
+/// How the totals that `pass` reads are padded. Those that the last pass leaves are not.
+__device__ GPUKIT_INLINE unsigned pad_shift_of(const fold_tiling& plan, unsigned pass) {
+  return pass < plan.pass_count ? plan.passes[pass].pad_shift : 31;
+}
+
 /// With one part it calls `store(result, total)`, and otherwise fills `partials`, parts x results.
 template <class Tile, class Reader, class Fold, class Store>
 __global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
@@ -77,18 +82,15 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
     filled = larger(filled, count);
   }
 
-  const auto padding = [&](unsigned pass) {
-    return pass < plan.pass_count ? plan.passes[pass].pad_shift : 31;
-  };
   total_type* from = slots.data();
   GPUKIT_UNROLL for (unsigned k = 0; k < Tile::each; ++k) {
     const unsigned slot = threadIdx.x + k * Tile::threads;
-    if (slot < filled) from[slot + (slot >> padding(0))] = totals[k];
+    if (slot < filled) from[slot + (slot >> pad_shift_of(plan, 0))] = totals[k];
   }
   GPUKIT_NO_UNROLL for (unsigned pass = 0; pass < plan.pass_count; ++pass) {
     __syncthreads();
     total_type* const to = slots.data() + (pass % 2 == 0 ? padded : 0);
-    const unsigned pad_shift = padding(pass + 1);
+    const unsigned pad_shift = pad_shift_of(plan, pass + 1);
     filled = fold_in_tile<Tile::threads>(
         from, filled, plan.passes[pass], fold,
         [&](unsigned item, const total_type& total) { to[item + (item >> pad_shift)] = total; });

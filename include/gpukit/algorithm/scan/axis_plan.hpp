@@ -26,8 +26,8 @@ struct axis_scan_plan {
   static axis_scan_plan of(std::size_t outer, std::size_t length, std::size_t inner,
                            unsigned threads, unsigned each) {
     const std::size_t rows = outer * length;
-    const std::size_t widest = larger<std::size_t>(threads / divide_up(rows, each),
-                                                   smaller(scan_strip_width, threads / 2));
+    const auto widest = larger<std::size_t>(threads / divide_up(rows, each),
+                                            smaller(scan_strip_width, threads / 2));
     const std::size_t strips = divide_up(inner, widest);
     const auto width = static_cast<unsigned>(divide_up(inner, strips));
     const unsigned down = threads / width;

@@ -47,7 +47,7 @@ class fiber_pool {
     idle_ = nullptr;
     for (fiber* abandoned : all_) {
 #ifdef GPUKIT_ADDRESS_SANITIZER
-      __asan_unpoison_memory_region(abandoned->bottom, abandoned->stack_bytes);
+      __asan_unpoison_memory_region(abandoned->stack, abandoned->stack_bytes);
 #endif
       abandoned->is_parked = false;
       give_back(*abandoned);

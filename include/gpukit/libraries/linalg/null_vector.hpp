@@ -85,8 +85,8 @@ __global__ void __launch_bounds__(null_search_threads)
   twofold_sum real, imag;
   bool has_elements = false, is_visible = false;
   for (std::size_t j = 0; j < search.cols; ++j) {
-    const complex<double> x = converted<complex<double>>(a(i, j));
-    const complex<double> y = converted<complex<double>>(search.v[j]);
+    const auto x = converted<complex<double>>(a(i, j));
+    const auto y = converted<complex<double>>(search.v[j]);
     real.add_product(x.real(), y.real());
     if constexpr (complex_number<T>) {
       real.add_product(-x.imag(), y.imag());
