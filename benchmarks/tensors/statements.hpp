@@ -22,7 +22,9 @@ void add_beside_python(report& rows, const std::string& work, std::size_t bytes,
   std::ifstream file(rows.chosen().peers);
   for (std::string name, peer, seconds;
        getline(getline(getline(file, name, '\t'), peer, '\t'), seconds);) {
-    if (name == work) return rows.add(work, peer, {std::stod(seconds), own.gpukit}, aim);
+    if (name != work) continue;
+    rows.add(work, peer, {std::stod(seconds), own.gpukit}, aim);
+    return;
   }
   rows.add(work, "a device copy", own, {}, {}, {.note = "python_peers.py gave no time"});
 }

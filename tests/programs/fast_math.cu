@@ -7,15 +7,19 @@
 namespace gk = gpukit;
 using doubles = gk::device_vector<double>;
 
-static int failures = 0;
+namespace {
 
-static void expect(const char* what, double found, double wanted) {
+int failures = 0;
+
+void expect(const char* what, double found, double wanted) {
   // Under this flag a NaN can pass any comparison, so this looks at the bits.
   const auto bits = [](double x) { return __builtin_bit_cast(long long, x); };
   if (bits(found) > bits(wanted) - 16 && bits(found) < bits(wanted) + 16) return;
   std::printf("%s is %g, not %g\n", what, found, wanted);
   ++failures;
 }
+
+}  // namespace
 
 int main() {
   expect("a large norm", gk::norm(doubles{3e140, 4e140}), 5e140);
