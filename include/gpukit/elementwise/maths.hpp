@@ -103,11 +103,7 @@ GPUKIT_DEVICE_ONLY GPUKIT_INLINE auto power(const A& x, const B& y) -> decltype(
 struct rsqrt_of : library_operator {
   template <plain_number A>
   GPUKIT_DEVICE_ONLY maths_result<maths_argument<A, A>, A> operator()(A a) const {
-    if constexpr (std::is_same_v<maths_argument<A, A>, float>) {
-      return ::rsqrtf(static_cast<float>(a));
-    } else {
-      return ::rsqrt(static_cast<double>(a));
-    }
+    return backend::reciprocal_root(static_cast<maths_argument<A, A>>(a));
   }
 };
 

@@ -9,6 +9,7 @@
 
 #include <sched.h>
 
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -22,6 +23,11 @@ GPUKIT_INLINE bool inside_kernel() { return running_block != nullptr; }
 [[noreturn]] inline void fail_here(std::string reason) {
   if (running_block != nullptr) running_block->fail(std::move(reason));
   refuse({}, {reason});
+}
+
+template <class T>
+GPUKIT_INLINE T reciprocal_root(T x) {
+  return 1 / std::sqrt(x);
 }
 
 /// Call these after a collective's first wait, by when a thread that skips it has returned.

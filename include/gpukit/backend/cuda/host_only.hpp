@@ -29,6 +29,7 @@ unsigned __ballot_sync(unsigned mask, int predicate);
 int __all_sync(unsigned mask, int predicate);
 int __ffs(int bits);
 void __nanosleep(unsigned nanoseconds);
+unsigned __umulhi(unsigned a, unsigned b);
 unsigned long long __umul64hi(unsigned long long a, unsigned long long b);
 template <class T>
 T atomicMin(T* address, T value);

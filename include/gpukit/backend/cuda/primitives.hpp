@@ -43,6 +43,12 @@ __device__ __noinline__ void fail_kernel(const Text* reason, const Text* file, u
 }
 #endif
 
+/// A template, since a plain `.cpp` file has no `rsqrt` to call.
+template <class T>
+__device__ GPUKIT_INLINE T reciprocal_root(T x) {
+  return rsqrt(x);
+}
+
 /// A GPU cannot tell if a thread is missing from a collective.
 __device__ GPUKIT_INLINE void require_whole_block(const char* /*user*/) {}
 __device__ GPUKIT_INLINE void require_whole_warp(const char* /*user*/) {}
