@@ -4,6 +4,7 @@
 
 #include <gpukit/core/axes.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/half.hpp>
 #include <gpukit/core/size.hpp>
 #include <gpukit/memory/reindexing.hpp>
 
