@@ -5,7 +5,7 @@
 #include <functional>
 #include <limits>
 
-namespace tensor_axes {
+namespace {
 
 using gk::along;
 using gk::argument_error;
@@ -229,4 +229,4 @@ TEST_CASE("a scan along an axis takes views, and host data in chunks") {
                 }).values);
 }
 
-}  // namespace tensor_axes
+}  // namespace

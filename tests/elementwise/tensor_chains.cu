@@ -7,7 +7,7 @@
 #include <functional>
 #include <numeric>
 
-namespace tensor_chains {
+namespace {
 
 using test::indices;
 using ints = test::plain_tensor<int>;
@@ -234,4 +234,4 @@ TEST_CASE("tensors have more than 2^32 elements", "[large][alone]") {
         std::array<std::size_t, 3>{6, 2'000, 5});
 }
 
-}  // namespace tensor_chains
+}  // namespace

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-namespace tensor_views {
+namespace {
 
 using gk::along;
 using gk::argument_error;
@@ -225,4 +225,4 @@ TEST_CASE("saturate_cast rounds and clamps, and rsqrt is the inverse root") {
   CHECK(gk::max(gk::abs(gk::rsqrt(squares) - std::vector{0.5f, 2.f})) < 1e-6f);
 }
 
-}  // namespace tensor_views
+}  // namespace

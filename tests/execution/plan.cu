@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace planning {
+namespace {
 
 using namespace gpukit::detail;
 using gpukit::detail::access;
@@ -104,4 +104,4 @@ TEST_CASE("a plan streams host ranges in even chunks that fit") {
   CHECK(routes(make_plan(work, plenty)) == std::vector(4, route::copied));
 }
 
-}  // namespace planning
+}  // namespace

@@ -13,7 +13,7 @@
 #include <initializer_list>
 #include <vector>
 
-namespace ordering_axes {
+namespace {
 
 using namespace gpukit::detail;
 using gpukit::detail::access;
@@ -139,4 +139,4 @@ TEST_CASE("a chunk of a host tensor is a box, cut along the first axis whose sli
   CHECK(made.start_of(12) == dims.size());
 }
 
-}  // namespace ordering_axes
+}  // namespace

@@ -4,7 +4,7 @@
 #include <array>
 #include <sstream>
 
-namespace tensor_containers {
+namespace {
 
 using gk::argument_error;
 using test::counted;
@@ -143,4 +143,4 @@ TEST_CASE("a graph replays statements on tensors, reductions along axes too") {
   CHECK_ELEMENTS(t, {0, 4, 3, 7});
 }
 
-}  // namespace tensor_containers
+}  // namespace
