@@ -29,7 +29,8 @@ namespace detail {
 
 /// `exp` of up to this does not overflow.
 template <class T>
-inline constexpr T safe_exponent = int{std::numeric_limits<T>::max_exponent * 2 / 3};
+// NOLINTNEXTLINE(bugprone-integer-division): a whole number is meant
+inline constexpr T safe_exponent = std::numeric_limits<T>::max_exponent * 2 / 3;
 
 /// `factor * exp(x)`, which may be finite where `exp(x)` is not. A zero `factor` stays.
 template <class T>

@@ -48,10 +48,10 @@ auto fold_by(const axis_list<Count, Keep>& chosen, const Fold& fold, source_loca
   if (work.size(true) == 0 && work.size(false) != 0) static_cast<void>(fold.empty(caller));
   const auto input = ready_to_fold(elements(std::forward<Inputs>(inputs)...));
   constexpr int left = Keep ? rank : rank - Count;
-  const expression results(reduction_node<plain<decltype(input)>, Fold, larger(left, 1), Keep>{
+  expression results(reduction_node<plain<decltype(input)>, Fold, larger(left, 1), Keep>{
       input, fold, work.folded});
   if constexpr (left == 0) {
-    return gpukit::scalar(results, caller);
+    return gpukit::scalar(std::as_const(results), caller);
   } else {
     return results;
   }
