@@ -58,7 +58,8 @@ struct cuda_failure {
   }
   // A driver runs every toolkit of its major version, and gpukit needs 12.6.
   if (failure.driver < 12000) {
-    return version_gap_text(failure) + ". Update the driver: gpukit needs one for CUDA 12 or newer";
+    return text(
+        {version_gap_text(failure), ". Update the driver: gpukit needs one for CUDA 12 or newer"});
   }
   const int usable = failure.driver < 12060 ? 12060 : failure.driver;
   return text({version_gap_text(failure), ". Rebuild with CUDA ", version_text(usable),
@@ -155,7 +156,7 @@ constexpr int first_toolkit_for(int architecture) {
   std::string how =
       text({"with -arch=sm_", target, ", or in CMake with -DCMAKE_CUDA_ARCHITECTURES=", target});
   if (failure.toolkit >= 13000 && architecture < 75) {
-    how = "under CUDA 12, the last to support it, " + how;
+    how = text({"under CUDA 12, the last to support it, ", how});
   } else if (const int needed = first_toolkit_for(architecture); failure.toolkit < needed) {
     how = text({"under CUDA ", version_text(needed), " or newer, ", how});
   }

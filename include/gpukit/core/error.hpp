@@ -52,9 +52,11 @@ class GPUKIT_SHARED_STATE kernel_fault : public error {
   /// A fault with `message`; `must_restart` says that the device is lost to this process.
   kernel_fault(const std::string& message, bool must_restart,
                source_location caller = source_location::current())
-      : error(must_restart ? message + "; the process must restart before it can use the GPU again"
-                           : message,
-              caller),
+      : error(
+            detail::text(
+                {message,
+                 must_restart ? "; the process must restart before it can use the GPU again" : ""}),
+            caller),
         must_restart_(must_restart) {}
 
   /// Whether every later call in this process will fail too.

@@ -24,7 +24,7 @@ struct shape {
   constexpr void append(std::size_t extent) { extents[rank++] = extent; }
 
   /// The product of the extents from axis `first` on.
-  [[nodiscard]] constexpr std::size_t size(int first = 0) const {
+  [[nodiscard, gnu::noinline]] constexpr std::size_t size(int first = 0) const {
     std::size_t count = 1;
     for (int axis = first; axis < rank; ++axis) count *= extents[axis];
     return count;
@@ -92,6 +92,15 @@ inline const char* cure_for_sizes(const shape& a, const shape& b, std::string_vi
          "one as long as a row or a column";
 }
 
+[[noreturn, gnu::cold]] inline void refuse_sizes(const shape& a, const shape& b,
+                                                 source_location caller, const char* symbol) {
+  const std::string sizes =
+      text({"sizes must match, but are ", shape_text(a), " and ", shape_text(b)});
+  if (symbol == nullptr) refuse(caller, {sizes});
+  refuse(caller, {"operator ", symbol, " works element by element, so ", sizes,
+                  cure_for_sizes(a, b, symbol)});
+}
+
 /// Whether the two have the same extents, but for leading ones. A vector matches any shape of its
 /// size, read row after row.
 constexpr bool shapes_match(const shape& a, const shape& b) {
@@ -104,15 +113,9 @@ constexpr bool shapes_match(const shape& a, const shape& b) {
 }
 
 /// The one of higher rank, if they match. `symbol` is the operator that joins them, if one does.
-inline shape common_shape(const shape& a, const shape& b, source_location caller,
-                          const char* symbol = nullptr) {
-  if (a.rank != 0 && b.rank != 0 && !shapes_match(a, b)) {
-    const std::string sizes =
-        text({"sizes must match, but are ", shape_text(a), " and ", shape_text(b)});
-    if (symbol == nullptr) refuse(caller, {sizes});
-    refuse(caller, {"operator ", symbol, " works element by element, so ", sizes,
-                    cure_for_sizes(a, b, symbol)});
-  }
+[[gnu::noinline]] inline shape common_shape(const shape& a, const shape& b, source_location caller,
+                                            const char* symbol = nullptr) {
+  if (a.rank != 0 && b.rank != 0 && !shapes_match(a, b)) refuse_sizes(a, b, caller, symbol);
   return a.rank >= b.rank ? a : b;
 }
 

@@ -118,7 +118,7 @@ void assign_region(const Node& node, const region& target, source_location calle
     if (broadcasts && dims.size() != target.size()) {
       work.reindex_from(0, broadcasting(dims, target.dims));
     }
-    work.operands.push_back({target, access::write});
+    work.add(target, access::write);
     work.mode = mode;
     work.chunks = {target.size(), assign_tile_for<kernels::widest>::elements};
     traversal order;

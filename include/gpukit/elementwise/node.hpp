@@ -73,8 +73,8 @@ struct array_node {
   static constexpr std::size_t operand_count = 1;
   Holder holder;
 
-  [[nodiscard]] shape dims(source_location caller) const { return region_of(*holder, caller).dims; }
-  void describe(statement& work) const { work.operands.push_back({region_of(*holder)}); }
+  [[nodiscard]] shape dims(source_location caller) const { return shape_of(*holder, caller); }
+  void describe(statement& work) const { work.add(region_of(*holder)); }
   template <int Mode>
   auto bind(const region* regions) const {
     return leaf_reader<value_type, Mode, strided_array<Array> ? rank : 0, is_tensor>(*regions);
@@ -129,8 +129,7 @@ struct positioned_node {
     return wanted;
   }
   void describe(statement& work) const {
-    work.operands.push_back(
-        {.memory = fresh_region<char>(dims({})), .kind = operand_kind::positions});
+    work.add(operand{.memory = fresh_region<char>(dims({})), .kind = operand_kind::positions});
     describe_at_random(input, work);
   }
   template <int Mode>
@@ -228,7 +227,7 @@ statement reading(const Node& node, visiting order, source_location caller,
   work.operands.reserve(Node::operand_count + larger<std::size_t>(others.size(), 1));
   node.describe(work);
   for (operand& each : work.operands) each.order = larger(each.order, order);
-  work.operands.insert(work.operands.end(), others);
+  for (const operand& other : others) work.add(other);
   return work;
 }
 

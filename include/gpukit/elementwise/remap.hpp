@@ -69,7 +69,7 @@ struct gather_node {
     return gathered_shape(source.dims(caller), indices.dims(caller), caller);
   }
   void describe(statement& work) const {
-    work.operands.push_back(index_report("gather", source.dims({}).size()));
+    work.add(index_report("gather", source.dims({}).size()));
     describe_at_random(source, work);
     indices.describe(work);
   }

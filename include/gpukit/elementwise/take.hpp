@@ -77,7 +77,7 @@ struct take_node {
     return taken_shape(source.dims(caller), indices.dims(caller), axis, caller);
   }
   void describe(statement& work) const {
-    work.operands.push_back(index_report("take", source.dims({})[axis]));
+    work.add(index_report("take", source.dims({})[axis]));
     describe_at_random(source, work);
     describe_at_random(indices, work);
   }

@@ -34,9 +34,12 @@ inline void use_in_place(const region& r, const queue& on, source_location calle
 /// Make one from a statement, queue kernels on the regions that it gives, and call finish().
 class operation : immovable {
  public:
-  explicit operation(source_location caller) : work_{caller}, queue_(current_queue(caller)) {}
+  [[gnu::noinline]] explicit operation(source_location caller)
+      : work_{caller}, queue_(current_queue(caller)) {}
 
-  explicit operation(statement work) : operation(work.caller) { start(std::move(work)); }
+  explicit operation(statement&& work) : operation(work.caller) { start(std::move(work)); }
+
+  [[gnu::noinline]] ~operation() = default;
 
   [[nodiscard]] source_location caller() const { return work_.caller; }
   [[nodiscard]] const queue& on() const { return queue_; }
@@ -56,7 +59,7 @@ class operation : immovable {
 
   /// Refuses what `work` cannot use, and plans it. The regions then have their final layouts, but
   /// nothing has been allocated or moved.
-  void prepare(statement work) {
+  [[gnu::noinline]] void prepare(statement&& work) {
     work_ = std::move(work);
     if (queue_.recorder != nullptr) work_.chunks = {};
     bool may_stream = false;
@@ -67,12 +70,14 @@ class operation : immovable {
     plan_ = make_plan(work_, may_stream ? pool_of(queue_.device, caller()).headroom() : 0);
     regions_.reserve(work_.operands.size());
     for (std::size_t i = 0; i < work_.operands.size(); ++i) {
-      regions_.push_back(placed_region(work_.operands[i], plan_.placements[i], {}));
+      regions_.push_back(work_.operands[i].memory);
+      if (plan_.placements[i].way == route::in_place) continue;
+      regions_[i] = placed_region(work_.operands[i], plan_.placements[i], {});
     }
   }
 
   /// Prepares `work`, and brings all but its streamed operands to where the kernel needs them.
-  void start(statement work) {
+  [[gnu::noinline]] void start(statement&& work) {
     prepare(std::move(work));
     first_buffer_ = temporaries_.size();
     for (const std::size_t bytes : plan_.buffer_bytes) scratch(bytes);
@@ -85,23 +90,17 @@ class operation : immovable {
   /// after the first chunk, a host output may be partly written.
   template <class Enqueue>
   void for_each_chunk(std::size_t size, Enqueue enqueue) {
-    if (plan_.chunk_size == 0) {
-      enqueue(std::size_t{0}, size);
-      return;
+    std::size_t first = 0;
+    for (std::size_t chunk = 0; chunk == 0 || first < size; ++chunk) {
+      const std::size_t end = plan_.chunk_size == 0 ? size : begin_chunk(chunk);
+      if (!enqueue(first, end)) return;
+      if (plan_.chunk_size != 0) end_chunk(chunk, end == size);
+      first = end;
     }
-    const std::size_t chunks = size / plan_.period * divide_up(plan_.period, plan_.chunk_size);
-    exchange(0, transfer_order::after_queue);
-    for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
-      point_at(chunk);
-      if (!enqueue(plan_.start_of(chunk), plan_.start_of(chunk + 1))) return;
-      exchange(chunk + 1, transfer_order::beside_queue);
-      backend::wait(queue_.stream, caller());
-    }
-    exchange(chunks + 1, transfer_order::beside_queue);
   }
 
   /// Device memory, until the operation ends.
-  const allocation& scratch(std::size_t bytes) {
+  [[gnu::noinline]] const allocation& scratch(std::size_t bytes) {
     return temporaries_.emplace_back(allocation::temporary(bytes, caller()));
   }
 
@@ -113,7 +112,7 @@ class operation : immovable {
   }
 
   /// Waits if the plan says so, writes the outputs back, and throws for an index out of range.
-  void finish() {
+  [[gnu::noinline]] void finish() {
     end_call(queue_, plan_.must_wait, work_.mode, caller());
     if (!checks_.retained.empty()) backend::wait(queue_.stream, caller());
     move_whole(false);
@@ -125,7 +124,8 @@ class operation : immovable {
   /// counts as a host range.
   void admit(operand& each) const {
     if (each.is_written()) require_distinct_elements(each.memory, caller());
-    region& r = each.memory = resolved(each.memory, caller());
+    region& r = each.memory;
+    if (!r.is(memory_kind::device)) r = resolved(r, caller());
     if (each.order == visiting::unknown) {
       r.page_locked = false;
     } else if (r.page_locked || r.is(memory_kind::pinned)) {
@@ -145,10 +145,7 @@ class operation : immovable {
     operand& each = work_.operands[i];
     const placement& where = plan_.placements[i];
     if (each.kind == operand_kind::report) {
-      recording& owner = queue_.recorder != nullptr ? *queue_.recorder : checks_;
-      owner.must_verify = true;
-      regions_[i].data =
-          owner.retain<index_check>(each.checked_for, each.memory.size(), caller()).report();
+      regions_[i].data = new_report(each);
     } else if (where.way == route::in_place) {
       if (each.has_elements()) use_in_place(each.memory, queue_, caller());
     } else {
@@ -158,16 +155,24 @@ class operation : immovable {
       // Zeros go first: where an output overlaps an input, the kernel must see the input.
       backend::set_bytes(regions_[i].lowest(), 0, each.memory.footprint(), queue_.stream, caller());
     }
-    if (where.saved_on_host) {
-      const region r = each.memory;
-      std::vector<char>& saved = saved_.emplace_back(r.distinct_size() * r.element_bytes);
-      each.memory = packed_at(r, saved.data(), r.tag);
-      copy_on_host(r, each.memory);
-    }
+    if (where.saved_on_host) save_on_host(each);
+  }
+
+  [[gnu::cold]] char* new_report(const operand& check) {
+    recording& owner = queue_.recorder != nullptr ? *queue_.recorder : checks_;
+    owner.must_verify = true;
+    return owner.retain<index_check>(check.checked_for, check.memory.size(), caller()).report();
+  }
+
+  [[gnu::cold]] void save_on_host(operand& input) {
+    const region r = input.memory;
+    std::vector<char>& saved = saved_.emplace_back(r.distinct_size() * r.element_bytes);
+    input.memory = packed_at(r, saved.data(), r.tag);
+    copy_on_host(r, input.memory);
   }
 
   /// Fills or empties the buffers of the operands that are not streamed.
-  void move_whole(bool to_device) const {
+  [[gnu::noinline]] void move_whole(bool to_device) const {
     std::vector<host_transfer> together;
     for (std::size_t i = 0; i < regions_.size(); ++i) {
       const operand& each = work_.operands[i];
@@ -199,17 +204,26 @@ class operation : immovable {
     return buffer_of(where).data + where.offset + chunk % 2 * plan_.chunk_bytes;
   }
 
-  void point_at(std::size_t chunk) {
+  /// Points the streamed regions at a chunk's buffers, and gives the index at which it ends.
+  [[gnu::cold]] std::size_t begin_chunk(std::size_t chunk) {
+    if (chunk == 0) exchange(0, transfer_order::after_queue);
     for (std::size_t i = 0; i < regions_.size(); ++i) {
       if (plan_.placements[i].way != route::streamed) continue;
       region& r = regions_[i];
       const auto buffer = reinterpret_cast<std::uintptr_t>(chunk_buffer(i, chunk));
       r = r.moved_to(buffer - plan_.start_of(chunk) * r.element_bytes, r.tag);
     }
+    return plan_.start_of(chunk + 1);
+  }
+
+  [[gnu::cold]] void end_chunk(std::size_t chunk, bool is_last) {
+    exchange(chunk + 1, transfer_order::beside_queue);
+    backend::wait(queue_.stream, caller());
+    if (is_last) exchange(chunk + 2, transfer_order::beside_queue);
   }
 
   /// Uploads chunk `next`, and downloads the one that last used its buffers.
-  void exchange(std::size_t next, transfer_order order) const {
+  [[gnu::cold]] void exchange(std::size_t next, transfer_order order) const {
     std::vector<host_transfer> transfers;
     for (std::size_t i = 0; i < regions_.size(); ++i) {
       const region& host = work_.operands[i].memory;

@@ -75,7 +75,8 @@ inline route own_route(const operand& each, bool may_stream, std::size_t room) {
 }
 
 /// Gives mirrored operand `first`, and those that overlap it even through others, one buffer.
-inline void mirror(const std::vector<operand>& operands, std::size_t first, plan& made) {
+[[gnu::cold]] inline void mirror(const std::vector<operand>& operands, std::size_t first,
+                                 plan& made) {
   std::uintptr_t begin = operands[first].memory.begin();
   std::uintptr_t end = operands[first].memory.end();
   std::size_t alignment = 1;
@@ -102,7 +103,7 @@ inline void mirror(const std::vector<operand>& operands, std::size_t first, plan
 
 /// Cuts the indices into even chunks, and lays the streamed operands out in one buffer. An array
 /// that is read several times, as in `x * x`, is uploaded once.
-inline void plan_chunks(const statement& work, std::size_t free_bytes, plan& made) {
+[[gnu::cold]] inline void plan_chunks(const statement& work, std::size_t free_bytes, plan& made) {
   const std::vector<operand>& operands = work.operands;
   const auto is_streamed = [&](std::size_t i) { return made.placements[i].way == route::streamed; };
   const auto first_twin = [&](std::size_t i) {
@@ -117,7 +118,6 @@ inline void plan_chunks(const statement& work, std::size_t free_bytes, plan& mad
   for (std::size_t i = 0; i < operands.size(); ++i) {
     if (is_streamed(i) && first_twin(i) == i) index_bytes += operands[i].memory.element_bytes;
   }
-  if (index_bytes == 0) return;
   for (const std::size_t bytes : made.buffer_bytes) free_bytes -= smaller(free_bytes, bytes);
   const std::size_t size = work.chunks.size;
   const std::size_t fit = smaller(max_chunk_bytes, free_bytes / 4) / index_bytes;
@@ -147,12 +147,14 @@ inline void plan_chunks(const statement& work, std::size_t free_bytes, plan& mad
 }
 
 /// The plan for `work`, whose regions are resolved, on a device with `free_bytes` to spare.
-inline plan make_plan(const statement& work, std::size_t free_bytes) {
+[[gnu::noinline]] inline plan make_plan(const statement& work, std::size_t free_bytes) {
   const std::vector<operand>& operands = work.operands;
   plan made{std::vector<placement>(operands.size()), {}};
   made.must_wait = work.runs_user_code;
+  bool streams = false;
   for (std::size_t i = 0; i < operands.size(); ++i) {
     made.placements[i].way = own_route(operands[i], work.chunks.size != 0, free_bytes / 4);
+    streams |= made.placements[i].way == route::streamed;
   }
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const operand& each = operands[i];
@@ -173,12 +175,13 @@ inline plan make_plan(const statement& work, std::size_t free_bytes) {
           place.way, checked_product(size, each.memory.element_bytes, "bytes", work.caller));
     }
   }
-  plan_chunks(work, free_bytes, made);
+  if (streams) plan_chunks(work, free_bytes, made);
   return made;
 }
 
 /// Where `each` is once it has been moved to `buffer`, which is the one that `place` names.
-inline region placed_region(const operand& each, const placement& place, const region& buffer) {
+[[gnu::noinline]] inline region placed_region(const operand& each, const placement& place,
+                                              const region& buffer) {
   const region& r = each.memory;
   if (place.way == route::in_place) return r;
   if (place.way == route::copied) return packed_at(r, buffer.data, buffer.tag);

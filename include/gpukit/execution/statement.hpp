@@ -86,8 +86,13 @@ struct statement {
   bool runs_user_code = false;  ///< A fault must then be thrown by this call, so it waits.
   chunking chunks{};
 
+  [[gnu::noinline]] void add(const operand& each) { operands.push_back(each); }
+  [[gnu::noinline]] void add(const region& memory, access use = access::read) {
+    add(operand{memory, use});
+  }
+
   /// Applies `how` to the operands from `first` on that follow the statement's indices.
-  void reindex_from(std::size_t first, const reindexing& how) {
+  [[gnu::noinline]] void reindex_from(std::size_t first, const reindexing& how) {
     for (std::size_t i = first; i < operands.size(); ++i) {
       if (operands[i].follows_indices()) operands[i].memory = how.of(operands[i].memory);
     }

@@ -21,8 +21,8 @@ class allocation {
   allocation() = default;
 
   /// Takes `bytes` on the current device. No bytes need no device.
-  allocation(std::size_t bytes, memory_kind kind, source_location caller,
-             bool may_oversubscribe = false)
+  [[gnu::noinline]] allocation(std::size_t bytes, memory_kind kind, source_location caller,
+                               bool may_oversubscribe = false)
       : allocation() {
     if (bytes == 0) return;
     const queue on = current_queue(caller);
@@ -53,7 +53,7 @@ class allocation {
     return *this;
   }
 
-  ~allocation() {
+  [[gnu::noinline]] ~allocation() {
     storage_log::forget(held_);
     release(held_.block);
   }

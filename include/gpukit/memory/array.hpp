@@ -214,6 +214,12 @@ template <array A>
 shape shape_of(const A& a, source_location caller) {
   if constexpr (lazy_array<A>) {
     return a.node().dims(caller);
+  } else if constexpr (stored_array<A> && rank_of<A>() == 1) {
+    return vector_shape(a.size());
+  } else if constexpr (tensor<A>) {
+    shape dims;
+    for (const std::size_t extent : a.shape()) dims.append(extent);
+    return dims;
   } else {
     return region_of(a, caller).dims;
   }

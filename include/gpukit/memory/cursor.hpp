@@ -14,7 +14,7 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 class cursor {
  public:
   /// At element `first` of `r`, which is not empty.
-  explicit cursor(const region& r, std::size_t first = 0) : at_(merged(r)) {
+  [[gnu::noinline]] explicit cursor(const region& r, std::size_t first = 0) : at_(merged(r)) {
     for (int axis = at_.dims.rank; axis-- > 0;) {
       index_[axis] = first % at_.dims[axis];
       first /= at_.dims[axis];
@@ -23,7 +23,7 @@ class cursor {
   }
 
   /// The current element. It moves on to the next.
-  char* take() {
+  [[gnu::noinline]] char* take() {
     char* const current = at_.data;
     for (int axis = at_.dims.rank; axis-- > 0;) {
       at_.advance(axis, 1);
@@ -39,7 +39,8 @@ class cursor {
   std::size_t index_[max_rank] = {};
 };
 
-inline void copy_elements(cursor from, cursor to, std::size_t count, std::size_t element_bytes) {
+[[gnu::noinline]] inline void copy_elements(cursor from, cursor to, std::size_t count,
+                                            std::size_t element_bytes) {
   for (std::size_t i = 0; i < count; ++i) std::memcpy(to.take(), from.take(), element_bytes);
 }
 

@@ -30,7 +30,8 @@ inline void fill_on_host(char* to, std::size_t bytes, const void* value, std::si
 }
 
 /// Sets every element of a contiguous region of fresh memory to the bytes at `value`.
-inline void fill_region(const region& to, const void* value, source_location caller) {
+[[gnu::noinline]] inline void fill_region(const region& to, const void* value,
+                                          source_location caller) {
   if (to.empty()) return;
   if (!to.is(memory_kind::device) && scoped_queue.recorder == nullptr) {
     // The host usually writes such memory next, so its pages should start there.

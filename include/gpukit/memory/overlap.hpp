@@ -13,7 +13,7 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 
 /// Whether the two take different parts of every `pitch` bytes, as two columns of a matrix or two
 /// fields of an array of structs do.
-inline bool interleave(const region& a, const region& b, std::size_t pitch) {
+[[gnu::cold]] inline bool interleave(const region& a, const region& b, std::size_t pitch) {
   const auto width = [pitch](const region& r) {
     std::size_t bytes = r.element_bytes;
     for (int axis = 0; axis < r.dims.rank; ++axis) {
@@ -27,7 +27,7 @@ inline bool interleave(const region& a, const region& b, std::size_t pitch) {
 }
 
 /// False only if no byte is in both.
-inline bool may_overlap(const region& a, const region& b) {
+[[gnu::noinline]] inline bool may_overlap(const region& a, const region& b) {
   if (a.empty() || b.empty() || a.end() <= b.begin() || b.end() <= a.begin()) return false;
   for (const region* r : {&a, &b}) {
     for (int axis = 0; axis < r->dims.rank; ++axis) {
@@ -38,7 +38,7 @@ inline bool may_overlap(const region& a, const region& b) {
 }
 
 /// Whether, counting row after row, each index names the same bytes in both.
-inline bool same_elements(const region& a, const region& b) {
+[[gnu::noinline]] inline bool same_elements(const region& a, const region& b) {
   if (a.data != b.data || a.element_bytes != b.element_bytes || a.size() != b.size()) return false;
   if (a.contiguous() && b.contiguous()) return true;
   const region left = merged(a);
@@ -50,7 +50,7 @@ inline bool same_elements(const region& a, const region& b) {
 }
 
 /// Throws argument_error if two indices of an output could name one element.
-inline void require_distinct_elements(const region& r, source_location caller) {
+[[gnu::noinline]] inline void require_distinct_elements(const region& r, source_location caller) {
   if (r.contiguous()) return;
   const region sorted = memory_order(r).of(r);
   std::size_t reach = r.element_bytes;

@@ -49,12 +49,13 @@ struct memory_block {
 /// Its functions expect its device to be current.
 class device_pool : immovable {
  public:
-  device_pool(int device, source_location caller)
+  [[gnu::cold]] device_pool(int device, source_location caller)
       : device_(device), native_(backend::create_pool(device, caller)) {
     backend::set_cache_limit(native_, limit_, caller);
   }
 
-  memory_block allocate(std::size_t bytes, backend::stream_handle stream, source_location caller) {
+  [[gnu::noinline]] memory_block allocate(std::size_t bytes, backend::stream_handle stream,
+                                          source_location caller) {
     const bool pooled = source() == memory_source::pool && !simulated.no_memory_pools;
     backend::pool_handle from = pooled ? native_ : nullptr;
     // Before it is reserved, or other threads would see no headroom meanwhile.
@@ -67,7 +68,8 @@ class device_pool : immovable {
     return {data, bytes, tag_on(memory_kind::device, device_), from};
   }
 
-  memory_block allocate_managed(std::size_t bytes, bool may_oversubscribe, source_location caller) {
+  [[gnu::noinline]] memory_block allocate_managed(std::size_t bytes, bool may_oversubscribe,
+                                                  source_location caller) {
     const bool exclusive = !has_concurrent_managed_access(device_, caller);
     if (exclusive) wait_for_device(caller);
     if (!may_oversubscribe) require_room_for_managed(bytes, caller);
@@ -77,14 +79,14 @@ class device_pool : immovable {
   }
 
   /// This is the host's memory, so it does not count against the device.
-  memory_block allocate_pinned(std::size_t bytes, source_location caller) const {
+  [[gnu::noinline]] memory_block allocate_pinned(std::size_t bytes, source_location caller) const {
     const bool refused = simulated.pinning_fails || allocation_is_to_fail();
     void* const data = refused ? nullptr : backend::allocate_pinned(bytes, caller);
     if (data == nullptr) refuse<out_of_memory>(caller, {"the host cannot pin ", bytes_text(bytes)});
     return {data, bytes, tag_on(memory_kind::pinned, device_)};
   }
 
-  void deallocate(const memory_block& block) noexcept {
+  [[gnu::noinline]] void deallocate(const memory_block& block) noexcept {
     if (block.pool != nullptr) {
       backend::deallocate(block.pool, block.data, stream_for_freeing(block));
     } else {
@@ -101,7 +103,7 @@ class device_pool : immovable {
   }
 
   /// Memory whose release is still queued cannot be given back, so this waits first.
-  void trim(source_location caller) {
+  [[gnu::noinline]] void trim(source_location caller) {
     wait_for_device(caller);
     backend::trim(native_, caller);
   }
@@ -176,7 +178,7 @@ class device_pool : immovable {
     return data;
   }
 
-  void reserve(std::size_t bytes, source_location caller) {
+  [[gnu::noinline]] void reserve(std::size_t bytes, source_location caller) {
     const lock held(guard_);
     const std::size_t taken = usage_.live_bytes + reserved_bytes_;
     if (bytes > limit_ - smaller(taken, limit_)) {
@@ -189,7 +191,7 @@ class device_pool : immovable {
 
   /// Managed pages that are on the host do not show in the device's free memory, so the total of
   /// what gpukit has handed out must fit too.
-  void require_room_for_managed(std::size_t bytes, source_location caller) {
+  [[gnu::noinline]] void require_room_for_managed(std::size_t bytes, source_location caller) {
     if (bytes > backend::free_bytes(caller)) trim(caller);
     if (bytes > backend::free_bytes(caller) || usage().live_bytes + bytes > capacity(caller)) {
       refuse_exhausted(
@@ -197,8 +199,8 @@ class device_pool : immovable {
     }
   }
 
-  [[noreturn]] void refuse_exhausted(std::size_t bytes, const char* advice,
-                                     source_location caller) {
+  [[noreturn, gnu::cold]] void refuse_exhausted(std::size_t bytes, const char* advice,
+                                                source_location caller) {
     refuse<out_of_memory>(
         caller, {"cannot allocate ", bytes_text(bytes), " on device ", device_, " (",
                  backend::info_of(device_, caller).name, "): it has ",
@@ -216,7 +218,8 @@ class device_pool : immovable {
 };
 
 /// Never destroyed, so that a global container can free its memory at exit.
-GPUKIT_SHARED_STATE inline device_pool& pool_of(int device, source_location caller) {
+[[gnu::noinline]] GPUKIT_SHARED_STATE inline device_pool& pool_of(int device,
+                                                                  source_location caller) {
   static process_mutex guard;
   static device_pool* pools[max_devices];
   const lock held(guard);

@@ -43,7 +43,7 @@ struct region {
   }
 
   /// Whether the elements lie side by side, row after row.
-  [[nodiscard]] bool contiguous() const {
+  [[nodiscard, gnu::noinline]] bool contiguous() const {
     auto expected = static_cast<std::ptrdiff_t>(element_bytes);
     for (int axis = dims.rank; axis-- > 0;) {
       if (dims[axis] != 1 && strides[axis] != expected) return empty();
@@ -64,7 +64,7 @@ struct region {
   }
 
   /// The number of elements, counting once those that a zero stride repeats.
-  [[nodiscard]] std::size_t distinct_size() const {
+  [[nodiscard, gnu::noinline]] std::size_t distinct_size() const {
     std::size_t count = 1;
     for (int axis = 0; axis < dims.rank; ++axis) {
       count *= strides[axis] != 0 ? dims[axis] : smaller<std::size_t>(dims[axis], 1);
@@ -73,7 +73,7 @@ struct region {
   }
 
   /// From the lowest element to the end of the highest, gaps included.
-  [[nodiscard]] std::size_t footprint() const {
+  [[nodiscard, gnu::noinline]] std::size_t footprint() const {
     if (empty()) return 0;
     std::size_t reach = element_bytes;
     for (int axis = 0; axis < dims.rank; ++axis) {
@@ -85,7 +85,7 @@ struct region {
   [[nodiscard]] std::uintptr_t address() const { return reinterpret_cast<std::uintptr_t>(data); }
 
   /// The address of the lowest element.
-  [[nodiscard]] std::uintptr_t begin() const {
+  [[nodiscard, gnu::noinline]] std::uintptr_t begin() const {
     std::uintptr_t lowest = address();
     for (int axis = 0; axis < dims.rank; ++axis) {
       if (strides[axis] < 0 && !empty()) lowest -= distance_of(strides[axis]) * (dims[axis] - 1);
@@ -113,11 +113,25 @@ struct region {
 
   /// Elements of the shape `wanted` from here on, row after row without gaps.
   [[nodiscard]] region by_rows(const shape& wanted) const {
-    region packed{data, element_bytes, wanted, {}, tag, page_locked};
-    auto stride = static_cast<std::ptrdiff_t>(element_bytes);
-    for (int axis = wanted.rank; axis-- > 0;) {
-      packed.strides[axis] = stride;
-      stride = strides_along(stride, wanted[axis]);
+    return by_rows(data, element_bytes, wanted, tag, page_locked);
+  }
+
+  /// Every operand of every call is described by this. It sets each number singly, since clearing
+  /// the arrays and then copying `wanted` whole stalls the processor.
+  [[gnu::noinline]] static region by_rows(char* first, std::size_t bytes, const shape& wanted,
+                                          const memory_tag& its_tag, bool is_locked) {
+    region packed;
+    packed.data = first;
+    packed.element_bytes = bytes;
+    packed.dims.rank = wanted.rank;
+    packed.tag = its_tag;
+    packed.page_locked = is_locked;
+    auto stride = static_cast<std::ptrdiff_t>(bytes);
+    for (int axis = max_rank; axis-- > 0;) {
+      const bool exists = axis < wanted.rank;
+      packed.dims.extents[axis] = exists ? wanted[axis] : 0;
+      packed.strides[axis] = exists ? stride : 0;
+      if (exists) stride = strides_along(stride, wanted[axis]);
     }
     return packed;
   }
@@ -140,7 +154,7 @@ struct region {
 template <class T>
 region make_region(T* data, const shape& dims, memory_tag tag) {
   void* const address = const_cast<void*>(static_cast<const volatile void*>(data));
-  return region{static_cast<char*>(address), sizeof(T), {}, {}, tag}.by_rows(dims);
+  return region::by_rows(static_cast<char*>(address), sizeof(T), dims, tag, false);
 }
 
 /// A vector or matrix whose strides count elements.
@@ -166,7 +180,7 @@ region fresh_region(const shape& dims) {
 
 /// Finds out where a host range or an adopted pointer really lives. A pinned host range stays a
 /// host range. Throws argument_error if the device cannot reach an adopted pointer.
-inline region resolved(region r, source_location caller) {
+[[gnu::noinline]] inline region resolved(region r, source_location caller) {
   if (!(r.is(memory_kind::host) || r.is(memory_kind::adopted)) || r.empty()) return r;
   if (r.data == nullptr) refuse(caller, {"a null pointer cannot hold ", shape_text(r.dims)});
   const memory_tag found = backend::classify(r.lowest(), caller);

@@ -26,7 +26,7 @@ struct reindexing {
     dims.append(extent);
   }
 
-  [[nodiscard]] region of(const region& old) const {
+  [[nodiscard, gnu::noinline]] region of(const region& old) const {
     region r = old;
     for (int axis = 0; axis < old.dims.rank && dims.size() != 0; ++axis) {
       r.advance(axis, start[axis]);
@@ -62,7 +62,7 @@ inline reindexing reversal(const shape& from, axis_set flipped) {
 
 /// Puts `r`'s axes in the order that they have in memory, the longest stride first. Those along
 /// which it does not move go before all. With `rising`, it also turns round negative strides.
-inline reindexing memory_order(const region& r, bool rising = true) {
+[[gnu::noinline]] inline reindexing memory_order(const region& r, bool rising = true) {
   const auto reach = [&](int axis) {
     return r.dims[axis] == 1 ? SIZE_MAX : distance_of(r.strides[axis]) - 1;
   };
@@ -82,7 +82,7 @@ inline reindexing memory_order(const region& r, bool rising = true) {
 
 /// Gives regions of one shape the fewest axes, at least one, that list their elements in the same
 /// order.
-inline void merge_axes(std::initializer_list<region*> regions) {
+[[gnu::noinline]] inline void merge_axes(std::initializer_list<region*> regions) {
   const shape old = (*regions.begin())->dims;
   shape dims;
   for (int axis = 0; axis < old.rank; ++axis) {
@@ -101,14 +101,14 @@ inline void merge_axes(std::initializer_list<region*> regions) {
   }
 }
 
-inline region merged(region r) {
+[[gnu::noinline]] inline region merged(region r) {
   merge_axes({&r});
   return r;
 }
 
 /// Gives `r` the shape `wanted`, of its size, keeping the order of its elements. False if no
 /// strides can describe that, which never happens to a vector.
-inline bool try_reshape(region& r, const shape& wanted) {
+[[gnu::noinline]] inline bool try_reshape(region& r, const shape& wanted) {
   region result = r.by_rows(wanted);
   if (!r.contiguous()) {
     const region old = merged(r);
@@ -135,7 +135,7 @@ inline region shaped_as(region r, const shape& wanted) {
 }
 
 /// `r`'s distinct elements in the same order in memory, but from `elsewhere` on and without gaps.
-inline region packed_at(const region& r, void* elsewhere, memory_tag its_tag) {
+[[gnu::noinline]] inline region packed_at(const region& r, void* elsewhere, memory_tag its_tag) {
   region packed = r.by_rows(r.dims);
   if (!r.contiguous()) {
     const reindexing order = memory_order(r);

@@ -56,7 +56,7 @@ class staged_job : immovable {
         device_(device),
         caller_(caller) {}
 
-  void operator()(unsigned member) noexcept {
+  [[gnu::cold]] void operator()(unsigned member) noexcept {
     staging_lane& lane = lanes_[member];
     try {
       backend::set_device(device_, caller_);
@@ -162,7 +162,8 @@ inline void queue_transfer(const host_transfer& t, const queue& on, source_locat
 
 /// Adds `fresh` to `transfers`, joined with those that it overlaps on both sides, so that no byte
 /// moves twice.
-inline void add_transfer(std::vector<host_transfer>& transfers, host_transfer fresh) {
+[[gnu::noinline]] inline void add_transfer(std::vector<host_transfer>& transfers,
+                                           host_transfer fresh) {
   const auto number = [](const char* address) { return reinterpret_cast<std::uintptr_t>(address); };
   std::erase_if(transfers, [&](const host_transfer& t) {
     const std::uintptr_t begin = smaller(number(t.host), number(fresh.host));
@@ -181,8 +182,9 @@ inline void add_transfer(std::vector<host_transfer>& transfers, host_transfer fr
 enum class transfer_order : std::uint8_t { after_queue, beside_queue };
 
 /// False, with nothing moved, if the driver would do as well or another thread has the lanes.
-inline bool try_staged(std::span<const host_transfer> transfers, std::size_t bytes, const queue& on,
-                       transfer_order order, source_location caller) {
+[[gnu::cold]] inline bool try_staged(std::span<const host_transfer> transfers, std::size_t bytes,
+                                     const queue& on, transfer_order order,
+                                     source_location caller) {
   const std::size_t worth = repayment(transfers);
   const std::size_t repaid =
       __atomic_add_fetch(&bytes_repaid, worth, __ATOMIC_RELAXED) / bytes_that_repay_a_lane;
@@ -214,8 +216,9 @@ inline bool try_staged(std::span<const host_transfer> transfers, std::size_t byt
 
 /// Does all of `transfers`, none of which depends on another, before it returns. The device of `on`
 /// is current, and no graph is being recorded on it.
-inline void run_transfers(std::span<const host_transfer> transfers, const queue& on,
-                          transfer_order order, source_location caller) {
+[[gnu::noinline]] inline void run_transfers(std::span<const host_transfer> transfers,
+                                            const queue& on, transfer_order order,
+                                            source_location caller) {
   std::size_t bytes = 0;
   for (const host_transfer& t : transfers) bytes += t.bytes;
   if (bytes == 0) return;

@@ -51,25 +51,25 @@ class storage_log : public retained_resource {
  public:
   explicit storage_log(recording& graph) : graph_(&graph) {}
 
-  ~storage_log() override {
+  [[gnu::cold]] ~storage_log() override {
     undo();
     for (const owned_block& block : dropped_) release(block);
   }
 
   /// The log of the graph that this thread is recording.
-  static storage_log& current() {
+  [[gnu::cold]] static storage_log& current() {
     recording& graph = *scoped_queue.recorder;
     if (graph.storage == nullptr) graph.storage = &graph.retain<storage_log>(graph);
     return *graph.storage;
   }
 
-  void note_allocation(const void* data) { fresh_.push_back(data); }
+  [[gnu::cold]] void note_allocation(const void* data) { fresh_.push_back(data); }
 
   /// Keeps a block that the body has freed, since the recorded work may use it.
-  void adopt(const owned_block& block) { dropped_.push_back(block); }
+  [[gnu::cold]] void adopt(const owned_block& block) { dropped_.push_back(block); }
 
   /// Call before `holder`'s block or `description` changes. Only the first call counts.
-  void remember(block_holder& holder, const storage_description& description) {
+  [[gnu::cold]] void remember(block_holder& holder, const storage_description& description) {
     const lock held(guard());
     if (holder.log != nullptr) return;
     const auto* const members = static_cast<const char*>(description.members);
@@ -87,7 +87,7 @@ class storage_log : public retained_resource {
   }
 
   /// Giving one container its storage back drops what it held, which may be another's.
-  void end_body(backend::stream_handle stream, source_location caller) override {
+  [[gnu::cold]] void end_body(backend::stream_handle stream, source_location caller) override {
     const lock held(guard());
     for (owned_block& old : dropped_) {
       while (const change* const c = change_from(old.data)) {
@@ -101,7 +101,7 @@ class storage_log : public retained_resource {
     }
   }
 
-  void commit() noexcept override {
+  [[gnu::cold]] void commit() noexcept override {
     for (const owned_block& block : dropped_) {
       recording::note_release(block.data, block.bytes, graph_);
     }
@@ -133,7 +133,7 @@ class storage_log : public retained_resource {
 
   /// False if undoing `first` would leave real elements with no container: theirs was destroyed
   /// after handing them on, as when a `std::vector` of containers grows.
-  [[nodiscard]] bool can_undo(const change& first) const {
+  [[nodiscard, gnu::cold]] bool can_undo(const change& first) const {
     for (const change* c = &first; c->holder->block.data != nullptr;) {
       const void* const data = c->holder->block.data;
       c = change_from(data);
@@ -146,7 +146,7 @@ class storage_log : public retained_resource {
     return true;
   }
 
-  void undo() noexcept {
+  [[gnu::cold]] void undo() noexcept {
     const lock held(guard());
     ignoring_failure([this] {
       std::vector<const change*> undone;
@@ -160,7 +160,7 @@ class storage_log : public retained_resource {
     stop_following();
   }
 
-  void restore(const change& c) {
+  [[gnu::cold]] void restore(const change& c) {
     for (owned_block& block : dropped_) {
       if (block.data == c.original) std::swap(block, c.holder->block);
     }

@@ -27,7 +27,7 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-inline void copy_on_host(const region& from, const region& to) {
+[[gnu::noinline]] inline void copy_on_host(const region& from, const region& to) {
   if (from.contiguous() && to.contiguous()) {
     std::memmove(to.data, from.data, from.bytes());
   } else {
@@ -58,7 +58,8 @@ inline void require_usable(const region& r, bool is_written, waiting mode, sourc
 }
 
 /// One call of the back end covers the last axis if that has no gaps, and the longest other.
-inline void copy_pitched(region from, region to, const queue& on, source_location caller) {
+[[gnu::cold]] inline void copy_pitched(region from, region to, const queue& on,
+                                       source_location caller) {
   pitched_copy runs{nullptr, 0, nullptr, 0, from.element_bytes, 1};
   const auto take_axis = [&](int axis) {
     return to.dims.extents[axis] = 1, std::exchange(from.dims.extents[axis], 1);
@@ -85,8 +86,8 @@ inline void copy_pitched(region from, region to, const queue& on, source_locatio
 
 /// Copies regions that line_up() has accepted, as few runs of bytes as it can. Ordinary host memory
 /// is always waited for.
-inline void copy_runs(const region& from, const region& to, const queue& on,
-                      source_location caller) {
+[[gnu::noinline]] inline void copy_runs(const region& from, const region& to, const queue& on,
+                                        source_location caller) {
   if (!from.is_pageable()) note_use(from.data);
   if (!to.is_pageable()) note_use(to.data);
   if (from.contiguous() && to.contiguous()) {
@@ -106,7 +107,7 @@ inline void copy_runs(const region& from, const region& to, const queue& on,
 
 /// Gives two regions of one size the same few axes, in the order of `to`'s memory. False if a copy
 /// engine would have to transpose, reverse or repeat `from`.
-inline bool line_up(region& from, region& to) {
+[[gnu::noinline]] inline bool line_up(region& from, region& to) {
   if (from.contiguous() && to.contiguous()) return true;
   from = shaped_as(from, to.dims);
   to = shaped_as(to, from.dims);
@@ -152,7 +153,8 @@ inline bool copy_directly(region from, region to, source_location caller,
 }
 
 /// Lets the host rearrange what a copy engine cannot.
-inline void copy_through_host(const region& from, const region& to, source_location caller) {
+[[gnu::cold]] inline void copy_through_host(const region& from, const region& to,
+                                            source_location caller) {
   const bool to_host = to.is_pageable();
   const bool read_first = !from.is_pageable() || may_overlap(from, to);
   std::vector<char> source_bytes(read_first ? from.distinct_size() * from.element_bytes : 0);
@@ -171,8 +173,9 @@ inline void copy_through_host(const region& from, const region& to, source_locat
 
 /// Copies resolved regions of one size and element size, which may overlap. It has finished when it
 /// returns, unless both are in one device's memory or `mode` says not to wait.
-inline void copy_resolved(const region& from, const region& to, source_location caller,
-                          waiting mode = waiting::as_needed) {
+[[gnu::noinline]] inline void copy_resolved(const region& from, const region& to,
+                                            source_location caller,
+                                            waiting mode = waiting::as_needed) {
   if (from.empty() || same_elements(from, to)) return;
   require_usable(from, false, mode, caller);
   require_usable(to, true, mode, caller);
@@ -190,8 +193,9 @@ inline void copy_resolved(const region& from, const region& to, source_location 
   }
 }
 
-inline void copy_region(const region& from, const region& to, source_location caller,
-                        waiting mode = waiting::as_needed) {
+[[gnu::noinline]] inline void copy_region(const region& from, const region& to,
+                                          source_location caller,
+                                          waiting mode = waiting::as_needed) {
   common_shape(from.dims, to.dims, caller);
   require_distinct_elements(to, caller);
   copy_resolved(resolved(from, caller), resolved(to, caller), caller, mode);

@@ -33,7 +33,7 @@ struct queue {
 GPUKIT_SHARED_STATE inline constinit thread_local queue scoped_queue;
 
 /// The queue for `device`, which is current.
-inline queue queue_on(int device, source_location caller) {
+[[gnu::noinline]] inline queue queue_on(int device, source_location caller) {
   if (scoped_queue.device == device && !scoped_queue.is_default()) return scoped_queue;
   if (scoped_queue.recorder != nullptr) {
     refuse(caller, {"a graph is being recorded on device ", scoped_queue.device,
@@ -76,7 +76,8 @@ inline bool has_concurrent_managed_access(int device, source_location caller) {
 /// Without concurrent managed access, touching any managed memory crashes the host until CUDA has
 /// been asked to wait. gpukit cannot see the program's own managed memory, so there it waits,
 /// unless that would break a capture that the program began with CUDA's own calls.
-inline void end_call(const queue& on, bool must_wait, waiting mode, source_location caller) {
+[[gnu::noinline]] inline void end_call(const queue& on, bool must_wait, waiting mode,
+                                       source_location caller) {
   if (mode == waiting::never) return;
   if (on.recorder != nullptr) {
     on.recorder->must_wait |= must_wait;

@@ -149,7 +149,7 @@ struct reduction_node {
     results.produce = [](const void* node, const region& to, source_location caller, waiting mode) {
       static_cast<const reduction_node*>(node)->write_to(to, caller, mode);
     };
-    work.operands.push_back(results);
+    work.add(results);
   }
 
   template <int Mode>

@@ -71,10 +71,10 @@ inline std::string missing_architecture_text(cudaError_t status) {
             ? ". Likely causes are an index out of range, or a host pointer in the kernel: a "
               "captured this (a lambda that names a member), or a pointer inside a struct"
             : "";
-    throw kernel_fault("a kernel failed: " + status_text(status) + causes +
-                           ". To find the line, build with -lineinfo and run under "
-                           "compute-sanitizer",
-                       true, caller);
+    throw kernel_fault(
+        text({"a kernel failed: ", status_text(status), causes,
+              ". To find the line, build with -lineinfo and run under compute-sanitizer"}),
+        true, caller);
   }
   if (means_missing_architecture(code)) {
     throw launch_error(missing_architecture_text(status), caller);
