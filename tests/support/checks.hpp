@@ -31,7 +31,8 @@ inline bool next_call_works() {
   return value == 42;
 }
 
-inline void check_mentions(std::string_view text, std::initializer_list<std::string> fragments) {
+[[gnu::noinline]] inline void check_mentions(std::string_view text,
+                                             std::initializer_list<std::string> fragments) {
   for (const std::string& fragment : fragments) {
     INFO("\"" << text << "\" should contain \"" << fragment << "\"");
     CHECK(text.find(fragment) != std::string_view::npos);
@@ -45,9 +46,20 @@ inline void check_blames(const gk::error& thrown, gk::source_location caller) {
   CHECK(std::string_view(thrown.what()).starts_with(place));
 }
 
-template <class Error, class Call>
-void check_refused(const Call& call, std::initializer_list<std::string> fragments, bool has_line,
-                   gk::source_location caller) {
+/// Any callable, so that check_refused() is compiled once for each kind of error.
+struct any_call {
+  template <class Call>
+  any_call(const Call& call)
+      : object(&call), run([](const void* own) { (*static_cast<const Call*>(own))(); }) {}
+  void operator()() const { run(object); }
+
+  const void* object;
+  void (*run)(const void*);
+};
+
+template <class Error>
+[[gnu::noinline]] void check_refused(any_call call, std::initializer_list<std::string> fragments,
+                                     bool has_line, gk::source_location caller) {
   INFO("the refusal at " << caller.file_name() << ":" << caller.line());
   const std::size_t live_bytes = gk::memory_stats().live_bytes;
   try {
@@ -67,7 +79,8 @@ void check_refused(const Call& call, std::initializer_list<std::string> fragment
 
 /// Compares bits, so that NaN equals NaN and -0 differs from +0. `T` must have no padding.
 template <class T>
-std::string difference(const std::vector<T>& actual, const std::vector<T>& expected) {
+[[gnu::noinline]] std::string difference(const std::vector<T>& actual,
+                                         const std::vector<T>& expected) {
   if (actual.size() != expected.size()) {
     return std::to_string(actual.size()) + " elements, not " + std::to_string(expected.size());
   }

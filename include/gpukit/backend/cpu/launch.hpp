@@ -11,11 +11,14 @@
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/lock.hpp>
 #include <gpukit/core/process_state.hpp>
+#include <gpukit/core/size.hpp>
 #include <gpukit/core/thread_team.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
+#include <vector>
 
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
@@ -83,16 +86,31 @@ inline int blocks_per_multiprocessor(const void* /*kernel*/, int /*threads*/,
   return 1;
 }
 
+/// Runs the grid now, or in a graph keeps the `bytes` of its closure, as a GPU keeps a kernel's
+/// arguments. It is not a template, since a program has many kernels.
+[[gnu::noinline]] inline void submit_grid(thread_body body, std::size_t bytes,
+                                          const launch_shape& shape, stream_handle stream,
+                                          source_location caller) {
+  if (!is_capturing(stream)) {
+    run_grid(body, shape, caller);
+    return;
+  }
+  struct alignas(256) piece {
+    char bytes[256];
+  };
+  std::vector<piece> kept(divide_up(bytes, sizeof(piece)));
+  std::memcpy(kept.data(), body.closure, bytes);
+  submit(stream, caller, [run = body.run, kept, shape](source_location at) {
+    run_grid({run, kept.data()}, shape, at);
+  });
+}
+
 template <class... Parameters>
 void launch(void (*kernel)(Parameters...), const launch_shape& shape, stream_handle stream,
             source_location caller, const std::type_identity_t<Parameters>&... arguments) {
   const auto thread = [kernel, arguments...] { kernel(arguments...); };
-  submit(stream, caller, [thread, shape](source_location at) {
-    const auto run = [](const void* closure) {
-      (*static_cast<const decltype(thread)*>(closure))();
-    };
-    run_grid({run, &thread}, shape, at);
-  });
+  const auto run = [](const void* closure) { (*static_cast<const decltype(thread)*>(closure))(); };
+  submit_grid({run, &thread}, sizeof thread, shape, stream, caller);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail::backend
