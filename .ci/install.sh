@@ -25,7 +25,7 @@ need_libraries() {
   compgen -G '/usr/lib/*/openmpi/include/mpi.h' >/dev/null || install_package libopenmpi-dev
 }
 
-need_numpy() { [[ -e /usr/lib/python3/dist-packages/numpy ]] || install_package python3-numpy; }
+need_scipy() { [[ -e /usr/lib/python3/dist-packages/scipy ]] || install_package python3-scipy; }
 
 # from_conda PREFIX FILE PACKAGE...: installs the packages in PREFIX, unless FILE is there.
 from_conda() {

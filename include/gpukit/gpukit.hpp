@@ -14,12 +14,15 @@
 #include <gpukit/algorithm/scan.hpp>
 #include <gpukit/algorithm/scatter_add.hpp>
 #include <gpukit/algorithm/statistics.hpp>
+#include <gpukit/algorithm/summary.hpp>
 #include <gpukit/core/complex.hpp>
 #include <gpukit/core/complex_functions.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/half.hpp>
+#include <gpukit/core/tuple.hpp>
 #include <gpukit/core/version.hpp>
 #include <gpukit/elementwise/arithmetic.hpp>
+#include <gpukit/elementwise/convolve.hpp>
 #include <gpukit/elementwise/expression.hpp>
 #include <gpukit/elementwise/for_each.hpp>
 #include <gpukit/elementwise/functions.hpp>
@@ -32,10 +35,12 @@
 #include <gpukit/elementwise/remap.hpp>
 #include <gpukit/elementwise/saturate.hpp>
 #include <gpukit/elementwise/shift.hpp>
+#include <gpukit/elementwise/stencil.hpp>
 #include <gpukit/elementwise/strided_copy.hpp>
 #include <gpukit/elementwise/take.hpp>
 #include <gpukit/elementwise/transform.hpp>
 #include <gpukit/elementwise/views.hpp>
+#include <gpukit/elementwise/zip.hpp>
 #include <gpukit/kernel/assert.hpp>
 #include <gpukit/kernel/atomic.hpp>
 #include <gpukit/kernel/collective.hpp>
@@ -45,6 +50,7 @@
 #include <gpukit/launch/launch.hpp>
 #include <gpukit/measure/benchmark.hpp>
 #include <gpukit/measure/compare.hpp>
+#include <gpukit/measure/kernel_count.hpp>
 #include <gpukit/measure/time.hpp>
 #include <gpukit/measure/timer.hpp>
 #include <gpukit/measure/tune.hpp>

@@ -31,7 +31,7 @@ struct sort_by_key_function {
   void operator()(Keys&& keys, Values&& values, const Compare& compare = {},
                   source_location caller = source_location::current()) const {
     GPUKIT_TRACE("sort_by_key");
-    static_assert(valid_output<Keys>() && sorting::sortable_in_place<Values>());
+    static_assert(sorting::sortable_in_place<Keys&>() && sorting::sortable_in_place<Values>());
     sorting::sort_pairs(keys, values, compare, caller);
   }
 };
@@ -64,7 +64,7 @@ struct copy_if_function {
 inline constexpr detail::sort_function sort{};
 
 /// `sort_by_key(keys, values, compare)` sorts `keys` as sort does, and moves each value with its
-/// key. Throws argument_error if the sizes differ or the two share memory.
+/// key. Either may be a zip. Throws argument_error if the sizes differ or the two share memory.
 inline constexpr detail::sort_by_key_function sort_by_key{};
 
 /// The indices that put `keys` in sort's order, so that `gather(keys, argsort(keys))` is sorted.

@@ -3,6 +3,7 @@
 #include "support/windows.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace {
 
@@ -12,6 +13,12 @@ using maps = gk::device_vector<std::uint32_t>;
 struct compose {
   GPUKIT_FN std::uint32_t operator()(std::uint32_t f, std::uint32_t g) const {
     return ((f >> 16) * (g >> 16)) << 16 | ((f * (g >> 16) + g) & 0xffff);
+  }
+};
+
+struct turn_by {
+  GPUKIT_FN gk::complex<float> operator()(float angle) const {
+    return {std::cos(angle), std::sin(angle)};
   }
 };
 
@@ -163,4 +170,34 @@ TEST_CASE("totals are as wide as the output that they go to") {
   CHECK(real.get(2) == 6442450941);
   gk::exclusive_scan(gk::device_vector<float>{0x1p24F, 1, 0}, real, 0);
   CHECK(real.get(2) == 0x1p24 + 1);
+}
+
+TEST_CASE("a scan keeps its order over many groups of tiles") {
+  test::random_source random(1);
+  constexpr std::size_t group = 32 * gk::detail::scan_tile_for<4, std::uint32_t>::elements;
+  for (const std::size_t size : {group, group + 1, 3 * group + 9'000})
+    check_whole(random, size, 0, 0);
+}
+
+TEST_CASE("a floating-point scan has the same bits on every run and at any alignment") {
+  const std::size_t size = GPUKIT_CUDA != 0 ? 50'000'000 : 800'000;
+  const gk::device_vector<float> x = gk::random::normal(size, 1);
+  gk::device_vector<float> first(size), room(size + 4);
+  gk::inclusive_scan(x, first);
+  for (std::size_t run = 0; run < (GPUKIT_CUDA != 0 ? 20 : 2); ++run) {
+    gk::inclusive_scan(x, room.subspan(run % 4, size));
+    CHECK(gk::equal(first, room.subspan(run % 4, size)));
+  }
+}
+
+TEST_CASE("a scan whose operator multiplies and adds has the same bits on every run") {
+  using number = gk::complex<float>;
+  const gk::device_vector<number> turns =
+      gk::elementwise(turn_by{}, gk::random::uniform(GPUKIT_CUDA != 0 ? 20'000'000 : 300'000, 1));
+  auto first = gk::similar(turns), again = gk::similar(turns);
+  gk::inclusive_scan(turns, first, std::multiplies<>{});
+  for (int run = 0; run < (GPUKIT_CUDA != 0 ? 20 : 1); ++run) {
+    gk::inclusive_scan(turns, again, std::multiplies<>{});
+    CHECK(gk::equal(first, again));
+  }
 }

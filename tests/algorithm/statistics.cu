@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <limits>
+#include <sstream>
 
 namespace {
 
@@ -162,4 +163,21 @@ TEST_CASE("mean and variance overflow only if their results do") {
   doubles many(100'001, 1);
   many.set(70'000, 1e156);
   CHECK(is_near(gk::variance(many), 1e156 / 100'001 * 1e156));
+}
+
+TEST_CASE("a summary holds what the five calls give, from one kernel", "[sanitize]") {
+  const floats x = gk::random::normal(70'001, 1) + 1000;
+  gk::array_summary<float> found{};
+  CHECK(gk::kernel_count([&] { found = gk::summary(x, gk::variance_of::population); }) == 1);
+  CHECK((found.count == x.size() && found.min == gk::min(x) && found.max == gk::max(x)));
+  CHECK(found.mean == gk::mean(x));
+  CHECK(is_near(found.variance, gk::variance(x, gk::variance_of::population), 1e-6));
+
+  const floats cells{1, 2, 3, 4, not_a_number, 6};
+  const auto rows = gk::summary(gk::as_matrix(cells, 2, 3), gk::per_row).to_host();
+  std::ostringstream printed;
+  printed << rows[0];
+  CHECK(printed.str() == "count 3, min 1, max 3, mean 2, variance 1");
+  CHECK((std::isnan(rows[1].min) && std::isnan(rows[1].max) && std::isnan(rows[1].mean)));
+  CHECK_REFUSED(gk::argument_error, gk::summary(floats{}), "summary needs at least 1 element");
 }

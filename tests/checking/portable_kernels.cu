@@ -53,7 +53,7 @@ void reductions() {
 }
 
 void scans_and_searches() {
-  constexpr int n = 70'000;
+  constexpr int n = 280'000;
   const ints ones(n, 1);
   ints sums(n);
   gk::inclusive_scan(ones, sums, std::plus<>{});
@@ -77,6 +77,17 @@ void tensors() {
   require(gk::min(gk::sum(gk::reshape(ones, {-1, n}), gk::along(1))) == n);
   gk::inclusive_scan(gk::reshape(ones, {-1, n}), gk::reshape(out, {-1, n}), gk::along(0));
   require(out.get({n - 1, n - 1, 0}) == n * n);
+}
+
+// Teams of one thread write through shared memory, and the largest exchange totals there.
+void fused_rows() {
+  for (const int cols : {7, 100, 2'001}) {
+    gk::device_tensor<int, 2> x({14'007 / cols, cols}, 2);
+    const auto counts = gk::reduce(x, 0, std::plus<>{}, gk::along(-1).keep());
+    require(gk::min(x * counts) == 4 * cols);
+    x = x * counts;
+    require(x.get({6, cols - 1}) == 4 * cols);
+  }
 }
 
 void scatters() {
@@ -123,6 +134,7 @@ int main() try {
   reductions();
   scans_and_searches();
   tensors();
+  fused_rows();
   scatters();
   products();
   collectives();

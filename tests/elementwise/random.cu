@@ -30,8 +30,9 @@ void check_edges() {
   CHECK(static_cast<double>(gk::detail::uniform_from<T>(edges[1])) > 0.99);
   for (const bits radial : edges) {
     for (const bits angular : edges) {
-      CHECK(std::isfinite(static_cast<double>(gk::detail::normal_from<T>(radial, angular, false))));
-      CHECK(std::isfinite(static_cast<double>(gk::detail::normal_from<T>(radial, angular, true))));
+      CHECK(std::isfinite(static_cast<double>(gk::detail::normals_from<T>(radial, angular).first)));
+      CHECK(
+          std::isfinite(static_cast<double>(gk::detail::normals_from<T>(radial, angular).second)));
     }
   }
 }

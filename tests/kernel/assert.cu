@@ -20,6 +20,11 @@ __global__ void write_at(View view, long long i) {
 
 __global__ void write_cell(gk::matrix_view<cell> view, int i, int j) { view(i, j).value = 1; }
 
+struct neighbour {
+  int offset;
+  GPUKIT_FN int operator()(const gk::window<cell, 1, 2>& w) const { return w(offset).value; }
+};
+
 /// The CPU back end tells `details` in the exception, and CUDA on standard error.
 template <class Call>
 void check_fault(const Call& call, std::initializer_list<std::string> details) {
@@ -69,6 +74,15 @@ TEST_CASE("a column past a matrix view is a fault, though it lies inside the mat
   gk::launch(write_cell, gk::launch_config{}, cells, 3, 2);
   check_fault([&] { gk::launch(write_cell, gk::launch_config{}, cells, 0, 3); },
               {"column 3", "below 3"});
+}
+
+TEST_CASE("an offset past a window's radius is a fault", "[alone]") {
+  const gk::device_vector<cell> cells{{1}, {2}, {3}};
+  const auto shifted = [&](int offset) {
+    return gk::stencil(cells, neighbour{offset}, gk::boundary::wrap).to_host();
+  };
+  CHECK_ELEMENTS(shifted(-2), {2, 3, 1});
+  check_fault([&] { shifted(-3); }, {"offset -3", "radius is 2"});
 }
 
 TEST_CASE("on the host, a failed check is a refusal") {

@@ -265,6 +265,27 @@ TEST_CASE("threads sort at once, each on its own stream") {
   for (const std::vector<int>& result : results) CHECK_ELEMENTS(result, expected);
 }
 
+TEST_CASE("sort_by_key moves each array of a zip") {
+  gk::device_vector<int> keys{3, 1, 2};
+  gk::device_vector<float> masses{0.5F, 1.5F, 2.5F};
+  std::vector<char> names{'c', 'a', 'b'};
+  CHECK_REFUSED(gk::argument_error,
+                gk::sort_by_key(gk::as_matrix(masses, 1, 3), gk::zip(masses, names)),
+                "share memory");
+  gk::sort_by_key(keys, gk::zip(masses, names));
+  CHECK_ELEMENTS(keys, {1, 2, 3});
+  CHECK_ELEMENTS(masses, {1.5F, 2.5F, 0.5F});
+  CHECK_ELEMENTS(names, {'a', 'b', 'c'});
+}
+
+TEST_CASE("a zip sorts as a dictionary does, and copy_if unpacks it") {
+  gk::device_vector<int> first{2, 1, 2}, second{5, 9, 0};
+  gk::sort(gk::zip(first, second));
+  CHECK_ELEMENTS(first, {1, 2, 2});
+  CHECK_ELEMENTS(second, {9, 0, 5});
+  CHECK_ELEMENTS(gk::copy_if(gk::zip(first, second), std::less<>{}), {{1, 9}, {2, 5}});
+}
+
 TEST_CASE("an unqualified call with the standard library's arguments is still gpukit's") {
   using namespace gpukit;
   std::vector<int> x{3, 1, 2};

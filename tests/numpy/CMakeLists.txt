@@ -1,15 +1,15 @@
-# Holds the semantics of tensors to NumPy's own.
+# Holds the semantics of tensors to NumPy's own, and of filters to SciPy's.
 
 function(imports_numpy result python)
-  execute_process(COMMAND ${python} -c "import numpy" RESULT_VARIABLE status ERROR_QUIET)
+  execute_process(COMMAND ${python} -c "import numpy, scipy" RESULT_VARIABLE status ERROR_QUIET)
   if(NOT status EQUAL 0)
     set(${result} FALSE PARENT_SCOPE)
   endif()
 endfunction()
 
-find_program(GPUKIT_NUMPY_PYTHON python3 VALIDATOR imports_numpy DOC "A Python that has NumPy")
+find_program(GPUKIT_NUMPY_PYTHON python3 VALIDATOR imports_numpy DOC "A Python that has SciPy")
 if(NOT GPUKIT_NUMPY_PYTHON)
-  gpukit_skip_test(numpy.tensors "the comparison with NumPy. Install python3-numpy")
+  gpukit_skip_test(numpy.tensors "the comparison with NumPy and SciPy. Install python3-scipy")
   return()
 endif()
 

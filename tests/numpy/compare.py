@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the program built from statements.cu, and compares each of its results with NumPy's."""
+"""Runs the program built from statements.cu, and compares its results with NumPy's and SciPy's."""
 
 import importlib
 import subprocess
@@ -8,7 +8,8 @@ import sys
 
 def main(program: str) -> int:
     np = importlib.import_module("numpy")
-    names = {"np": np, "x": (np.arange(60) * 37 % 23 - 11.0).reshape(3, 4, 5)}
+    x = (np.arange(60) * 37 % 23 - 11.0).reshape(3, 4, 5)
+    names = {"np": np, "ndimage": importlib.import_module("scipy.ndimage"), "x": x}
     output = subprocess.run([program], check=True, stdout=subprocess.PIPE, text=True).stdout
     lines = output.splitlines()
     wrong = 0

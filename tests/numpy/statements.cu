@@ -1,4 +1,5 @@
-// Prints tensor statements' results, each after the NumPy expression that compare.py holds it to.
+// Prints tensor statements' results, each after the NumPy or SciPy expression that compare.py holds
+// it to.
 #include <gpukit/gpukit.hpp>
 
 #include <cstdio>
@@ -62,6 +63,33 @@ void edges(const gk::device_tensor<double, 3>& x) {
   show("np.stack([x, x], -2)", gk::stack(along(-2), x, x));
 }
 
+struct slope {
+  GPUKIT_FN double operator()(const gk::window<double, 3>& w) const {
+    return w(-1, 0, 1) - 2 * w(1, 1, 0) + 3 * w(0, -1, -1);
+  }
+};
+
+// The weights have odd and even extents, and one is longer than the array's.
+void filters(const gk::device_tensor<double, 3>& x) {
+  const gk::device_tensor<double, 3> weights({2, 3, 8}, gk::iota(48));
+  const std::string weighted = "(x, np.arange(48).reshape(2, 3, 8), ";
+  const auto show_filters = [&](const std::string& mode, const auto& beyond) {
+    show("ndimage.correlate" + weighted + mode, gk::correlate(x, weights, beyond));
+    show("ndimage.convolve" + weighted + mode, gk::convolve(x, weights, beyond));
+    show("ndimage.generic_filter(x, lambda w: w[5] - 2 * w[25] + 3 * w[9], 3, " + mode,
+         gk::stencil(x, slope{}, beyond));
+  };
+  show_filters("mode='wrap')", gk::boundary::wrap);
+  show_filters("mode='nearest')", gk::boundary::nearest);
+  show_filters("mode='reflect')", gk::boundary::reflect);
+  show_filters("mode='mirror')", gk::boundary::mirror);
+  show_filters("mode='constant', cval=9)", gk::boundary::constant(9));
+  show("ndimage.convolve(x[0], x[1, :2], mode='wrap')",
+       gk::convolve(slice(x, 0), slice(x, 1, range(0, 2)), gk::boundary::wrap));
+  show("ndimage.correlate(x[0, 0], x[1, :, 0], mode='mirror')",
+       gk::correlate(slice(x, 0, 0), slice(x, 1, all, 0), gk::boundary::mirror));
+}
+
 void folds(const gk::device_tensor<double, 3>& x) {
   auto out = gk::similar(x);
   for (int axis = -3; axis < 3; ++axis) {
@@ -84,6 +112,7 @@ int main() try {
   show("x", x);
   slices(x);
   edges(x);
+  filters(x);
   folds(x);
 } catch (const std::exception& failure) {
   std::fputs(failure.what(), stderr);

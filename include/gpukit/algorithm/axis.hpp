@@ -4,9 +4,11 @@
 
 #include <gpukit/core/axes.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/tuple.hpp>
 
 #include <cstddef>
 #include <type_traits>
+#include <utility>
 
 namespace gpukit::inline GPUKIT_ABI {
 
@@ -56,6 +58,13 @@ auto located(std::size_t index, [[maybe_unused]] const shape& dims) {
   } else {
     return index;
   }
+}
+
+template <int Rank, bool IsTensor, class... Index>
+auto located(const tuple<Index...>& indices, const shape& dims) {
+  return [&]<std::size_t... I>(std::index_sequence<I...>) {
+    return tuple{located<Rank, IsTensor>(get<I>(indices), dims)...};
+  }(std::index_sequence_for<Index...>{});
 }
 
 /// Use as `static_assert(has_axes<Rank>())`, which explains a refusal.

@@ -49,21 +49,21 @@ struct logsumexp_fold {
   }
 };
 
-/// A reduction as an object. `Reduction` has a `name`, and gives the `fold` for an array's type.
+/// A reduction as an object. `Reduction` has a `name`, and gives the `fold` for an element type.
 template <class Reduction>
 struct reduction_function {
   template <array In>
   [[nodiscard]] auto operator()(const In& in,
                                 source_location caller = source_location::current()) const {
     GPUKIT_TRACE(Reduction::name);
-    return run_fold(node_of(in), Reduction::template fold<In>(), caller);
+    return run_fold(node_of(in), fold_for<In>(Reduction{}), caller);
   }
 
   template <array In, axis_choice Axes>
   [[nodiscard]] auto operator()(In&& in, const Axes& axes,
                                 source_location caller = source_location::current()) const {
     GPUKIT_TRACE(Reduction::name);
-    return detail::fold_each(std::forward<In>(in), Reduction::template fold<In>(), axes, caller);
+    return detail::fold_each(std::forward<In>(in), fold_for<In>(Reduction{}), axes, caller);
   }
 };
 
@@ -83,19 +83,14 @@ struct wrapping_multiplies : library_operator {
 struct product_reduction {
   static constexpr const char* name = "product";
 
-  template <class In>
+  template <class T>
   static auto fold() {
-    return fold_from<In>(convert<typename sum_type<value_of<In>>::type>(1), wrapping_multiplies{});
+    return fold_from<device_span<T>>(convert<typename sum_type<T>::type>(1), wrapping_multiplies{});
   }
 };
 
-struct logsumexp_reduction {
+struct logsumexp_reduction : reduction_by<logsumexp_fold> {
   static constexpr const char* name = "logsumexp";
-
-  template <class In>
-  static logsumexp_fold<value_of<In>> fold() {
-    return {};
-  }
 };
 
 }  // namespace detail

@@ -3,7 +3,8 @@
 ///
 /// The input is a container, view, expression or host range. The operator must be associative and
 /// commutative, and take two values of the type that `op(init, x)` has, to which each element is
-/// converted. The order of the operations depends only on the shape, layout and types.
+/// converted. sum(), min() and max() reduce each array of a zip, and give a tuple. The order of the
+/// operations depends only on the shape, layout and types.
 #pragma once
 
 #include <gpukit/algorithm/axis.hpp>
@@ -13,6 +14,7 @@
 #include <gpukit/algorithm/reduce/fold.hpp>
 #include <gpukit/algorithm/reduce/run.hpp>
 #include <gpukit/algorithm/reduce/workspace.hpp>
+#include <gpukit/algorithm/reduce/zipped_fold.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/trace.hpp>
 #include <gpukit/elementwise/node.hpp>
@@ -41,10 +43,28 @@ auto fold_from(const Init& init, const Op& op) {
                                                                   convert<total>(init)};
 }
 
-template <class Op, class In>
-operator_fold<value_of<In>, Op, no_initial_value> extreme_fold(const char* name) {
-  return {{}, {name}};
-}
+/// extreme, but a NaN need not keep its bits. That makes it one instruction for `float`s.
+template <bool Greater>
+struct quick_extreme : library_operator {
+  template <class T>
+  GPUKIT_DEVICE_ONLY T operator()(const T& a, const T& b) const {
+    if constexpr (std::is_same_v<T, float> && backend::has_nan_extremes) {
+      return backend::nan_extreme<Greater>(a, b);
+    } else {
+      return extreme<Greater>{}(a, b);
+    }
+  }
+};
+
+template <bool Greater>
+struct extreme_reduction {
+  const char* name = Greater ? "max" : "min";
+
+  template <class T>
+  [[nodiscard]] operator_fold<T, quick_extreme<Greater>, no_initial_value> fold() const {
+    return {{}, {name}};
+  }
+};
 
 template <class Target>
 region one_element(Target& target, source_location caller) {
@@ -67,9 +87,16 @@ struct sum_type<T> {
                                   std::uint64_t>;
 };
 
+struct sum_reduction {
+  template <class T>
+  static auto fold() {
+    return fold_from<device_span<T>>(zero<typename sum_type<T>::type>(), plus{});
+  }
+};
+
 template <class In>
 auto sum_fold() {
-  return fold_from<In>(zero<typename sum_type<value_of<In>>::type>(), plus{});
+  return fold_for<In>(sum_reduction{});
 }
 
 }  // namespace detail
@@ -163,8 +190,8 @@ template <detail::array In, detail::axis_choice Axes>
 template <detail::array In>
 [[nodiscard]] auto min(const In& in, source_location caller = source_location::current()) {
   GPUKIT_TRACE("min");
-  return detail::run_fold(detail::node_of(in), detail::extreme_fold<detail::lesser, In>("min"),
-                          caller);
+  return detail::run_fold(detail::node_of(in),
+                          detail::fold_for<In>(detail::extreme_reduction<false>{}), caller);
 }
 
 /// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
@@ -173,8 +200,8 @@ template <detail::array In, detail::axis_choice Axes>
 [[nodiscard]] auto min(In&& in, const Axes& axes,
                        source_location caller = source_location::current()) {
   GPUKIT_TRACE("min");
-  return detail::fold_each(std::forward<In>(in), detail::extreme_fold<detail::lesser, In>("min"),
-                           axes, caller);
+  return detail::fold_each(std::forward<In>(in),
+                           detail::fold_for<In>(detail::extreme_reduction<false>{}), axes, caller);
 }
 
 /// The greatest element: NaN if there is one, and +0 before -0. It waits. Throws argument_error if
@@ -182,8 +209,8 @@ template <detail::array In, detail::axis_choice Axes>
 template <detail::array In>
 [[nodiscard]] auto max(const In& in, source_location caller = source_location::current()) {
   GPUKIT_TRACE("max");
-  return detail::run_fold(detail::node_of(in), detail::extreme_fold<detail::greater, In>("max"),
-                          caller);
+  return detail::run_fold(detail::node_of(in),
+                          detail::fold_for<In>(detail::extreme_reduction<true>{}), caller);
 }
 
 /// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
@@ -192,8 +219,8 @@ template <detail::array In, detail::axis_choice Axes>
 [[nodiscard]] auto max(In&& in, const Axes& axes,
                        source_location caller = source_location::current()) {
   GPUKIT_TRACE("max");
-  return detail::fold_each(std::forward<In>(in), detail::extreme_fold<detail::greater, In>("max"),
-                           axes, caller);
+  return detail::fold_each(std::forward<In>(in),
+                           detail::fold_for<In>(detail::extreme_reduction<true>{}), axes, caller);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI

@@ -85,11 +85,12 @@ struct exclusive_scan_function {
 /// `inclusive_scan(in, out, op)` sets `out[i]` to `in[0] op ... op in[i]`. Add `along(k)` to scan
 /// along one axis, or per_row or per_col for a matrix.
 ///
-/// `op`, which is addition if left out, must be associative but need not commute. How a whole
-/// array's operations are grouped can differ from run to run, and so can a floating-point result's
-/// last bits. Addition and the other standard operators add 16-bit floats as `float`, and are as
-/// wide as `out` needs; your own works in the type that it returns. `out` may alias `in`. It waits
-/// as transform does. Throws argument_error if the sizes differ.
+/// `op`, which is addition if left out, must be associative but need not commute. How the
+/// operations are grouped depends only on the shape, the types and any chunks of host data, so a
+/// floating-point result has the same bits on every run. Addition and the other standard operators
+/// add 16-bit floats as `float`, and are as wide as `out` needs; your own works in the type that it
+/// returns. `out` may alias `in`. It waits as transform does. Throws argument_error if the sizes
+/// differ.
 inline constexpr detail::inclusive_scan_function inclusive_scan{};
 
 /// `exclusive_scan(in, out, init, op)` sets `out[i]` to `init op in[0] op ... op in[i - 1]`.

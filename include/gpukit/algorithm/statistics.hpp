@@ -1,5 +1,5 @@
 /// \file
-/// Reductions that describe an array.
+/// Reductions that describe an array. All but dot() describe each array of a zip, and give a tuple.
 #pragma once
 
 #include <gpukit/algorithm/axis.hpp>
@@ -27,17 +27,29 @@ enum class variance_of : std::uint8_t {
 
 namespace detail {
 
+template <bool Greater>
+struct index_reduction {
+  template <class T>
+  static index_of_extreme<T, Greater> fold() {
+    return {};
+  }
+};
+
 template <bool Greater, class In>
 auto place_of_extreme(const In& in, source_location caller) {
   return located<rank_of<In>(), tensor<In>>(
-      run_fold(node_of(in), index_of_extreme<value_of<In>, Greater>{}, caller),
+      run_fold(node_of(in), fold_for<In>(index_reduction<Greater>{}), caller),
       shape_of(in, caller));
 }
 
-template <class In>
-variance_fold<value_of<In>> variance_fold_for(variance_of kind) {
-  return {kind == variance_of::sample ? 1.0 : 0.0};
-}
+struct variance_reduction {
+  variance_of kind;
+
+  template <class T>
+  [[nodiscard]] variance_fold<T> fold() const {
+    return {kind == variance_of::sample ? 1.0 : 0.0};
+  }
+};
 
 /// One term of a dot product, in the type that it is summed in.
 struct dot_term : library_operator {
@@ -85,7 +97,7 @@ template <detail::array In, detail::axis_choice Axes>
                           source_location caller = source_location::current()) {
   GPUKIT_TRACE("argmin");
   return detail::fold_each(std::forward<In>(in),
-                           detail::index_of_extreme<detail::value_of<In>, false>{}, axes, caller);
+                           detail::fold_for<In>(detail::index_reduction<false>{}), axes, caller);
 }
 
 /// The index of the first greatest element: in a matrix a position, and in a tensor a `std::array`
@@ -104,7 +116,7 @@ template <detail::array In, detail::axis_choice Axes>
                           source_location caller = source_location::current()) {
   GPUKIT_TRACE("argmax");
   return detail::fold_each(std::forward<In>(in),
-                           detail::index_of_extreme<detail::value_of<In>, true>{}, axes, caller);
+                           detail::fold_for<In>(detail::index_reduction<true>{}), axes, caller);
 }
 
 /// The sum of `conj(a[i]) * b[i]`. Integers are multiplied in 64 bits, and 16-bit floats as
@@ -132,7 +144,8 @@ template <detail::array A, detail::array B, detail::axis_choice Axes>
 template <detail::array In>
 [[nodiscard]] auto norm(const In& in, source_location caller = source_location::current()) {
   GPUKIT_TRACE("norm");
-  return detail::run_fold(detail::node_of(in), detail::norm_fold<detail::value_of<In>>{}, caller);
+  return detail::run_fold(detail::node_of(in),
+                          detail::fold_for<In>(detail::reduction_by<detail::norm_fold>{}), caller);
 }
 
 /// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
@@ -141,7 +154,8 @@ template <detail::array In, detail::axis_choice Axes>
 [[nodiscard]] auto norm(In&& in, const Axes& axes,
                         source_location caller = source_location::current()) {
   GPUKIT_TRACE("norm");
-  return detail::fold_each(std::forward<In>(in), detail::norm_fold<detail::value_of<In>>{}, axes,
+  return detail::fold_each(std::forward<In>(in),
+                           detail::fold_for<In>(detail::reduction_by<detail::norm_fold>{}), axes,
                            caller);
 }
 
@@ -150,7 +164,8 @@ template <detail::array In, detail::axis_choice Axes>
 template <detail::array In>
 [[nodiscard]] auto mean(const In& in, source_location caller = source_location::current()) {
   GPUKIT_TRACE("mean");
-  return detail::run_fold(detail::node_of(in), detail::mean_fold<detail::value_of<In>>{}, caller);
+  return detail::run_fold(detail::node_of(in),
+                          detail::fold_for<In>(detail::reduction_by<detail::mean_fold>{}), caller);
 }
 
 /// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
@@ -159,7 +174,8 @@ template <detail::array In, detail::axis_choice Axes>
 [[nodiscard]] auto mean(In&& in, const Axes& axes,
                         source_location caller = source_location::current()) {
   GPUKIT_TRACE("mean");
-  return detail::fold_each(std::forward<In>(in), detail::mean_fold<detail::value_of<In>>{}, axes,
+  return detail::fold_each(std::forward<In>(in),
+                           detail::fold_for<In>(detail::reduction_by<detail::mean_fold>{}), axes,
                            caller);
 }
 
@@ -169,7 +185,8 @@ template <detail::array In>
 [[nodiscard]] auto variance(const In& in, variance_of kind = variance_of::sample,
                             source_location caller = source_location::current()) {
   GPUKIT_TRACE("variance");
-  return detail::run_fold(detail::node_of(in), detail::variance_fold_for<In>(kind), caller);
+  return detail::run_fold(detail::node_of(in),
+                          detail::fold_for<In>(detail::variance_reduction{kind}), caller);
 }
 
 /// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
@@ -178,7 +195,8 @@ template <detail::array In, detail::axis_choice Axes>
 [[nodiscard]] auto variance(In&& in, const Axes& axes, variance_of kind = variance_of::sample,
                             source_location caller = source_location::current()) {
   GPUKIT_TRACE("variance");
-  return detail::fold_each(std::forward<In>(in), detail::variance_fold_for<In>(kind), axes, caller);
+  return detail::fold_each(std::forward<In>(in),
+                           detail::fold_for<In>(detail::variance_reduction{kind}), axes, caller);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI

@@ -67,7 +67,15 @@ inline namespace [[gnu::abi_tag("cpu")]] on_cpu {}
 #define GPUKIT_NO_UNROLL
 #endif
 
-#define GPUKIT_INLINE inline __attribute__((always_inline))
+#define GPUKIT_ALWAYS_INLINE inline __attribute__((always_inline))
+
+// For the parts of a kernel. AddressSanitizer instruments each inlined copy, which slows its
+// builds.
+#if !GPUKIT_CUDA && defined(__SANITIZE_ADDRESS__)
+#define GPUKIT_INLINE inline
+#else
+#define GPUKIT_INLINE GPUKIT_ALWAYS_INLINE
+#endif
 
 // One copy in the process, even among shared libraries built with hidden visibility.
 #define GPUKIT_SHARED_STATE __attribute__((visibility("default")))

@@ -82,6 +82,20 @@ GPUKIT_FN GPUKIT_INLINE T* bytes_past(T* from, std::ptrdiff_t bytes) {
   return reinterpret_cast<T*>(reinterpret_cast<byte*>(from) + bytes);
 }
 
+/// Prints an element of any type, as "?" if it has no `<<`.
+template <class T, class Stream>
+void print_value(Stream& stream, const T& value) {
+  if constexpr (std::is_integral_v<T>) {
+    stream << +value;  // A byte is a number, not a character.
+  } else if constexpr (std::is_convertible_v<T, const void*> && std::is_pointer_v<T>) {
+    stream << static_cast<const void*>(value);  // The stream would follow a `char*`.
+  } else if constexpr (requires { stream << value; }) {
+    stream << value;
+  } else {
+    stream << '?';
+  }
+}
+
 /// Converts as assignment does, with no warning: the caller chose both types.
 template <class To, class From>
 GPUKIT_FN GPUKIT_INLINE constexpr To convert(const From& from) {

@@ -53,7 +53,7 @@ constexpr shape with_rows(shape like, std::size_t rows) {
 }
 
 /// `dims`, unless its extents other than 0 multiply to more than any size.
-inline shape checked_shape(const shape& dims, source_location caller) {
+[[gnu::noinline]] inline shape checked_shape(const shape& dims, source_location caller) {
   std::size_t count = 1;
   for (int axis = 0; axis < dims.rank; ++axis) {
     count = checked_product(count, larger<std::size_t>(dims[axis], 1), "elements", caller);
@@ -129,8 +129,9 @@ constexpr bool can_broadcast(const shape& from, const shape& to) {
 }
 
 /// The shape that both broadcast to, by NumPy's rule.
-inline shape broadcast_shape(const shape& a, const shape& b, source_location caller,
-                             const char* symbol = nullptr) {
+[[gnu::noinline]] inline shape broadcast_shape(const shape& a, const shape& b,
+                                               source_location caller,
+                                               const char* symbol = nullptr) {
   if (a.rank == 0 || b.rank == 0 || a == b) return a.rank == 0 ? b : a;
   shape both{larger(a.rank, b.rank)};
   for (int axis = 0; axis < both.rank; ++axis) {

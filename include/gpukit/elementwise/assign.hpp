@@ -6,7 +6,9 @@
 #include <gpukit/core/shape.hpp>
 #include <gpukit/core/trace.hpp>
 #include <gpukit/elementwise/assign_kernel.hpp>
+#include <gpukit/elementwise/layer_kernel.hpp>
 #include <gpukit/elementwise/node.hpp>
+#include <gpukit/elementwise/output.hpp>
 #include <gpukit/elementwise/realigning_kernel.hpp>
 #include <gpukit/elementwise/tile_kernel.hpp>
 #include <gpukit/elementwise/transposing_kernel.hpp>
@@ -22,13 +24,6 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// What is known of an output before the program runs.
-struct output_kind {
-  int rank;
-  bool is_strided = false;
-  bool may_broadcast = false;
-};
-
 /// Assigns the indices from `first` up to `end` of an array of `dims`, row after row.
 template <std::size_t Widest, bool HasStrides, class Order = tiles_in_order, class Layout,
           class Reader>
@@ -36,7 +31,7 @@ void enqueue_in_order(const operation& call, const Layout& out, const Reader& in
                       [[maybe_unused]] const shape& dims, std::size_t first, std::size_t end,
                       const repetition& repeats = {}) {
   using tile = assign_tile_for<Widest>;
-  if constexpr (worth_realigning(Widest, HasStrides)) {
+  if constexpr (worth_realigning(Widest, HasStrides) && requires { out.run_length(); }) {
     const std::size_t count = end - first;
     const std::size_t cols = HasStrides && count == dims.size() ? dims.last() : count;
     if (count >= least_elements_to_share_threads && !packs_line_up<tile>(out, in) &&
@@ -51,15 +46,30 @@ void enqueue_in_order(const operation& call, const Layout& out, const Reader& in
 template <class Node, output_kind Out>
 struct assignment {
   using element = typename Node::value_type;
-  static constexpr std::size_t widest = larger(sizeof(element), reader_of<Node>::widest);
+  static constexpr std::size_t widest =
+      larger(widest_stored<element, Out.zipped != 0>, reader_of<Node>::widest);
   static constexpr bool has_tensor = Node::is_tensor || Out.may_broadcast;
-  static constexpr bool may_transpose = Node::may_transpose || (Out.is_strided && Out.rank > 1);
+  static constexpr bool may_transpose =
+      Out.zipped == 0 && (Node::may_transpose || (Out.is_strided && Out.rank > 1));
   static constexpr int axes = larger(Node::rank, Out.rank);
   static constexpr int mode =
       has_tensor && (may_transpose || Out.may_broadcast) ? axes : own_layouts;
   static constexpr traversal_options options{
       may_transpose && Node::is_transparent && sizeof(element) <= max_tiled_bytes,
       has_tensor && may_transpose};
+
+  /// For a tensor statement whose operands have all turned out to be contiguous.
+  template <class Reader>
+  static void enqueue_flat(const operation& call, const Reader& in, std::size_t first,
+                           std::size_t end) {
+    const region& target = call[Node::operand_count];
+    const auto out = output_layout<element, 0, Out>(&target);
+    if constexpr (window_cells<Reader> != 0 && Node::rank > 1) {
+      if (end - first == target.size() && enqueue_layers<widest>(call, out, in, target.dims))
+        return;
+    }
+    enqueue_in_order<widest, false>(call, out, in, target.dims, first, end);
+  }
 
   static void enqueue(const operation& call, const Node& node, const traversal& order,
                       std::size_t first, std::size_t end) {
@@ -72,10 +82,8 @@ struct assignment {
       }
     }
     if constexpr (has_tensor) {
-      if (call.is_flat(Node::operand_count + 1)) {
-        return enqueue_in_order<widest, false>(call, linear_layout<element>::of(target),
-                                               node.template bind<flat_layouts>(call.regions()),
-                                               target.dims, first, end);
+      if (call.is_flat(Node::operand_count + Out.arrays())) {
+        return enqueue_flat(call, node.template bind<flat_layouts>(call.regions()), first, end);
       }
     }
     const auto in = node.template bind<mode>(call.regions());
@@ -90,35 +98,47 @@ struct assignment {
     // A tensor's reader copes with packs that do not line up, so only its output can need more.
     using block_order = std::conditional_t<has_tensor, tiles_by_repeat, tiles_in_order>;
     enqueue_in_order<widest, Out.is_strided || (may_transpose && !has_tensor), block_order>(
-        call, layout<element, out_axes>::of(target), in, target.dims, first, end,
+        call, output_layout<element, out_axes, Out>(&target), in, target.dims, first, end,
         has_tensor ? costliest_repetition(call.regions(), Node::operand_count, target.size())
                    : repetition{});
   }
 };
 
-/// Writes `node`'s elements, as `T`s, to `target`.
+/// Lets the kernels of the reductions in `node` write it to `targets`, which have as many elements.
+/// False, with nothing done, if it has none, or they must be worked out first.
+template <output_kind Out, class Node>
+bool assign_with_folds([[maybe_unused]] const Node& node, [[maybe_unused]] const region* targets,
+                       [[maybe_unused]] source_location caller, [[maybe_unused]] waiting mode) {
+  constexpr bool is_reduction =
+      Out.zipped == 0 && requires { node.write_to(*targets, caller, mode); };
+  if constexpr (row_folds_in<Node> > (is_reduction ? 1 : 0)) {
+    // Argument-dependent lookup finds it in algorithm/fusion/run.hpp.
+    if (assign_by_rows(node, output_tag<Out>{}, targets, caller, mode)) return true;
+  }
+  if constexpr (is_reduction) node.write_to(*targets, caller, mode);
+  return is_reduction;
+}
+
+/// Writes `node`'s elements, as `T`s, to the output whose arrays are `targets`.
 template <class T, output_kind Out, class Node>
-void assign_region(const Node& node, const region& target, source_location caller, waiting mode) {
+void assign_regions(const Node& node, const region* targets, source_location caller, waiting mode) {
   if constexpr (!std::is_same_v<typename Node::value_type, T>) {
     static_assert(std::is_convertible_v<typename Node::value_type, T>,
                   "gpukit: the expression's elements do not convert to the output's");
-    assign_region<T, Out>(make_map<T>(identity{}, node), target, caller, mode);
+    assign_regions<T, Out>(make_map<T>(identity{}, node), targets, caller, mode);
   } else if constexpr (assignment<Node, Out>::mode != own_layouts && !Node::is_transparent) {
-    assign_region<T, Out>(made_transparent(node), target, caller, mode);
+    assign_regions<T, Out>(made_transparent(node), targets, caller, mode);
   } else {
     using kernels = assignment<Node, Out>;
+    const region& target = targets[0];
     const shape dims = node.dims(caller);
     const bool broadcasts = Out.may_broadcast && can_broadcast(dims, target.dims);
     if (!broadcasts) common_shape(dims, target.dims, caller);
     if (target.empty()) return;
-    if constexpr (requires { node.write_to(target, caller, mode); }) {
-      if (dims.size() == target.size()) return node.write_to(target, caller, mode);
-    }
+    if (dims.size() == target.size() && assign_with_folds<Out>(node, targets, caller, mode)) return;
     statement work = reading(node, visiting::in_step, caller);
-    if (broadcasts && dims.size() != target.size()) {
-      work.reindex_from(0, broadcasting(dims, target.dims));
-    }
-    work.add(target, access::write);
+    if (broadcasts && dims.size() != target.size()) work.broadcast_from(0, dims, target.dims);
+    for (std::size_t i = 0; i < Out.arrays(); ++i) work.add(targets[i], access::write);
     work.mode = mode;
     work.chunks = {target.size(), assign_tile_for<kernels::widest>::elements};
     traversal order;
@@ -132,13 +152,22 @@ void assign_region(const Node& node, const region& target, source_location calle
   }
 }
 
+template <class T, output_kind Out, class Node>
+void assign_region(const Node& node, const region& target, source_location caller, waiting mode) {
+  assign_regions<T, Out>(node, &target, caller, mode);
+}
+
 template <class Node, class Out>
 void assign(const Node& node, Out& out, source_location caller, waiting mode = waiting::as_needed) {
   GPUKIT_TRACE("assign");
-  static_assert(valid_output<Out>());
-  constexpr output_kind kind{rank_of<Out>(), strided_array<Out>,
-                             may_broadcast_into<Node::is_tensor, larger(Node::rank, 1), Out>};
-  assign_region<value_of<Out>, kind>(node, region_of(out, caller), caller, mode);
+  if constexpr (zipped<Out>) {
+    out.assign(node, caller, mode);
+  } else {
+    static_assert(valid_output<Out>());
+    constexpr output_kind kind{rank_of<Out>(), strided_array<Out>,
+                               may_broadcast_into<Node::is_tensor, larger(Node::rank, 1), Out>};
+    assign_region<value_of<Out>, kind>(node, region_of(out, caller), caller, mode);
+  }
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -6,6 +6,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
 #include <gpukit/core/size.hpp>
+#include <gpukit/elementwise/output.hpp>
 #include <gpukit/elementwise/tuning.hpp>
 #include <gpukit/execution/traversal.hpp>
 #include <gpukit/kernel/divider.hpp>
@@ -24,10 +25,10 @@ __device__ GPUKIT_INLINE void assign_singly(const Layout& out, const Reader& in,
     GPUKIT_UNROLL for (unsigned k = 0; k < unpacked_batch; ++k)
       values[k] = in[first + k * step];
     GPUKIT_UNROLL for (unsigned k = 0; k < unpacked_batch; ++k)
-      *out.address(first + k * step) = values[k];
+      detail::store(out, first + k * step, values[k]);
   } else {
     GPUKIT_NO_UNROLL for (std::size_t i = first; i < size; i += step)
-      *out.address(i) = in[i];
+      detail::store(out, i, in[i]);
   }
 }
 
@@ -71,7 +72,7 @@ __global__ void __launch_bounds__(Tile::threads)
   if (blockIdx.x < tiles) {
     const std::size_t first =
         begin + order(blockIdx.x) * Tile::elements + threadIdx.x * Tile::length;
-    in.template load<Tile::length>(first).template store<true>(out.address(first));
+    detail::store_pack(out, first, in.template load<Tile::length>(first));
   } else {
     const std::size_t rank = std::size_t{blockIdx.x - tiles} * Tile::threads + threadIdx.x;
     assign_singly(out, in, begin + tiles * Tile::elements + rank,

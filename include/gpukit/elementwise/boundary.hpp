@@ -61,8 +61,7 @@ struct edge {
   }
 
   /// The index that stands in for `index`, which is outside `extent`. Not for a constant boundary.
-  [[nodiscard]] __device__ std::ptrdiff_t inside(std::ptrdiff_t index,
-                                                 std::ptrdiff_t extent) const {
+  [[nodiscard]] GPUKIT_FN std::ptrdiff_t inside(std::ptrdiff_t index, std::ptrdiff_t extent) const {
     const std::ptrdiff_t length = period(extent);
     if (length == 0) return index < 0 ? 0 : extent - 1;
     if (index < -length || index >= 2 * length) index %= length;

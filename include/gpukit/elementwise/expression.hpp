@@ -97,7 +97,8 @@ struct returned_element {
 
 /// The type of the elements that `F` makes from these.
 template <class F, class... Arguments>
-using element_from = typename returned_element<result_of<F, Arguments...>>::type;
+using element_from =
+    typename returned_element<typename call_on<F, Arguments...>::result::type>::type;
 
 template <class F, class... Nodes>
 auto map_expression(const F& f, const Nodes&... inputs) {
@@ -125,9 +126,10 @@ struct count_from {
 
 /// The expression whose element i is `f(inputs[i]...)`.
 ///
-/// An input is a container, view, host range, expression or scalar. They broadcast if one is a
-/// tensor. Throws argument_error if their sizes differ otherwise. `f` runs once for each element,
-/// in the call that consumes the expression, and that call waits for it.
+/// An input is a container, view, host range, expression or scalar. A zip gives `f` an argument for
+/// each of its arrays, unless `f` takes the tuple. They broadcast if one is a tensor. Throws
+/// argument_error if their sizes differ otherwise. `f` runs once for each element, in the call that
+/// consumes the expression, and that call waits for it.
 template <class F, class... Inputs>
 auto elementwise(const F& f, Inputs&&... inputs) {
   static_assert((detail::array<Inputs> || ...),

@@ -47,12 +47,10 @@ auto leaf_reader(const region& r) {
 
 /// Describes a node whose parent reads it at indices of its own choosing.
 template <class Node>
-void describe_at_random(const Node& node, statement& work) {
+void describe_at_random(const Node& node, statement& work, visiting order = visiting::at_random) {
   const std::size_t first = work.operands.size();
   node.describe(work);
-  for (std::size_t i = first; i < work.operands.size(); ++i) {
-    work.operands[i].order = visiting::at_random;
-  }
+  work.weaken_from(first, order);
 }
 
 template <class View>
@@ -130,16 +128,16 @@ struct positioned_node {
   }
   void describe(statement& work) const {
     work.add(operand{.memory = fresh_region<char>(dims({})), .kind = operand_kind::positions});
-    describe_at_random(input, work);
+    describe_at_random(input, work, visiting::indirect);
   }
   template <int Mode>
   auto bind(const region* regions) const {
-    const reader_of<Input> own = input.template bind<own_layouts>(regions + 1);
     if constexpr (Mode > 0) {
-      return positioned_reader<reader_of<Input>, Mode>{own, regions->address(),
-                                                       index_map<Mode>::of(*regions)};
+      return positioned_reader<reader_of<Input>, Mode>{
+          input.template bind<own_layouts>(regions + 1), regions->address(),
+          index_map<Mode>::of(*regions)};
     } else {
-      return own;
+      return input.template bind<Mode>(regions + 1);
     }
   }
 };
@@ -183,15 +181,14 @@ struct map_node<Result, F, std::index_sequence<I...>, Inputs...> : slot<I, Input
     ((common = joined_shape<is_tensor>(common, slot<I, Inputs>::held.dims(caller), caller)), ...);
     return common;
   }
-  void describe(statement& work) const {
-    const shape whole = broadcasts ? dims({}) : shape{};
+  void describe(statement& work) const { describe_inputs(work, broadcasts ? dims({}) : shape{}); }
+  /// They are broadcast to `whole`, unless that has no axes.
+  void describe_inputs(statement& work, [[maybe_unused]] const shape& whole) const {
     const auto describe_input = [&](const auto& input) {
       const std::size_t first = work.operands.size();
       input.describe(work);
       if constexpr (broadcasts) {
-        if (const shape own = input.dims({}); own.rank != 0 && own != whole) {
-          work.reindex_from(first, broadcasting(own, whole));
-        }
+        work.broadcast_from(first, input.dims({}), whole);
       }
     };
     (describe_input(slot<I, Inputs>::held), ...);
@@ -206,6 +203,13 @@ struct map_node<Result, F, std::index_sequence<I...>, Inputs...> : slot<I, Input
     return ((I < input ? Inputs::operand_count : 0) + ...);
   }
 };
+
+/// The reductions in `Node` that a kernel could work out row by row, if their axes are the last.
+template <class Node>
+inline constexpr std::size_t row_folds_in = 0;
+template <class Result, class F, class Indices, class... Inputs>
+inline constexpr std::size_t row_folds_in<map_node<Result, F, Indices, Inputs...>> =
+    (row_folds_in<Inputs> + ...);
 
 template <class Result, class F, class... Inputs>
 auto make_map(const F& f, const Inputs&... inputs) {
@@ -223,10 +227,11 @@ auto make_map(const F& f, const Inputs&... inputs) {
 template <class Node>
 statement reading(const Node& node, visiting order, source_location caller,
                   std::initializer_list<operand> others = {}) {
-  statement work{.caller = caller, .runs_user_code = Node::runs_user_code};
-  work.operands.reserve(Node::operand_count + larger<std::size_t>(others.size(), 1));
+  statement work =
+      statement::with_room(Node::operand_count + larger<std::size_t>(others.size(), 1), caller);
+  work.runs_user_code = Node::runs_user_code;
   node.describe(work);
-  for (operand& each : work.operands) each.order = larger(each.order, order);
+  work.weaken_from(0, order);
   for (const operand& other : others) work.add(other);
   return work;
 }

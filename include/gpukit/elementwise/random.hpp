@@ -42,9 +42,36 @@ struct uniform_at {
 
 template <class T>
 struct normal_at {
+  static constexpr unsigned per_block = sizeof(T) > 4 ? 2 : 4;
   std::uint64_t seed;
   __device__ GPUKIT_INLINE T operator()(std::size_t i) const {
-    return normal_from<T>(draw_at<T>(seed, i / 2 * 2), draw_at<T>(seed, i | 1), i % 2 != 0);
+    const normal_pair<T> both = pair_in(philox(seed, 0, i / per_block), i);
+    return i % 2 == 0 ? both.first : both.second;
+  }
+
+  /// `i` is a multiple of `N`. Neighbours share their random bits and their logarithm.
+  template <unsigned N>
+    requires(N % per_block == 0)
+  [[nodiscard]] __device__ GPUKIT_INLINE pack<T, N> load(std::size_t i) const {
+    pack<T, N> values;
+    GPUKIT_UNROLL for (unsigned block = 0; block < N / per_block; ++block) {
+      const philox_block bits = philox(seed, 0, i / per_block + block);
+      GPUKIT_UNROLL for (unsigned k = 0; k < per_block; k += 2) {
+        const normal_pair<T> both = pair_in(bits, k);
+        values[block * per_block + k] = both.first;
+        values[block * per_block + k + 1] = both.second;
+      }
+    }
+    return values;
+  }
+
+  /// The pair that element `i` belongs to.
+  __device__ GPUKIT_INLINE static normal_pair<T> pair_in(const philox_block& bits, std::size_t i) {
+    if constexpr (sizeof(T) > 4) {
+      return normals_from<T>(bits.pair(0), bits.pair(1));
+    } else {
+      return normals_from<T>(bits.word(i / 2 * 2), bits.word(i | 1));
+    }
   }
 };
 

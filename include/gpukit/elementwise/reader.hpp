@@ -9,10 +9,12 @@
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
+#include <gpukit/core/tuple.hpp>
 #include <gpukit/elementwise/layout.hpp>
 #include <gpukit/kernel/callable.hpp>
 #include <gpukit/kernel/pack.hpp>
 #include <gpukit/kernel/unaligned.hpp>
+#include <gpukit/kernel/unpacking.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -27,6 +29,19 @@ __device__ GPUKIT_INLINE pack<typename Reader::value_type, N> load_singly(const 
   GPUKIT_UNROLL for (unsigned k = 0; k < N; ++k)
     values[k] = in[i + k];
   return values;
+}
+
+/// `N` elements from `i` on. One needs no alignment.
+template <unsigned N, class Reader>
+__device__ GPUKIT_INLINE pack<typename Reader::value_type, N> read_pack(const Reader& in,
+                                                                        std::size_t i) {
+  if constexpr (N == 1) {
+    pack<typename Reader::value_type, 1> one;
+    one[0] = in[i];
+    return one;
+  } else {
+    return in.template load<N>(i);
+  }
 }
 
 /// load_singly() for a rare case. Unrolled, the addresses of 16 bytes would take 80 more registers
@@ -169,22 +184,20 @@ struct generated_reader {
   __device__ T operator[](std::size_t i) const { return generate(i); }
   template <unsigned N>
   __device__ GPUKIT_INLINE pack<T, N> load(std::size_t i) const {
-    pack<T, N> values;
-    // Rounding `i` shows the compiler that neighbours share work, such as a block of random bits.
-    GPUKIT_UNROLL for (unsigned k = 0; k < N; ++k)
-      values[k] = generate(i / N * N + k);
-    return values;
+    if constexpr (requires { generate.template load<N>(i); }) {
+      return generate.template load<N>(i);
+    } else {
+      pack<T, N> values;
+      // Rounding `i` shows the compiler that neighbours share work, such as a block of random bits.
+      GPUKIT_UNROLL for (unsigned k = 0; k < N; ++k)
+        values[k] = generate(i / N * N + k);
+      return values;
+    }
   }
   template <unsigned N>
   [[nodiscard]] GPUKIT_FN bool can_pack() const {
     return true;
   }
-};
-
-/// One of several bases that together stand in for a tuple.
-template <std::size_t I, class T>
-struct slot {
-  T held;
 };
 
 template <class... Sizes>
@@ -221,10 +234,8 @@ struct map_reader<Result, F, std::index_sequence<I...>, Inputs...> : slot<I, Inp
   }
 
   __device__ GPUKIT_INLINE Result apply(const typename Inputs::value_type&... values) const {
-    if constexpr (device_can_call<F, typename Inputs::value_type...>) {
-      static_assert(std::is_convertible_v<decltype(f(values...)), Result>,
-                    "gpukit: what the callable returns does not convert to the output's elements");
-      return convert<Result>(f(values...));
+    if constexpr (call_on<F, typename Inputs::value_type...>::is_possible) {
+      return detail::call_with_elements<Result>(f, values...);
     } else {
       static_assert(std::is_base_of_v<library_operator, F>,
                     "gpukit: the callable must be const, and take one element of each input by "
@@ -242,5 +253,14 @@ struct map_reader<Result, F, std::index_sequence<I...>, Inputs...> : slot<I, Inp
     return results;
   }
 };
+
+/// How many elements around index i `Reader` reads to make element i, or 0 if it has no stencil.
+template <class Reader>
+inline constexpr std::size_t window_cells = 0;
+template <class Result, class F, class Indices, class... Inputs>
+inline constexpr std::size_t window_cells<map_reader<Result, F, Indices, Inputs...>> =
+    largest(window_cells<Inputs>...);
+template <class Input, int Axes>
+inline constexpr std::size_t window_cells<positioned_reader<Input, Axes>> = window_cells<Input>;
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

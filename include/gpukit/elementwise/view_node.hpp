@@ -46,6 +46,10 @@ struct view_node {
   }
 };
 
+template <class Input, int Rank, bool IsTensor, bool Permutes>
+inline constexpr std::size_t row_folds_in<view_node<Input, Rank, IsTensor, Permutes>> =
+    row_folds_in<Input>;
+
 template <int Rank, bool IsTensor, bool Permutes, class Input>
 auto make_view(const Input& input, const reindexing& how) {
   return view_node<transparent_of<Input>, Rank, IsTensor, Permutes>{made_transparent(input),

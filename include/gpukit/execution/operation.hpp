@@ -44,6 +44,8 @@ class operation : immovable {
   [[nodiscard]] source_location caller() const { return work_.caller; }
   [[nodiscard]] const queue& on() const { return queue_; }
 
+  [[nodiscard]] const std::vector<operand>& operands() const { return work_.operands; }
+
   /// Where the kernel finds each operand, in the statement's order.
   [[nodiscard]] const region* regions() const { return regions_.data(); }
   const region& operator[](std::size_t i) const { return regions_[i]; }
@@ -51,8 +53,7 @@ class operation : immovable {
   /// Whether the first `count` operands can be read without their strides.
   [[nodiscard]] bool is_flat(std::size_t count) const {
     for (std::size_t i = 0; i < count; ++i) {
-      const operand& each = work_.operands[i];
-      if (each.follows_indices() && !each.is_flat_at(regions_[i])) return false;
+      if (!work_.operands[i].is_flat_at(regions_[i])) return false;
     }
     return true;
   }
@@ -129,7 +130,7 @@ class operation : immovable {
     if (each.order == visiting::unknown) {
       r.page_locked = false;
     } else if (r.page_locked || r.is(memory_kind::pinned)) {
-      r.page_locked = each.order == visiting::at_random;
+      r.page_locked = each.order == visiting::indirect || each.order == visiting::at_random;
       r.tag.kind = r.page_locked ? memory_kind::host : memory_kind::pinned;
     }
     require_usable(r, each.is_written(), work_.mode, caller());

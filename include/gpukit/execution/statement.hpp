@@ -22,6 +22,7 @@ enum class access : std::uint8_t { read, write, update };
 enum class visiting : std::uint8_t {
   in_step,       ///< Element i only to make element i, so an input and an output may be the same.
   once,          ///< Each element once, in order, but any output may be written meanwhile.
+  indirect,      ///< As at_random, but the statement's flat kernel reads it without its strides.
   at_random,     ///< Any element, at any time.
   after_inputs,  ///< An output that is written only after every input has been read.
   unknown,       ///< By the user's kernel, which must see its arguments overlap as they really do.
@@ -37,6 +38,7 @@ enum class operand_kind : std::uint8_t {
   computed,   ///< It exists once `produce` has run. Until then its region starts at null.
   positions,  ///< It has no elements. Its offsets are indices, which slices and permutations
               ///< change.
+  row_fold,   ///< A fused reduction's results. Like positions, its offsets are their indices.
   report,     ///< Where a kernel reports an index that is not below the region's size.
 };
 
@@ -49,10 +51,13 @@ struct operand {
   bool may_stay_on_host = false;      ///< MPI, unlike a kernel, can use ordinary host memory.
   std::size_t alignment = 1;          ///< Of an argument of the user's kernel.
   const char* checked_for = nullptr;  ///< The function that a report names.
-  std::size_t computed_size = 0;      ///< The elements that `produce` writes.
+  std::size_t computed_size = 0;      ///< The elements that `produce` writes, or a row_fold's rows.
+  std::size_t row_length = 0;  ///< Of a row_fold's input, or 0 if it is not along the last axes.
+  bool is_in_fold = false;  ///< It follows the indices of a row_fold's input, not the statement's.
+  bool is_read_by_rows = false;  ///< A kernel that fuses rows may keep it in shared memory.
 
   /// `produce` works an expression out. With `consume`, it also packs and unpacks a view whose
-  /// layout does not suit.
+  /// layout does not suit. Two row_folds with the same `array` are copies of one reduction.
   const void* array = nullptr;
   void (*produce)(const void* array, const region& packed, source_location, waiting) = nullptr;
   void (*consume)(const void* array, const region& packed, source_location) = nullptr;
@@ -64,8 +69,9 @@ struct operand {
   }
   [[nodiscard]] bool follows_indices() const { return order <= visiting::once; }
 
-  /// Whether, with the layout `r`, the statement's index i is simply its element i.
+  /// Whether, with the layout `r`, the statement's flat kernel can read it.
   [[nodiscard]] bool is_flat_at(const region& r) const {
+    if (order > visiting::indirect) return true;
     return r.contiguous() && (kind != operand_kind::positions || r.data == nullptr);
   }
 };
@@ -86,6 +92,25 @@ struct statement {
   bool runs_user_code = false;  ///< A fault must then be thrown by this call, so it waits.
   chunking chunks{};
 
+  // These are out of line, since every type of statement calls them.
+  [[gnu::noinline]] static statement with_room(std::size_t operand_count, source_location caller) {
+    statement work{caller};
+    work.operands.reserve(operand_count);
+    return work;
+  }
+
+  /// Promises no more than `order` for the operands from `first` on.
+  [[gnu::noinline]] void weaken_from(std::size_t first, visiting order) {
+    for (std::size_t i = first; i < operands.size(); ++i)
+      operands[i].order = larger(operands[i].order, order);
+  }
+
+  /// Repeats the operands from `first` on, which have the shape `own`. A scalar needs no repeating.
+  [[gnu::noinline]] void broadcast_from(std::size_t first, const shape& own, const shape& whole) {
+    if (own.rank != 0 && whole.rank != 0 && own != whole)
+      reindex_from(first, broadcasting(own, whole));
+  }
+
   [[gnu::noinline]] void add(const operand& each) { operands.push_back(each); }
   [[gnu::noinline]] void add(const region& memory, access use = access::read) {
     add(operand{memory, use});
@@ -94,7 +119,8 @@ struct statement {
   /// Applies `how` to the operands from `first` on that follow the statement's indices.
   [[gnu::noinline]] void reindex_from(std::size_t first, const reindexing& how) {
     for (std::size_t i = first; i < operands.size(); ++i) {
-      if (operands[i].follows_indices()) operands[i].memory = how.of(operands[i].memory);
+      operand& each = operands[i];
+      if (each.follows_indices() && !each.is_in_fold) each.memory = how.of(each.memory);
     }
   }
 };

@@ -94,7 +94,8 @@ inline bool wants_tiles(const statement& work, const reindexing& input_order) {
   const region out = input_order.of(work.operands.back().memory);
   for (std::size_t i = 0; i + 1 < work.operands.size(); ++i) {
     const operand& each = work.operands[i];
-    if (each.follows_indices() && !each.is_flat_at(input_order.of(each.memory))) return false;
+    if (!each.is_flat_at(each.follows_indices() ? input_order.of(each.memory) : each.memory))
+      return false;
   }
   for (const std::ptrdiff_t stride : out.strides) {
     if (distance_of(stride) % out.element_bytes != 0) return false;

@@ -1,5 +1,6 @@
 /// \file
-/// Checks inside kernels: GPUKIT_ASSERT, and the indices of views under `GPUKIT_CHECK_BOUNDS`.
+/// Checks inside kernels: GPUKIT_ASSERT, and the indices of views and windows under
+/// `GPUKIT_CHECK_BOUNDS`.
 #pragma once
 
 #include <gpukit/backend/language.hpp>
@@ -50,11 +51,12 @@ GPUKIT_FN Text* append_text(Text* to, const Text* words) {
 
 template <class Text>
 [[gnu::cold, gnu::noinline]] GPUKIT_FN void fail_index(const Text* what, std::uint64_t index,
-                                                       bool negative, std::size_t size) {
+                                                       bool negative, const Text* rule,
+                                                       std::size_t limit) {
   Text message[128] = {};
   Text* end = append_text(append_text(message, what), negative ? " -" : " ");
   end = append_number(end, negative ? 0 - index : index);
-  append_number(append_text(end, " is out of range: it must be from 0 and below "), size);
+  append_number(append_text(end, rule), limit);
 #ifdef __CUDA_ARCH__
   backend::fail_kernel(message, "GPUKIT_CHECK_BOUNDS", 0);
 #else
@@ -63,12 +65,26 @@ template <class Text>
 }
 
 template <integer I>
-GPUKIT_FN GPUKIT_INLINE void check_bounds([[maybe_unused]] const char* what,
-                                          [[maybe_unused]] I index,
-                                          [[maybe_unused]] std::size_t size) {
+GPUKIT_FN GPUKIT_ALWAYS_INLINE void check_bounds([[maybe_unused]] const char* what,
+                                                 [[maybe_unused]] I index,
+                                                 [[maybe_unused]] std::size_t size) {
 #ifdef GPUKIT_CHECK_BOUNDS
   const auto place = static_cast<std::uint64_t>(index);
-  if (place >= size) fail_index(what, place, is_negative(index), size);
+  if (place >= size)
+    fail_index(what, place, is_negative(index), " is out of range: it must be from 0 and below ",
+               size);
+#endif
+}
+
+template <integer I>
+GPUKIT_FN GPUKIT_ALWAYS_INLINE void check_offset([[maybe_unused]] I offset,
+                                                 [[maybe_unused]] std::size_t radius) {
+#ifdef GPUKIT_CHECK_BOUNDS
+  const auto place = static_cast<std::uint64_t>(offset);
+  if ((is_negative(offset) ? 0 - place : place) > radius) {
+    fail_index("offset", place, is_negative(offset), " is outside the window, whose radius is ",
+               radius);
+  }
 #endif
 }
 

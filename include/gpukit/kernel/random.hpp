@@ -57,15 +57,28 @@ GPUKIT_FN constexpr T uniform_from(random_bits<T> bits) {
          static_cast<wide>(random_bits<T>{1} << digits);
 }
 
-/// One of the two normals that Box and Muller's method makes of two draws. The logarithm's argument
-/// is in (0, 1], so the result is finite.
+template <class T>
+struct normal_pair {
+  T first, second;
+};
+
+/// The two normals that Box and Muller's method makes of two draws. The logarithm's argument
+/// is in (0, 1], so they are finite.
 template <real_number T>
-GPUKIT_FN T normal_from(random_bits<T> radial, random_bits<T> angular, bool second) {
+GPUKIT_FN GPUKIT_INLINE normal_pair<T> normals_from(random_bits<T> radial, random_bits<T> angular) {
   using wide = widened<T>;
   constexpr wide unit = sizeof radial == 8 ? 0x1p-64F : 0x1p-32F;
   const wide radius = std::sqrt(-2 * std::log((static_cast<wide>(radial) + 1) * unit));
-  const wide angle = uniform_from<wide>(angular) * static_cast<wide>(6.283185307179586);
-  return radius * (second ? std::sin(angle) : std::cos(angle));
+  const wide turns = uniform_from<wide>(angular);
+  wide sine = 0;
+  wide cosine = 0;
+#ifdef __CUDA_ARCH__
+  sincospi(2 * turns, &sine, &cosine);  // It has no slow path for large angles.
+#else
+  sine = std::sin(turns * static_cast<wide>(6.283185307179586));
+  cosine = std::cos(turns * static_cast<wide>(6.283185307179586));
+#endif
+  return {static_cast<T>(radius * cosine), static_cast<T>(radius * sine)};
 }
 
 }  // namespace detail
@@ -110,7 +123,7 @@ class engine {
   template <detail::real_number T = float>
   GPUKIT_FN T normal() {
     const auto radial = draw<T>();
-    return detail::normal_from<T>(radial, draw<T>(), false);
+    return detail::normals_from<T>(radial, draw<T>()).first;
   }
 
  private:

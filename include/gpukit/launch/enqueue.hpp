@@ -18,9 +18,6 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 
 inline constexpr std::size_t max_grid_blocks = INT32_MAX;
 
-/// The library's kernels that this thread has queued, so that tests can tell that a call is fused.
-GPUKIT_SHARED_STATE inline constinit thread_local std::size_t kernels_enqueued = 0;
-
 /// What one block needs. It converts from a number of threads.
 struct block_shape {
   block_shape(unsigned thread_count, std::size_t dynamic_bytes = 0, unsigned in_cluster = 1)
@@ -31,6 +28,15 @@ struct block_shape {
   unsigned cluster_blocks;
 };
 
+[[gnu::noinline]] inline launch_shape checked_grid(std::size_t blocks, const block_shape& block,
+                                                   source_location caller) {
+  if (blocks > max_grid_blocks) {
+    refuse<launch_error>(caller, {"this call needs ", blocks, " blocks, but a grid can have only ",
+                                  max_grid_blocks});
+  }
+  return {blocks, block.threads, block.shared_bytes, block.cluster_blocks};
+}
+
 /// Queues any kernel, the user's too.
 template <class... Parameters>
 void queue_kernel(const queue& on, void (*kernel)(Parameters...), const launch_shape& shape,
@@ -39,6 +45,7 @@ void queue_kernel(const queue& on, void (*kernel)(Parameters...), const launch_s
     (note_views_in(__builtin_addressof(arguments), sizeof(Parameters), *on.recorder), ...);
   }
   backend::launch(kernel, shape, on.stream, caller, arguments...);
+  ++(on.recorder != nullptr ? on.recorder->kernels : kernels_enqueued);
 }
 
 template <class... Parameters>
@@ -47,14 +54,8 @@ void enqueue(const operation& call, void (*kernel)(Parameters...), std::size_t b
   static_assert(GPUKIT_HAS_KERNELS != 0 || never<Parameters...>,
                 "gpukit: this call runs a kernel, which only nvcc can compile; move it to a .cu "
                 "file");
-  if (blocks > max_grid_blocks) {
-    refuse<launch_error>(call.caller(), {"this call needs ", blocks,
-                                         " blocks, but a grid can have only ", max_grid_blocks});
-  }
-  ++kernels_enqueued;
-  detail::queue_kernel(call.on(), kernel,
-                       {blocks, block.threads, block.shared_bytes, block.cluster_blocks},
-                       call.caller(), arguments...);
+  detail::queue_kernel(call.on(), kernel, checked_grid(blocks, block, call.caller()), call.caller(),
+                       arguments...);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -26,6 +26,10 @@ concept stored_array = requires(const plain<A>& a) { a.memory_region(); };
 template <class A>
 concept lazy_array = requires { typename plain<A>::node_type; };
 
+/// What zip gives: an expression that can also be written to.
+template <class A>
+concept zipped = lazy_array<A> && plain<A>::is_zip;
+
 template <class A>
 concept gpukit_array = stored_array<A> || lazy_array<A>;
 

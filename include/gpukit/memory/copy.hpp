@@ -43,10 +43,12 @@ void copy_stored(const From& from, To& to, source_location caller, waiting mode)
 
 template <class From, class To>
 void copy_array(const From& from, To& to, source_location caller, waiting mode) {
-  static_assert(valid_output<To>());
-  if constexpr (lazy_array<From>) {
+  if constexpr (zipped<To>) {
+    to.assign_array(from, caller, mode);
+  } else if constexpr (lazy_array<From>) {
     from.evaluate_into(to, caller, mode);
   } else {
+    static_assert(valid_output<To>());
     static_assert(
         std::is_same_v<value_of<From>, value_of<To>>,
         "gpukit: a copy needs the same element type on both sides; convert with transform");
@@ -56,7 +58,7 @@ void copy_array(const From& from, To& to, source_location caller, waiting mode) 
 
 }  // namespace detail
 
-/// Copies a container, view, host range or expression into a container, view or host range.
+/// Copies a container, view, host range or expression into a container, view, host range or zip.
 ///
 /// The two may overlap. It has finished when it returns, unless only device memory is involved.
 /// If either is a tensor, `from` may broadcast to the shape of `to`. Throws argument_error, and

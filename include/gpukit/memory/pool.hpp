@@ -218,8 +218,7 @@ class device_pool : immovable {
 };
 
 /// Never destroyed, so that a global container can free its memory at exit.
-[[gnu::noinline]] GPUKIT_SHARED_STATE inline device_pool& pool_of(int device,
-                                                                  source_location caller) {
+GPUKIT_SHARED_STATE inline device_pool& pool_of(int device, source_location caller) {
   static process_mutex guard;
   static device_pool* pools[max_devices];
   const lock held(guard);

@@ -18,19 +18,6 @@ namespace detail {
 
 inline constexpr std::size_t longest_printed_whole = 10;
 
-template <class T, class Stream>
-void print_value(Stream& stream, const T& value) {
-  if constexpr (std::is_integral_v<T>) {
-    stream << +value;  // A byte is a number, not a character.
-  } else if constexpr (std::is_convertible_v<T, const void*> && std::is_pointer_v<T>) {
-    stream << static_cast<const void*>(value);  // The stream would follow a `char*`.
-  } else if constexpr (requires { stream << value; }) {
-    stream << value;
-  } else {
-    stream << '?';
-  }
-}
-
 /// Prints the part of `r` that has the first `axis` numbers of `index`.
 template <class T, class Stream>
 // NOLINTNEXTLINE(misc-no-recursion): once for each axis

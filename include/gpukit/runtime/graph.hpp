@@ -133,6 +133,7 @@ class graph {
     const detail::on_device owner(device_);
     const detail::queue on = detail::current_queue(caller);
     detail::backend::launch_graph(native_, on.stream, caller);
+    detail::kernels_enqueued += recorded_->kernels;
     if (!recorded_->must_verify) {
       detail::end_call(on, recorded_->must_wait, mode, caller);
       return;

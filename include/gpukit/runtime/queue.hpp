@@ -11,6 +11,7 @@
 #include <gpukit/runtime/recording.hpp>
 #include <gpukit/runtime/stream_registry.hpp>
 
+#include <cstddef>
 #include <cstdint>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
@@ -31,6 +32,9 @@ struct queue {
 
 /// What this thread's innermost stream_scope or recording chose. It applies to its own device only.
 GPUKIT_SHARED_STATE inline constinit thread_local queue scoped_queue;
+
+/// The kernels that this thread has launched, for kernel_count.
+GPUKIT_SHARED_STATE inline constinit thread_local std::size_t kernels_enqueued = 0;
 
 /// The queue for `device`, which is current.
 [[gnu::noinline]] inline queue queue_on(int device, source_location caller) {

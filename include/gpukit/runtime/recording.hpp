@@ -39,6 +39,7 @@ class recording : immovable {
   bool must_wait = false;
   /// Recorded work can leave an error in `retained`, so even an _async run must wait.
   bool must_verify = false;
+  std::size_t kernels = 0;  ///< How many each run launches.
   std::vector<retained_resource*> retained;
   /// One of `retained`, once the body has allocated, freed or moved a container's storage.
   storage_log* storage = nullptr;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <gpukit/algorithm/axis.hpp>
+#include <gpukit/algorithm/fusion/run.hpp>
 #include <gpukit/algorithm/reduce/run_along.hpp>
 #include <gpukit/core/axes.hpp>
 #include <gpukit/core/config.hpp>

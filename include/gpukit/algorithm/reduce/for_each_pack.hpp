@@ -5,24 +5,12 @@
 #include <gpukit/algorithm/reduce/tuning.hpp>
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/elementwise/reader.hpp>
 #include <gpukit/kernel/pack.hpp>
 
 #include <cstddef>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
-
-/// `N` elements from `i` on. One needs no alignment.
-template <unsigned N, class Reader>
-__device__ GPUKIT_INLINE pack<typename Reader::value_type, N> read_pack(const Reader& in,
-                                                                        std::size_t i) {
-  if constexpr (N == 1) {
-    pack<typename Reader::value_type, 1> one;
-    one[0] = in[i];
-    return one;
-  } else {
-    return in.template load<N>(i);
-  }
-}
 
 /// Calls `use(values, place, is_first)` for the packs at `offset + place * scale`, where `place`
 /// goes from `first` by `step` to before `end`. Several loads are in flight at once.

@@ -156,26 +156,21 @@ __global__ void __launch_bounds__(Tile::threads)
   if (threadIdx.x == 0) finish(fold.finish(total, plan.size), fold);
 }
 
-/// Reduces the `size` elements of `node`, of which there is at least one. Chunks of a host range
-/// are whole stretches, so they change nothing in the order of the operations.
-template <class Tile, class Node, class Fold, class Finish>
-void enqueue_reduce(operation& call, const Node& node, std::size_t size, const Fold& fold,
-                    const Finish& finish) {
-  using total_type = typename Fold::total_type;
-  const std::size_t stretch = stretch_for<Tile, total_type>(size);
+/// Calls `enqueue_chunk(plan, first, end)` for each chunk of `size` indices, of which each block
+/// folds a `stretch`. Chunks of a host range are whole stretches, so they change nothing in the
+/// order of the operations.
+template <class Total, class EnqueueChunk>
+void for_each_stretch(operation& call, std::size_t size, std::size_t stretch,
+                      const EnqueueChunk& enqueue_chunk) {
   reduce_plan plan{size, stretch, static_cast<unsigned>(divide_up(size, stretch)),
                    0,    false,   nullptr};
   try {
     call.for_each_chunk(size, [&](std::size_t first, std::size_t end) {
       if (first == 0 && plan.blocks > 1) {
-        plan.workspace = workspace_for(call, plan.blocks * sizeof(total_type), end == size);
+        plan.workspace = workspace_for(call, plan.blocks * sizeof(Total), end == size);
       }
       plan.first_block = static_cast<unsigned>(first / stretch);
-      with_best_reader<Tile::length>(call, node, [&]<class Reader>(const Reader& in) {
-        plan.packed = in.template can_pack<Tile::length>();
-        enqueue(call, reduce_kernel<Tile, Reader, Fold, Finish>, divide_up(end - first, stretch),
-                Tile::threads, in, plan, fold, finish);
-      });
+      enqueue_chunk(plan, first, end);
       return true;
     });
   } catch (const kernel_fault& fault) {
@@ -184,6 +179,22 @@ void enqueue_reduce(operation& call, const Node& node, std::size_t size, const F
     }
     throw;
   }
+}
+
+/// Reduces the `size` elements of `node`, of which there is at least one.
+template <class Tile, class Node, class Fold, class Finish>
+void enqueue_reduce(operation& call, const Node& node, std::size_t size, const Fold& fold,
+                    const Finish& finish) {
+  using total_type = typename Fold::total_type;
+  for_each_stretch<total_type>(
+      call, size, stretch_for<Tile, total_type>(size),
+      [&](reduce_plan plan, std::size_t first, std::size_t end) {
+        with_best_reader<Tile::length>(call, node, [&]<class Reader>(const Reader& in) {
+          plan.packed = in.template can_pack<Tile::length>();
+          enqueue(call, reduce_kernel<Tile, Reader, Fold, Finish>,
+                  divide_up(end - first, plan.stretch), Tile::threads, in, plan, fold, finish);
+        });
+      });
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -2,6 +2,7 @@
 /// Runs a fold over a whole array, from its operands to its result.
 #pragma once
 
+#include <gpukit/algorithm/fusion/run.hpp>
 #include <gpukit/algorithm/reduce/finish.hpp>
 #include <gpukit/algorithm/reduce/kernel.hpp>
 #include <gpukit/algorithm/reduce/tuning.hpp>
@@ -21,7 +22,11 @@ template <class Node, class Fold, class FinishAt>
 void fold_whole(operation& call, const Node& node, std::size_t size, const Fold& fold,
                 const operand& target, const FinishAt& finish_at) {
   static_assert(valid_fold<Fold>());
-  using tile = reduce_tile_for<widest_of<reader_of<Node>>, typename Fold::total_type>;
+  if constexpr (row_folds_in<Node> != 0 && folds_rows<Fold>) {
+    if (fold_by_rows(call, node, size, fold, target, finish_at)) return;
+  }
+  using tile = reduce_tile_for<widest_of<reader_of<Node>>, typename Fold::total_type,
+                               window_cells<reader_of<Node>> != 0>;
   statement work = reading(node, visiting::in_step, call.caller(), {target});
   work.runs_user_code |= Fold::runs_user_code;
   work.chunks = {size, stretch_for<tile, typename Fold::total_type>(size)};

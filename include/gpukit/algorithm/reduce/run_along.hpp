@@ -6,6 +6,7 @@
 #include <gpukit/algorithm/reduce/fold.hpp>
 #include <gpukit/algorithm/reduce/folding.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/shared.hpp>
 #include <gpukit/elementwise/node.hpp>
 #include <gpukit/execution/traversal.hpp>
 #include <gpukit/memory/fill.hpp>
@@ -122,8 +123,8 @@ auto ready_to_fold(const Node& node) {
   }
 }
 
-/// A reduction along axes as an expression. The statement that holds it has it worked out first,
-/// unless it is the whole statement.
+/// A reduction along axes as an expression. Unless it is the whole statement or that fuses it, the
+/// statement has it worked out first.
 template <class Input, class Fold, int Rank, bool Keep>
 struct reduction_node {
   using value_type = typename Fold::result_type;
@@ -136,6 +137,7 @@ struct reduction_node {
   Input input;
   Fold fold;
   axis_set folded;
+  shared<char> identity{0};  ///< Copies share it, so a fused statement works them out once.
 
   [[nodiscard]] shape dims(source_location caller) const {
     const shape results = folding{input.dims(caller), folded}.results(Keep);
@@ -147,7 +149,10 @@ struct reduction_node {
     results.computed_size = results.memory.size();
     results.array = this;
     results.produce = [](const void* node, const region& to, source_location caller, waiting mode) {
-      static_cast<const reduction_node*>(node)->write_to(to, caller, mode);
+      // Most rows fuse, so the kernels for short ones are not worth compiling here.
+      const auto& own = *static_cast<const reduction_node*>(node);
+      fold_into<fold_kernels{.columns = true, .tiles = true}, 0>(own.input, own.folded, own.fold,
+                                                                 to, caller, mode);
     };
     work.add(results);
   }

@@ -39,11 +39,17 @@ constexpr unsigned count_within(std::size_t budget, std::size_t bytes, unsigned 
 
 /// `Widest` is the bytes of the largest element that is read. On an H100, 2^28 floats sum 0.7%
 /// faster with 128 bytes in flight a thread than with 64; more than 32 elements cost registers.
-template <std::size_t Widest, class Accumulator>
+/// A stencil has many loads in flight for one pack.
+template <std::size_t Widest, class Accumulator, bool HasStencil = false>
 using reduce_tile_for =
     reduce_tile<count_within(std::size_t{32} * 1024, sizeof(Accumulator), 32, 512),
-                count_within(128, pack_length(Widest) * larger<std::size_t>(Widest, 4), 1, 8),
+                count_within(128, pack_length(Widest) * larger<std::size_t>(Widest, 4), 1,
+                             HasStencil ? 1 : 8),
                 pack_length(Widest)>;
+
+template <class Accumulator>
+inline constexpr std::size_t most_partials =
+    count_within(partials_bytes, sizeof(Accumulator), 1, 4096);
 
 /// The elements that each block folds, in whole tiles. Up to 256 blocks all run at once on an H100,
 /// which sums 1e7 floats from the L2 cache in 11 us, against 15 us with 1,024 blocks. Far beyond
@@ -51,7 +57,7 @@ using reduce_tile_for =
 template <class Tile, class Accumulator>
 constexpr std::size_t stretch_for(std::size_t size) {
   const std::size_t tiles = divide_up(size, Tile::elements);
-  const std::size_t most = count_within(partials_bytes, sizeof(Accumulator), 1, 4096);
+  const std::size_t most = most_partials<Accumulator>;
   const std::size_t blocks = tiles <= 2048 ? smaller<std::size_t>(256, most) : most;
   return divide_up(tiles, blocks) * Tile::elements;
 }

@@ -151,15 +151,12 @@ __device__ GPUKIT_INLINE void join_warps(typename Rule::total_type* slots, std::
     const total_type earlier = from_lane_below(running, distance);
     if (lane >= distance && lane < whole_warps) running = rule(earlier, running);
   }
-  const bool posts = lane == Tile::warps - 1 && blockIdx.x + 1 < gridDim.x;
+  const total_type before = board.total_before(from_lane<Tile::warps - 1>(running), rule);
   __syncwarp();
   if (blockIdx.x != 0) {
-    if (posts) board.post(blockIdx.x, board.own_total, running);
-    const total_type before = from_lane<0>(board.look_back(blockIdx.x, rule));
     if (lane < whole_warps) running = rule(before, running);
     if (lane == 0) slots[0] = before;
   }
-  if (posts) board.post(blockIdx.x, board.running_total, running);
   if (lane + 1 < Tile::warps) slots[lane + 1] = running;
 }
 
@@ -196,7 +193,7 @@ void enqueue_scan(const operation& call, const Layout& out, const Reader& in, st
                   const Rule& rule) {
   using board = tile_board<typename Rule::total_type>;
   const std::size_t tiles = divide_up(size, Tile::elements);
-  const allocation posts = board::cleared(call, tiles - 1);
+  const allocation posts = board::cleared(call, board::posts_for(tiles));
   const bool packed = out.template can_pack<Tile::length>() && in.template can_pack<Tile::length>();
   enqueue(call, scan_kernel<Tile, T, Layout, Reader, Rule>, tiles, Tile::threads, out, in, size,
           packed, rule, board{static_cast<std::uint64_t*>(posts.data())});

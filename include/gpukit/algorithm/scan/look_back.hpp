@@ -1,9 +1,12 @@
 /// \file
 /// How the tiles of a single-pass scan learn the total of all that comes before them.
 ///
-/// Each posts its own total at once, and its running total once it knows that. A tile walks back
-/// over the first kind until it meets the second: Merrill and Garland's decoupled look-back. Blocks
-/// start in order, so a tile waits only for ones that are running.
+/// Tiles form groups of 32. Each tile posts its own total at once. A group's last tile posts the
+/// group's total, and then its running total once it knows that. A tile looks back over the groups
+/// to the nearest running total, as in Merrill and Garland's decoupled look-back, but joins the
+/// later ones to it strictly in turn. So whichever it meets, the operations are the same, and a
+/// floating-point scan has the same bits on every run. Blocks start in order, so a tile waits only
+/// for ones that are running.
 #pragma once
 
 #include <gpukit/backend/language.hpp>
@@ -58,25 +61,64 @@ struct tile_board {
     }
   }
 
-  /// A whole warp calls this for a tile after the first. Lane 0 gets the total of the earlier
-  /// tiles.
+  /// The posts that total_before() needs for a scan of `tiles`: the groups' follow the tiles'.
+  static std::size_t posts_for(std::size_t tiles) {
+    return tiles == 1 ? 0 : tiles + tiles / warp_lanes;
+  }
+
+  /// The first warp of each block calls this with its tile's total, and gets that of the earlier
+  /// tiles. The last tile's `own` is not used, nor is the first tile's result.
   template <class Op>
-  __device__ GPUKIT_INLINE Total look_back(unsigned tile, const Op& op) const {
+  __device__ GPUKIT_INLINE Total total_before(const Total& own, const Op& op) const {
     const unsigned lane = threadIdx.x;
-    const auto earlier_first = [&op](const Total& later, const Total& earlier) {
-      return op(earlier, later);
-    };
-    auto before = zero_bits<Total>();
-    for (unsigned end = tile;; end -= warp_lanes) {
-      auto theirs = zero_bits<Total>();
-      const bool running = lane < end && read(end - 1 - lane, theirs) == running_total;
-      const unsigned complete = __ballot_sync(~0U, running ? 1 : 0);
-      const unsigned lanes =
-          complete == 0 ? 32 : static_cast<unsigned>(__ffs(static_cast<int>(complete)));
-      if (lane < lanes) theirs = fold_lanes(theirs, lane, lanes, earlier_first);
-      if (lane == 0) before = end == tile ? theirs : earlier_first(before, theirs);
-      if (complete != 0) return before;
+    const unsigned group = blockIdx.x / warp_lanes;
+    const unsigned earlier = blockIdx.x % warp_lanes;
+    const bool posts = blockIdx.x + 1 < gridDim.x;
+    const bool ends_group = posts && earlier + 1 == warp_lanes;
+    if (posts && lane == 0) post(blockIdx.x, own_total, own);
+
+    auto within = zero_bits<Total>();
+    if (lane < earlier) {
+      read(blockIdx.x - earlier + lane, within);
+      within = fold_lanes(within, lane, earlier, op);
     }
+    within = from_lane<0>(within);
+    const Total of_group = ends_group ? op(within, own) : own;
+    if (ends_group && lane == 0)
+      post(gridDim.x + group, group == 0 ? running_total : own_total, of_group);
+    if (group == 0) return within;
+
+    const Total before = total_before_group(group, ends_group, of_group, op);
+    return earlier == 0 ? before : op(before, within);
+  }
+
+  /// The tile that `ends_group` also posts the running total, by joining on the group's `own`.
+  template <class Op>
+  __device__ GPUKIT_INLINE Total total_before_group(unsigned group, bool ends_group,
+                                                    const Total& own, const Op& op) const {
+    const unsigned lane = threadIdx.x;
+    auto theirs = zero_bits<Total>();
+    const auto running_lanes = [&] {
+      const bool running =
+          lane < group && read(gridDim.x + group - 1 - lane, theirs) == running_total;
+      return __ballot_sync(~0U, running ? 1 : 0);
+    };
+    unsigned running = 0;
+    while ((running = running_lanes()) == 0) backend::pause();
+    const auto of_lane = [&](int which) {
+      return shuffled(theirs, [which](unsigned word) { return __shfl_sync(~0U, word, which); });
+    };
+    const int nearest = __ffs(static_cast<int>(running)) - 1;
+    Total total = of_lane(nearest);
+    Total previous = total;
+    // Groups are joined in this one place, so that the compiler cannot round the same join in two
+    // ways.
+    GPUKIT_NO_UNROLL for (int next = nearest - 1; next >= (ends_group ? -1 : 0); --next) {
+      previous = total;
+      total = op(total, next < 0 ? own : of_lane(next));
+    }
+    if (ends_group && lane == 0) post(gridDim.x + group, running_total, total);
+    return ends_group ? previous : total;
   }
 };
 

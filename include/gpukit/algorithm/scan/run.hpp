@@ -10,6 +10,7 @@
 #include <gpukit/algorithm/scan/tuning.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/elementwise/node.hpp>
+#include <gpukit/elementwise/zip.hpp>
 #include <gpukit/execution/operation.hpp>
 
 #include <cstddef>
@@ -35,6 +36,7 @@ int scanned_axis(whole_array /*chosen*/, source_location /*caller*/) {
 }
 
 template <class Total, class In, class Out, class Op, class Initial, class Chosen>
+  requires(!zipped<Out>)
 void run_scan(const In& in, Out& out, const Initial& initial, const Op& op, const Chosen& chosen,
               source_location caller) {
   using element = value_of<Out>;
@@ -67,6 +69,14 @@ void run_scan(const In& in, Out& out, const Initial& initial, const Op& op, cons
     return true;
   });
   call.finish();
+}
+
+template <class Total, class In, zipped Out, class Op, class Initial, class Chosen>
+void run_scan(const In& in, Out& out, const Initial& initial, const Op& op, const Chosen& chosen,
+              source_location caller) {
+  write_through_copy(out, access::write, caller, [&](auto& stored) {
+    detail::run_scan<Total>(in, stored, initial, op, chosen, caller);
+  });
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -107,4 +107,17 @@ GPUKIT_INLINE void store_global_word(void* to, const Word& word) {
   store_word(to, word);
 }
 
+/// Copies one aligned word from global to shared memory. A GPU does so only by finish_fetches().
+template <class Word>
+GPUKIT_INLINE void start_fetch(void* to, const void* from) {
+  store_word(to, load_word<Word>(from));
+}
+
+GPUKIT_INLINE void finish_fetches() {}
+
+/// Only a GPU has an instruction for this, so it is never called.
+inline constexpr bool has_nan_extremes = false;
+template <bool Greater>
+float nan_extreme(float a, float b);
+
 }  // namespace gpukit::inline GPUKIT_ABI::detail::backend

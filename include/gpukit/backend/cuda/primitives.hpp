@@ -49,6 +49,51 @@ __device__ GPUKIT_INLINE T reciprocal_root(T x) {
   return rsqrt(x);
 }
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+inline constexpr bool has_nan_extremes = true;
+#else
+inline constexpr bool has_nan_extremes = false;
+#endif
+
+/// The greater or the lesser, where has_nan_extremes. A NaN wins, and -0 is below +0.
+template <bool Greater>
+__device__ GPUKIT_INLINE float nan_extreme(float a, [[maybe_unused]] float b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (Greater) {
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  } else {
+    asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  }
+#endif
+  return a;
+}
+
+/// Starts to copy one aligned word from global to shared memory. It has arrived once this thread
+/// has called finish_fetches().
+template <class Word>
+__device__ GPUKIT_INLINE void start_fetch(void* to, const void* from) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  const auto place = static_cast<unsigned>(__cvta_generic_to_shared(to));
+  if constexpr (sizeof(Word) == 16) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(place), "l"(from) : "memory");
+  } else if constexpr (sizeof(Word) >= 4) {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(place), "l"(from),
+                 "n"(sizeof(Word))
+                 : "memory");
+  } else {
+    *static_cast<Word*>(to) = *static_cast<const Word*>(from);
+  }
+#else
+  *static_cast<Word*>(to) = *static_cast<const Word*>(from);
+#endif
+}
+
+__device__ GPUKIT_INLINE void finish_fetches() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
 /// A GPU cannot tell if a thread is missing from a collective.
 __device__ GPUKIT_INLINE void require_whole_block(const char* /*user*/) {}
 __device__ GPUKIT_INLINE void require_whole_warp(const char* /*user*/) {}

@@ -5,14 +5,17 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/shape.hpp>
 #include <gpukit/elementwise/strided_copy.hpp>
+#include <gpukit/elementwise/zip.hpp>
 #include <gpukit/execution/operation.hpp>
 #include <gpukit/kernel/callable.hpp>
+#include <gpukit/kernel/unpacking.hpp>
 #include <gpukit/libraries/sort/cpu.hpp>
 #include <gpukit/libraries/sort/cuda.hpp>
 #include <gpukit/libraries/sort/order.hpp>
 #include <gpukit/memory/array.hpp>
 #include <gpukit/memory/device_vector.hpp>
 
+#include <array>
 #include <cstddef>
 #include <type_traits>
 
@@ -60,7 +63,11 @@ constexpr bool sortable_in_place() {
   static_assert(std::is_lvalue_reference_v<A> || non_owning<A> || lazy_array<A>,
                 "gpukit: a sort works in place, so sorting a temporary container would be lost; "
                 "give it a name");
-  return valid_output<A>();
+  if constexpr (zipped<A>) {
+    return true;
+  } else {
+    return valid_output<A>();
+  }
 }
 
 template <class Keys, class Compare>
@@ -75,22 +82,49 @@ void sort_keys(Keys& keys, const Compare& compare, source_location caller) {
   call.finish();
 }
 
+template <zipped Keys, class Compare>
+void sort_keys(Keys& keys, const Compare& compare, source_location caller) {
+  write_through_copy(keys, access::update, caller,
+                     [&](auto& stored) { sorting::sort_keys(stored, compare, caller); });
+}
+
+/// The regions that writing to `out` changes.
+template <class Out>
+auto outputs_of(const Out& out, source_location caller) {
+  if constexpr (zipped<Out>) {
+    return out.outputs(caller);
+  } else {
+    return std::array{region_of(out, caller)};
+  }
+}
+
 template <class Keys, class Values, class Compare>
 void sort_pairs(Keys& keys, Values& values, const Compare& compare, source_location caller) {
   const std::size_t size =
       common_shape(shape_of(keys, caller), shape_of(values, caller), caller).size();
   if (size == 0) return;
-  if (may_overlap(region_of(keys), region_of(values))) {
-    refuse(caller, {"the keys and the values share memory, but sort_by_key rearranges both; copy "
-                    "one of them first"});
+  for (const region& key_array : outputs_of(keys, caller)) {
+    for (const region& value_array : outputs_of(values, caller)) {
+      if (!may_overlap(key_array, value_array)) continue;
+      refuse(caller, {"the keys and the values share memory, but sort_by_key rearranges both; copy "
+                      "one of them first"});
+    }
   }
-  operation call(
-      ordering<value_of<Keys>, Compare>({whole_operand<is_packed>(keys, access::update, caller),
-                                         whole_operand<is_packed>(values, access::update, caller)},
-                                        caller));
-  sorting::sort_in_place(call, call[0].data_as<value_of<Keys>>(),
-                         call[1].data_as<value_of<Values>>(), size, for_device(compare));
-  call.finish();
+  if constexpr (zipped<Keys>) {
+    write_through_copy(keys, access::update, caller,
+                       [&](auto& stored) { sorting::sort_pairs(stored, values, compare, caller); });
+  } else if constexpr (zipped<Values>) {
+    write_through_copy(values, access::update, caller,
+                       [&](auto& stored) { sorting::sort_pairs(keys, stored, compare, caller); });
+  } else {
+    operation call(ordering<value_of<Keys>, Compare>(
+        {whole_operand<is_packed>(keys, access::update, caller),
+         whole_operand<is_packed>(values, access::update, caller)},
+        caller));
+    sorting::sort_in_place(call, call[0].data_as<value_of<Keys>>(),
+                           call[1].data_as<value_of<Values>>(), size, for_device(compare));
+    call.finish();
+  }
 }
 
 template <class Index, class Keys, class Compare>
@@ -117,12 +151,13 @@ device_vector<Index> sorting_indices(const Keys& keys, const Compare& compare,
 template <class T, class Test>
 device_span<T> select_into(operation& call, device_span<T> in, device_span<T> room,
                            const Test& test) {
-  static_assert(device_can_call<Test, T>, "gpukit: copy_if's test must take one element");
+  static_assert(call_on<Test, T>::is_possible, "gpukit: copy_if's test must take one element");
   static_assert(std::is_default_constructible_v<T>,
                 "gpukit: copy_if's elements need a default constructor");
-  const std::size_t count =
-      sorting::select(call, in.data(), room.data(), in.size(), for_device(test));
-  return room.subspan(0, count);
+  using callable =
+      std::conditional_t<is_tuple<T>, unpacking_test<device_callable<Test>>, device_callable<Test>>;
+  return room.subspan(
+      0, sorting::select(call, in.data(), room.data(), in.size(), callable{for_device(test)}));
 }
 
 template <class In, class Test>
