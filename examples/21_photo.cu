@@ -2,10 +2,9 @@
 #include <gpukit/gpukit.hpp>
 
 #include <cstdint>
-#include <filesystem>
 
 #include "example.hpp"
-#include "image_file.hpp"
+#include "picture.hpp"
 
 namespace gk = gpukit;
 using example::rgb;
@@ -38,24 +37,8 @@ int otsu_threshold(const std::vector<std::uint64_t>& histogram) {
   return threshold;
 }
 
-// A light disc on a dark ground, with noise.
-example::image make_image(int side) {
-  example::image disc{.width = side, .height = side, .pixels = {}};
-  const auto noise = example::random_values<int>(3 * side * side, 0, 100);
-  for (int i = 0; i < side * side; ++i) {
-    const int x = i % side - side / 2, y = i / side - side / 2;
-    const int base = x * x + y * y < side * side / 9 ? 140 : 20;
-    const auto channel = [&](int c) { return static_cast<std::uint8_t>(base + noise[3 * i + c]); };
-    disc.pixels.push_back({.r = channel(0), .g = channel(1), .b = channel(2)});
-  }
-  return disc;
-}
-
 void exercise(int side, const std::string& path) {
-  const example::image photo = path.empty() ? make_image(side) : example::read_image(path);
-  if (photo.scaled_from != 0) {
-    std::cout << "  scaled its 16-bit values from 0.." << photo.scaled_from << " to 0..255\n";
-  }
+  const example::image photo = example::chosen_image(side, path);
 
   gk::device_vector<std::uint8_t> grey(photo.pixels.size(), gk::no_init);
   gk::transform(photo.pixels, grey, [] GPUKIT_FN(rgb pixel) { return to_grey(pixel); });
@@ -69,7 +52,7 @@ void exercise(int side, const std::string& path) {
   example::check_each("black and white", result,
                       [&](auto i) { return to_grey(photo.pixels[i]) > threshold ? 255 : 0; });
 
-  const std::string stem = path.empty() ? "disc" : std::filesystem::path(path).stem().string();
+  const std::string stem = example::stem_of(path);
   example::write_png(stem + "_otsu.png", photo.width, photo.height, result);
   std::cout << "  wrote " << stem << "_otsu.png: " << std::ranges::count(result, 255) << " of "
             << result.size() << " pixels are above " << threshold << '\n';

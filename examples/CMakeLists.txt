@@ -6,13 +6,13 @@ if(NOT backend STREQUAL "cuda")
 endif()
 if(backend STREQUAL "cpu")
   # They take far longer to compile than to run, and their times say nothing about a GPU.
-  string(REPLACE -O3 -O1 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+  string(REPLACE -O3 -Og CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 endif()
 find_path(GPUKIT_STB_DIR stb_image_write.h PATH_SUFFIXES stb DOC "The folder of stb's headers")
 if(NOT GPUKIT_STB_DIR)
-  message(STATUS "gpukit: leaving out the example 21_photo, which needs stb. Install libstb-dev, "
-                 "or set GPUKIT_STB_DIR.")
-  list(FILTER sources EXCLUDE REGEX "/21_photo\\.cu$")
+  message(STATUS "gpukit: leaving out the examples 21_photo and 34_edges, which need stb. Install "
+                 "libstb-dev, or set GPUKIT_STB_DIR.")
+  list(FILTER sources EXCLUDE REGEX "/(21_photo|34_edges)\\.cu$")
 endif()
 
 # The demo runs it on two ranks. A size of 2 leaves some of the tests' ranks with nothing.
@@ -65,7 +65,7 @@ foreach(source IN LISTS sources)
   set(passes "${says_backend}.*\nPassed")
   gpukit_add_run_test(example.${name} COMMAND ${program} OUTPUT ${passes} LABELS example_default)
   set(sizes 1 131)
-  if(name MATCHES "^(17_regression|18_heat)$")
+  if(name MATCHES "^(17_regression|18_heat|32_heat_3d)$")
     set(sizes 1 5)  # 131 would be more work than the CPU's default
   endif()
   foreach(size IN LISTS sizes)
@@ -92,8 +92,10 @@ add_refusal(missing_value "--size needs a value" --size)
 add_refusal(unknown_option "unknown option \"--sise\"" --sise 5)
 
 if(GPUKIT_STB_DIR)
-  target_sources(21_photo PRIVATE image_file.cpp)
-  target_include_directories(21_photo SYSTEM PRIVATE ${GPUKIT_STB_DIR})
+  gpukit_add_library(image_file STATIC image_file.cpp)
+  target_include_directories(image_file SYSTEM PRIVATE ${GPUKIT_STB_DIR})
+  target_link_libraries(21_photo PRIVATE image_file)
+  target_link_libraries(34_edges PRIVATE image_file)
 
   # Each is 16 x 8 pixels: 6 light columns, and then 10 dark ones.
   set(photo $<TARGET_FILE:21_photo>)
@@ -109,6 +111,8 @@ if(GPUKIT_STB_DIR)
     gpukit_add_run_test(example.21_photo.${file} COMMAND ${photo} ${pictures}/${file}
                         EXIT_CODE 1 OUTPUT "cannot read .*${file}" LABELS example)
   endforeach()
+  gpukit_add_run_test(example.34_edges.colour.jpg COMMAND $<TARGET_FILE:34_edges> ${pictures}/colour.jpg
+                      OUTPUT "wrote colour_edges.png.*\nPassed" LABELS example)
   gpukit_add_run_test(example.21_photo.two_files COMMAND ${photo} a.png b.png
                       EXIT_CODE 2 OUTPUT "only one file" LABELS example no_gpu)
 endif()

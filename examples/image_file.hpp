@@ -1,4 +1,4 @@
-// Reads and writes pictures for 21_photo.cu. Only image_file.cpp sees stb, which does the work.
+// Reads and writes pictures. Only image_file.cpp sees stb, which does the work.
 #pragma once
 
 #include <cstdint>
