@@ -40,6 +40,12 @@ TOPICS = (
         "elementwise/join*",
     ),
     Topic(
+        "neighbours",
+        "Stencils and filters",
+        "Elements that are made from their neighbours.",
+        "elementwise/stencil* elementwise/convolve* kernel/window*",
+    ),
+    Topic(
         "randomness",
         "Random numbers",
         "Random arrays, and a generator for kernels.",
@@ -52,7 +58,12 @@ TOPICS = (
         "algorithm/* elementwise/transform* elementwise/for_each*",
     ),
     Topic("products", "Matrix products", "Dense products and their options.", "algorithm/matmul*"),
-    Topic("numbers", "Element types", "16-bit and complex numbers.", "core/half* core/complex*"),
+    Topic(
+        "numbers",
+        "Element types",
+        "16-bit and complex numbers, and tuples.",
+        "core/half* core/complex* core/tuple*",
+    ),
     Topic("measure", "Measuring", "Timing, tuning and comparing.", "measure/*"),
     Topic("exceptions", "Errors", "What calls throw.", "core/error* backend/cuda/status*"),
     Topic("basics", "Macros and sizes", "The back end, the version and checked sizes.", "core/*"),

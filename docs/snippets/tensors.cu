@@ -1,4 +1,4 @@
-// The manual's code for tensors.
+// The manual's code for tensors, fusion and stencils.
 #include <gpukit/gpukit.hpp>
 
 #include <array>
@@ -32,7 +32,42 @@ void heat_step() {
   expect(u.to_host() == next.to_host() && u.get({0, 0, 3}) == 4);
 }
 
+void fused_rows() {
+  gk::device_tensor<float, 2> x({2, 4}, 1), y(x.shape());
+  // docs: fusion.md
+  auto last = gk::along(-1).keep();
+  auto e = gk::exp(x - gk::max(x, last));
+  auto kernels = gk::kernel_count([&] { y = e / gk::sum(e, last); });  // 1, which reads x once
+  // docs: end
+  expect(kernels == 1 && y.get({1, 3}) == 0.25F);
+}
+
+void zips() {
+  // docs: fusion.md
+  gk::device_vector<float> position{0, 1}, speed{2, 4};
+  gk::copy(gk::zip(position + speed, speed - position), gk::zip(position, speed));  // one kernel
+  auto [furthest, fastest] = gk::max(gk::zip(position, speed));  // 5 and 3, from one pass
+  // docs: end
+  expect(furthest == 5 && fastest == 3);
+}
+
+void stencils() {
+  // docs: stencils.md
+  gk::device_tensor<float, 2> u({4, 4}), next(u.shape());
+  u.set({1, 1}, 8);
+  auto average = [] GPUKIT_FN(const gk::window<float, 2>& w) {
+    return (w(-1, 0) + w(1, 0) + w(0, -1) + w(0, 1)) / 4;
+  };
+
+  next = gk::stencil(u, average, gk::boundary::constant(0));
+  // docs: end
+  expect(next.get({0, 1}) == 2 && next.get({1, 1}) == 0);
+}
+
 int main() {
   broadcasting();
   heat_step();
+  fused_rows();
+  zips();
+  stencils();
 }
