@@ -1,4 +1,4 @@
-// How long nvcc takes over one small program, written with Thrust and with gpukit.
+// How long nvcc takes over small programs, written with Thrust and with gpukit.
 
 #include <spawn.h>
 #include <sys/wait.h>
@@ -44,6 +44,10 @@ int main(int argc, char** argv) {
       rows.add(work, "Thrust",
                bench::in_turn(3, seconds_to_compile, "with_thrust.cu", "with_gpukit.cu"),
                {1.7, 2.5});
+    }
+    if (const char* work = "nvcc time, softmax"; rows.wants(work)) {
+      rows.add(work, "Thrust, as above",
+               bench::in_turn(3, seconds_to_compile, "with_thrust.cu", "softmax.cu"), {1, 1.5});
     }
   });
 }

@@ -23,6 +23,7 @@ BENCHMARKS: dict[str, Callable[[Results], str]] = {
     "core": sections.plain,
     "arrays": sections.arrays,
     "tensors": sections.arrays,
+    "fusion": sections.plain,
     "matmul": sections.matmul,
     "libraries": sections.plain,
     "cpu_backend": sections.plain,
@@ -31,9 +32,11 @@ BENCHMARKS: dict[str, Callable[[Results], str]] = {
 }
 
 # What goes before a program that does not start by itself.
+PYTHON_PEERS = [sys.executable, str(ROOT / "benchmarks/python_peers.py")]
 LAUNCHERS = {
     "benchmark_distributed": ["mpiexec", "-n", "2"],
-    "benchmark_tensors": [sys.executable, str(ROOT / "benchmarks/python_peers.py")],
+    "benchmark_tensors": PYTHON_PEERS,
+    "benchmark_fusion": PYTHON_PEERS,
 }
 
 

@@ -36,11 +36,6 @@ std::string listed(const std::array<std::size_t, Count>& numbers, const char* be
   return text;
 }
 
-struct trial {
-  std::string name;
-  times seconds;
-};
-
 class sweep {
  public:
   explicit sweep(std::uint64_t seed) : random_(seed) {}
@@ -163,16 +158,7 @@ void add_sweep(report& rows, const std::string& family, const One& one) {
     trials.push_back(one(shapes, std::integral_constant<std::size_t, 3>{}));
     trials.push_back(one(shapes, std::integral_constant<std::size_t, 4>{}));
   }
-  times mean{1, 1};
-  for (const trial& each : trials) {
-    mean.peer *= std::pow(each.seconds.peer, 1 / static_cast<double>(trials.size()));
-    mean.gpukit *= std::pow(each.seconds.gpukit, 1 / static_cast<double>(trials.size()));
-  }
-  const trial worst = std::ranges::min(
-      trials, {}, [](const trial& each) { return each.seconds.peer / each.seconds.gpukit; });
-  rows.add("sweep of " + family + ", geometric mean", "a device copy", mean, {0.8, 0.93});
-  rows.add("sweep of " + family + ", worst: " + worst.name, "a device copy", worst.seconds,
-           {0.6, 0.8});
+  add_trials(rows, family, trials, {0.8, 0.93}, {0.6, 0.8});
 }
 
 inline void sweep_rows(report& rows) {
