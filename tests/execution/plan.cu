@@ -3,6 +3,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <gpukit/execution/plan.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -54,7 +55,7 @@ TEST_CASE("a plan copies the inputs that any of several outputs would overwrite"
   const plan made = make_plan(work, plenty);
   CHECK(routes(made) == std::vector{route::in_place, route::copied, route::copied, route::in_place,
                                     route::in_place, route::in_place, route::in_place});
-  CHECK(made.buffer_bytes == std::vector<std::size_t>{40, 40});
+  CHECK(std::ranges::equal(made.buffer_bytes, std::vector<std::size_t>{40, 40}));
 }
 
 TEST_CASE("a plan converts an expression, and a layout that does not suit") {
@@ -64,7 +65,7 @@ TEST_CASE("a plan converts an expression, and a layout that does not suit") {
       .memory = floats(0, 5), .use = access::write, .suits = [](const region&) { return false; }};
   const plan made = make_plan({{}, {computed, unsuited, {floats(1, 5)}}}, plenty);
   CHECK(routes(made) == std::vector{route::converted, route::converted, route::in_place});
-  CHECK(made.buffer_bytes == std::vector<std::size_t>{48, 20});
+  CHECK(std::ranges::equal(made.buffer_bytes, std::vector<std::size_t>{48, 20}));
 }
 
 TEST_CASE("a plan gives a launch's overlapping host ranges one buffer") {
@@ -76,7 +77,7 @@ TEST_CASE("a plan gives a launch's overlapping host ranges one buffer") {
   };
   const plan made = make_plan(
       {{}, {argument(21, 9), argument(100, 4), argument(1, 10), argument(10, 12)}}, plenty);
-  CHECK(made.buffer_bytes == std::vector<std::size_t>{120, 16});
+  CHECK(std::ranges::equal(made.buffer_bytes, std::vector<std::size_t>{120, 16}));
   const std::size_t buffers[] = {0, 1, 0, 0}, offsets[] = {84, 0, 4, 40};
   for (std::size_t i = 0; i < 4; ++i) {
     CHECK(made.placements[i].buffer == buffers[i]);
@@ -97,7 +98,8 @@ TEST_CASE("a plan streams host ranges in even chunks that fit") {
         std::vector{route::streamed, route::streamed, route::copied, route::streamed});
   CHECK(made.chunk_size == 250'000);
   CHECK(made.placements[0].offset == made.placements[1].offset);
-  CHECK(made.buffer_bytes == std::vector<std::size_t>{4000, 4 * round_up(1'000'000, 256)});
+  CHECK(std::ranges::equal(made.buffer_bytes,
+                           std::vector<std::size_t>{4000, 4 * round_up(1'000'000, 256)}));
   CHECK(made.placements[0].saved_on_host);
   CHECK_FALSE(make_plan(work, plenty).placements[0].saved_on_host);
   work.chunks = {};

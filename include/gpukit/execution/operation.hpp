@@ -6,6 +6,7 @@
 #include <gpukit/backend/backend.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/immovable.hpp>
+#include <gpukit/core/plain_vector.hpp>
 #include <gpukit/execution/index_check.hpp>
 #include <gpukit/execution/plan.hpp>
 #include <gpukit/execution/statement.hpp>
@@ -44,7 +45,7 @@ class operation : immovable {
   [[nodiscard]] source_location caller() const { return work_.caller; }
   [[nodiscard]] const queue& on() const { return queue_; }
 
-  [[nodiscard]] const std::vector<operand>& operands() const { return work_.operands; }
+  [[nodiscard]] const plain_vector<operand>& operands() const { return work_.operands; }
 
   /// Where the kernel finds each operand, in the statement's order.
   [[nodiscard]] const region* regions() const { return regions_.data(); }
@@ -83,6 +84,7 @@ class operation : immovable {
     first_buffer_ = temporaries_.size();
     for (const std::size_t bytes : plan_.buffer_bytes) scratch(bytes);
     for (std::size_t i = 0; i < regions_.size(); ++i) place(i);
+    if (plan_.chunk_size != 0) save_on_host();
     move_whole(true);
   }
 
@@ -143,7 +145,7 @@ class operation : immovable {
   }
 
   void place(std::size_t i) {
-    operand& each = work_.operands[i];
+    const operand& each = work_.operands[i];
     const placement& where = plan_.placements[i];
     if (each.kind == operand_kind::report) {
       regions_[i].data = new_report(each);
@@ -156,7 +158,6 @@ class operation : immovable {
       // Zeros go first: where an output overlaps an input, the kernel must see the input.
       backend::set_bytes(regions_[i].lowest(), 0, each.memory.footprint(), queue_.stream, caller());
     }
-    if (where.saved_on_host) save_on_host(each);
   }
 
   [[gnu::cold]] char* new_report(const operand& check) {
@@ -165,16 +166,27 @@ class operation : immovable {
     return owner.retain<index_check>(check.checked_for, check.memory.size(), caller()).report();
   }
 
-  [[gnu::cold]] void save_on_host(operand& input) {
-    const region r = input.memory;
-    std::vector<char>& saved = saved_.emplace_back(r.distinct_size() * r.element_bytes);
-    input.memory = packed_at(r, saved.data(), r.tag);
-    copy_on_host(r, input.memory);
+  /// Replaces the inputs that the plan names by copies on the host.
+  [[gnu::cold]] void save_on_host() {
+    const auto bytes_of = [&](std::size_t i) {
+      const region& r = work_.operands[i].memory;
+      return plan_.placements[i].saved_on_host ? r.distinct_size() * r.element_bytes : 0;
+    };
+    std::size_t total = 0;
+    for (std::size_t i = 0; i < regions_.size(); ++i) total += bytes_of(i);
+    saved_ = plain_vector<char>(total);
+    for (std::size_t i = 0; i < regions_.size(); ++i) {
+      if (bytes_of(i) == 0) continue;
+      const region r = work_.operands[i].memory;
+      total -= bytes_of(i);
+      work_.operands[i].memory = packed_at(r, saved_.data() + total, r.tag);
+      copy_on_host(r, work_.operands[i].memory);
+    }
   }
 
   /// Fills or empties the buffers of the operands that are not streamed.
   [[gnu::noinline]] void move_whole(bool to_device) const {
-    std::vector<host_transfer> together;
+    plain_vector<host_transfer> together;
     for (std::size_t i = 0; i < regions_.size(); ++i) {
       const operand& each = work_.operands[i];
       const route way = plan_.placements[i].way;
@@ -225,7 +237,7 @@ class operation : immovable {
 
   /// Uploads chunk `next`, and downloads the one that last used its buffers.
   [[gnu::cold]] void exchange(std::size_t next, transfer_order order) const {
-    std::vector<host_transfer> transfers;
+    plain_vector<host_transfer> transfers;
     for (std::size_t i = 0; i < regions_.size(); ++i) {
       const region& host = work_.operands[i].memory;
       const bool is_input = work_.operands[i].is_read();
@@ -240,10 +252,10 @@ class operation : immovable {
                      {host.data + first * bytes, chunk_buffer(i, next), count * bytes, is_input});
         continue;
       }
-      std::vector<char> packed(count * bytes);
+      plain_vector<char> packed(count * bytes);
       const region flat = host.moved_to(reinterpret_cast<std::uintptr_t>(packed.data()), host.tag);
       const cursor start(flat.by_rows(vector_shape(count)));
-      const host_transfer alone[] = {
+      const plain_vector<host_transfer> alone = {
           {packed.data(), chunk_buffer(i, next), packed.size(), is_input}};
       if (is_input) copy_elements(cursor(host, first), start, count, bytes);
       run_transfers(alone, queue_, order, caller());
@@ -255,10 +267,10 @@ class operation : immovable {
   statement work_;
   queue queue_;
   plan plan_;
-  std::vector<region> regions_;
+  plain_vector<region> regions_;
   std::vector<allocation> temporaries_;
   std::size_t first_buffer_ = 0;  ///< Where the plan's buffers start among the temporaries.
-  std::vector<std::vector<char>> saved_;
+  plain_vector<char> saved_;
   recording checks_;  ///< Owns the index checks, unless a graph does.
 };
 

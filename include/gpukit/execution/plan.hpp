@@ -4,13 +4,13 @@
 #pragma once
 
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/plain_vector.hpp>
 #include <gpukit/core/size.hpp>
 #include <gpukit/execution/statement.hpp>
 #include <gpukit/memory/overlap.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
@@ -33,8 +33,8 @@ struct placement {
 };
 
 struct plan {
-  std::vector<placement> placements;  ///< One for each operand.
-  std::vector<std::size_t> buffer_bytes;
+  plain_vector<placement> placements;  ///< One for each operand.
+  plain_vector<std::size_t> buffer_bytes;
   std::size_t chunk_size = 0;   ///< In indices, or 0 if nothing is streamed.
   std::size_t period = 0;       ///< No chunk crosses a multiple of this many indices.
   std::size_t chunk_bytes = 0;  ///< How far the odd chunks' buffers lie past the even chunks'.
@@ -75,7 +75,7 @@ inline route own_route(const operand& each, bool may_stream, std::size_t room) {
 }
 
 /// Gives mirrored operand `first`, and those that overlap it even through others, one buffer.
-[[gnu::cold]] inline void mirror(const std::vector<operand>& operands, std::size_t first,
+[[gnu::cold]] inline void mirror(const plain_vector<operand>& operands, std::size_t first,
                                  plan& made) {
   std::uintptr_t begin = operands[first].memory.begin();
   std::uintptr_t end = operands[first].memory.end();
@@ -104,7 +104,7 @@ inline route own_route(const operand& each, bool may_stream, std::size_t room) {
 /// Cuts the indices into even chunks, and lays the streamed operands out in one buffer. An array
 /// that is read several times, as in `x * x`, is uploaded once.
 [[gnu::cold]] inline void plan_chunks(const statement& work, std::size_t free_bytes, plan& made) {
-  const std::vector<operand>& operands = work.operands;
+  const plain_vector<operand>& operands = work.operands;
   const auto is_streamed = [&](std::size_t i) { return made.placements[i].way == route::streamed; };
   const auto first_twin = [&](std::size_t i) {
     std::size_t twin = 0;
@@ -148,8 +148,8 @@ inline route own_route(const operand& each, bool may_stream, std::size_t room) {
 
 /// The plan for `work`, whose regions are resolved, on a device with `free_bytes` to spare.
 [[gnu::noinline]] inline plan make_plan(const statement& work, std::size_t free_bytes) {
-  const std::vector<operand>& operands = work.operands;
-  plan made{std::vector<placement>(operands.size()), {}};
+  const plain_vector<operand>& operands = work.operands;
+  plan made{plain_vector<placement>(operands.size()), {}};
   made.must_wait = work.runs_user_code;
   bool streams = false;
   for (std::size_t i = 0; i < operands.size(); ++i) {

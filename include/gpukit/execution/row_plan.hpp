@@ -7,6 +7,7 @@
 #pragma once
 
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/plain_vector.hpp>
 #include <gpukit/core/size.hpp>
 #include <gpukit/execution/statement.hpp>
 #include <gpukit/memory/overlap.hpp>
@@ -14,7 +15,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
@@ -152,17 +152,18 @@ class row_staging {
     row_transfer all[max_transfers];
   };
 
-  std::vector<row_role> roles;  ///< One for each operand.
+  plain_vector<row_role> roles;  ///< One for each operand.
   transfer_list transfers{};
   std::size_t shared_bytes = exchange_bytes;
 
   /// `regions` are where the operands have been placed. Of the inputs, those that are read most
   /// often get the first of the `room` bytes. An array that is named several times is fetched once.
-  [[gnu::noinline]] row_staging(const std::vector<operand>& operands, const region* regions,
+  [[gnu::noinline]] row_staging(const plain_vector<operand>& operands, const region* regions,
                                 const row_work& work, const row_teams& teams, unsigned length,
                                 std::size_t room)
-      : roles(operands.size()), cols_(work.cols), teams_(teams), length_(length), room_(room) {
+      : cols_(work.cols), teams_(teams), length_(length), room_(room) {
     for (std::size_t i = 0; i < operands.size(); ++i) {
+      roles.push_back({});
       if (operands[i].kind == operand_kind::row_fold) roles[i].twin = earlier_copy(operands, i);
       if (operands[i].is_read_by_rows)
         place_directly(roles[i], regions[i], work.cols_of(operands[i]));
@@ -173,7 +174,7 @@ class row_staging {
   }
 
  private:
-  void stage_inputs(const std::vector<operand>& operands, const region* regions) {
+  void stage_inputs(const plain_vector<operand>& operands, const region* regions) {
     const auto is_input = [&](std::size_t i) {
       return operands[i].is_read_by_rows && operands[i].is_read();
     };
@@ -182,7 +183,7 @@ class row_staging {
       while (!is_input(twin) || !same_elements(regions[twin], regions[i])) ++twin;
       return twin;
     };
-    std::vector<std::size_t> uses(operands.size());
+    plain_vector<std::size_t> uses(operands.size());
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (is_input(i)) ++uses[first_twin(i)];
     }
@@ -198,7 +199,7 @@ class row_staging {
 
   /// A thread reads each element before it writes that one, so an output can take the place of an
   /// input whose elements have the same size.
-  void stage_outputs(const std::vector<operand>& operands, const region* regions) {
+  void stage_outputs(const plain_vector<operand>& operands, const region* regions) {
     unsigned input = 0;
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (!operands[i].is_read_by_rows || !operands[i].is_written()) continue;
@@ -209,7 +210,7 @@ class row_staging {
     }
   }
 
-  static int earlier_copy(const std::vector<operand>& operands, std::size_t own) {
+  static int earlier_copy(const plain_vector<operand>& operands, std::size_t own) {
     int number = 0;
     for (std::size_t i = 0; i < own; ++i) {
       if (operands[i].kind != operand_kind::row_fold) continue;

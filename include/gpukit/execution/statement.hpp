@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/plain_vector.hpp>
 #include <gpukit/memory/array.hpp>
 #include <gpukit/memory/copy.hpp>
 #include <gpukit/memory/device_span.hpp>
@@ -12,7 +13,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
-#include <vector>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
@@ -87,7 +87,8 @@ struct chunking {
 
 struct statement {
   source_location caller;
-  std::vector<operand> operands{};  // NOLINT(readability-redundant-member-init): it may be left out
+  plain_vector<operand>
+      operands{};  // NOLINT(readability-redundant-member-init): it may be left out
   waiting mode = waiting::as_needed;
   bool runs_user_code = false;  ///< A fault must then be thrown by this call, so it waits.
   chunking chunks{};
@@ -111,7 +112,7 @@ struct statement {
       reindex_from(first, broadcasting(own, whole));
   }
 
-  [[gnu::noinline]] void add(const operand& each) { operands.push_back(each); }
+  void add(const operand& each) { operands.push_back(each); }
   [[gnu::noinline]] void add(const region& memory, access use = access::read) {
     add(operand{memory, use});
   }

@@ -125,7 +125,7 @@ template <class Parameter, class Argument>
 void check_argument(Argument& argument, launch_context& context) {
   static_assert(!std::is_reference_v<Parameter>,
                 "gpukit: a kernel cannot take a reference; take a pointer, and pass inout(x)");
-  context.operands.emplace_back();
+  context.operands.push_back({});
   if constexpr (!takes_array<Parameter>) {
     check_value<Parameter>(argument, context);
   } else if constexpr (directed_argument<Argument>) {

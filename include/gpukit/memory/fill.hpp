@@ -4,6 +4,7 @@
 
 #include <gpukit/backend/backend.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/plain_vector.hpp>
 #include <gpukit/core/size.hpp>
 #include <gpukit/memory/region.hpp>
 #include <gpukit/memory/transfer.hpp>
@@ -11,7 +12,6 @@
 
 #include <cstddef>
 #include <cstring>
-#include <vector>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
@@ -46,7 +46,7 @@ inline void fill_on_host(char* to, std::size_t bytes, const void* value, std::si
     backend::set_bytes(to.data, bytes[0], to.bytes(), on.stream, caller);
   } else {
     constexpr std::size_t seed_bytes = std::size_t{32} * 1024;
-    std::vector<char> seed(smaller(to.bytes(), round_up(seed_bytes, to.element_bytes)));
+    plain_vector<char> seed(smaller(to.bytes(), round_up(seed_bytes, to.element_bytes)));
     fill_on_host(seed.data(), seed.size(), value, to.element_bytes);
     const region start = host_region(seed.data(), seed.size());
     copy_resolved(start, start.moved_to(to.address(), to.tag), caller);

@@ -8,6 +8,7 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/core/plain_vector.hpp>
 #include <gpukit/core/process_state.hpp>
 #include <gpukit/core/simulation.hpp>
 #include <gpukit/core/size.hpp>
@@ -19,8 +20,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
-#include <span>
-#include <vector>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
@@ -36,7 +35,7 @@ inline constexpr std::size_t bytes_that_repay_a_lane = std::size_t{12} << 20;
 
 /// The driver downloads about twice as fast as it uploads, which leaves far less to gain. Counted
 /// in full, a first download of 40 MB took 7.2 ms on an H200 host, against the driver's 3.4.
-constexpr std::size_t repayment(std::span<const host_transfer> transfers) {
+inline std::size_t repayment(const plain_vector<host_transfer>& transfers) {
   std::size_t worth = 0;
   for (const host_transfer& t : transfers) worth += t.to_device ? t.bytes : t.bytes / 4;
   return worth;
@@ -48,9 +47,9 @@ inline constexpr std::size_t least_lanes_repaid = 3;
 /// Cuts transfers into pieces, which lanes take in turn.
 class staged_job : immovable {
  public:
-  staged_job(std::span<const host_transfer> transfers, std::size_t piece_bytes, staging_lane* lanes,
-             int device, source_location caller)
-      : transfers_(transfers),
+  staged_job(const plain_vector<host_transfer>& transfers, std::size_t piece_bytes,
+             staging_lane* lanes, int device, source_location caller)
+      : transfers_(&transfers),
         piece_bytes_(piece_bytes),
         lanes_(lanes),
         device_(device),
@@ -79,15 +78,15 @@ class staged_job : immovable {
       lane.abandon();
       const lock held(guard_);
       if (!failure_) failure_ = std::current_exception();
-      next_ = transfers_.size();
+      next_ = transfers_->size();
     }
   }
 
   /// The next piece of at most `most` bytes; it has none once all are taken.
   host_transfer take(std::size_t most) {
     const lock held(guard_);
-    for (; next_ < transfers_.size(); ++next_, offset_ = 0) {
-      const host_transfer& whole = transfers_[next_];
+    for (; next_ < transfers_->size(); ++next_, offset_ = 0) {
+      const host_transfer& whole = (*transfers_)[next_];
       if (offset_ == whole.bytes) continue;
       // The link is idle until the first upload is staged, so the first ones are short.
       const std::size_t ramp = round_up((std::size_t{64} << 10) + taken_ / 8, 4096);
@@ -110,7 +109,7 @@ class staged_job : immovable {
   }
 
  private:
-  std::span<const host_transfer> transfers_;
+  const plain_vector<host_transfer>* transfers_;
   std::size_t piece_bytes_;
   staging_lane* lanes_;
   int device_;
@@ -162,10 +161,10 @@ inline void queue_transfer(const host_transfer& t, const queue& on, source_locat
 
 /// Adds `fresh` to `transfers`, joined with those that it overlaps on both sides, so that no byte
 /// moves twice.
-[[gnu::noinline]] inline void add_transfer(std::vector<host_transfer>& transfers,
+[[gnu::noinline]] inline void add_transfer(plain_vector<host_transfer>& transfers,
                                            host_transfer fresh) {
   const auto number = [](const char* address) { return reinterpret_cast<std::uintptr_t>(address); };
-  std::erase_if(transfers, [&](const host_transfer& t) {
+  transfers.erase_if([&](const host_transfer& t) {
     const std::uintptr_t begin = smaller(number(t.host), number(fresh.host));
     const std::uintptr_t end = larger(number(t.host) + t.bytes, number(fresh.host) + fresh.bytes);
     const bool is_parallel =
@@ -182,8 +181,8 @@ inline void queue_transfer(const host_transfer& t, const queue& on, source_locat
 enum class transfer_order : std::uint8_t { after_queue, beside_queue };
 
 /// False, with nothing moved, if the driver would do as well or another thread has the lanes.
-[[gnu::cold]] inline bool try_staged(std::span<const host_transfer> transfers, std::size_t bytes,
-                                     const queue& on, transfer_order order,
+[[gnu::cold]] inline bool try_staged(const plain_vector<host_transfer>& transfers,
+                                     std::size_t bytes, const queue& on, transfer_order order,
                                      source_location caller) {
   const std::size_t worth = repayment(transfers);
   const std::size_t repaid =
@@ -216,7 +215,7 @@ enum class transfer_order : std::uint8_t { after_queue, beside_queue };
 
 /// Does all of `transfers`, none of which depends on another, before it returns. The device of `on`
 /// is current, and no graph is being recorded on it.
-[[gnu::noinline]] inline void run_transfers(std::span<const host_transfer> transfers,
+[[gnu::noinline]] inline void run_transfers(const plain_vector<host_transfer>& transfers,
                                             const queue& on, transfer_order order,
                                             source_location caller) {
   std::size_t bytes = 0;
@@ -224,7 +223,7 @@ enum class transfer_order : std::uint8_t { after_queue, beside_queue };
   if (bytes == 0) return;
   const counted_copy counted(bytes, caller);
   if (bytes >= least_staged_bytes && try_staged(transfers, bytes, on, order, caller)) return;
-  if (const host_transfer& only = transfers.front(); transfers.size() == 1 && !only.to_device) {
+  if (const host_transfer& only = transfers[0]; transfers.size() == 1 && !only.to_device) {
     backend::download(only.host, only.device, only.bytes, on.stream, caller);
     return;
   }

@@ -11,6 +11,7 @@
 #include <gpukit/backend/backend.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/core/plain_vector.hpp>
 #include <gpukit/core/process_state.hpp>
 #include <gpukit/memory/pool.hpp>
 #include <gpukit/runtime/queue.hpp>
@@ -72,9 +73,9 @@ class storage_log : public retained_resource {
   [[gnu::cold]] void remember(block_holder& holder, const storage_description& description) {
     const lock held(guard());
     if (holder.log != nullptr) return;
-    const auto* const members = static_cast<const char*>(description.members);
-    changes_.push_back(
-        {&holder, holder.block.data, description, {members, members + description.bytes}});
+    const std::size_t start = descriptions_.size();
+    descriptions_.append(static_cast<const char*>(description.members), description.bytes);
+    changes_.push_back({&holder, holder.block.data, description, start});
     __atomic_store_n(&holder.log, this, __ATOMIC_RELAXED);
   }
 
@@ -83,7 +84,7 @@ class storage_log : public retained_resource {
     if (__atomic_load_n(&holder.log, __ATOMIC_ACQUIRE) == nullptr) return;
     const lock held(guard());
     if (holder.log == nullptr) return;
-    std::erase_if(holder.log->changes_, [&](const change& c) { return c.holder == &holder; });
+    holder.log->changes_.erase_if([&](const change& c) { return c.holder == &holder; });
   }
 
   /// Giving one container its storage back drops what it held, which may be another's.
@@ -114,7 +115,7 @@ class storage_log : public retained_resource {
     block_holder* holder;
     const void* original;  ///< The address of the block that it held at first.
     storage_description description;
-    std::vector<char> original_description;
+    std::size_t original_description;  ///< Where in `descriptions_` it starts.
   };
 
   /// The body may hand a container to another thread, which then destroys it.
@@ -149,7 +150,7 @@ class storage_log : public retained_resource {
   [[gnu::cold]] void undo() noexcept {
     const lock held(guard());
     ignoring_failure([this] {
-      std::vector<const change*> undone;
+      plain_vector<const change*> undone;
       for (const change& c : changes_) {
         if (can_undo(c)) undone.push_back(&c);
       }
@@ -166,7 +167,8 @@ class storage_log : public retained_resource {
     }
     if (c.description.bytes == 0) return;
     if (c.holder->block.data == c.original) {
-      std::memcpy(c.description.members, c.original_description.data(), c.description.bytes);
+      std::memcpy(c.description.members, &descriptions_[c.original_description],
+                  c.description.bytes);
     } else {  // The body moved the block to another thread.
       std::memset(c.description.members, 0, c.description.bytes);
     }
@@ -178,9 +180,10 @@ class storage_log : public retained_resource {
   }
 
   recording* graph_;
-  std::vector<change> changes_;
-  std::vector<owned_block> dropped_;
-  std::vector<const void*> fresh_;  ///< The blocks that the body allocated.
+  plain_vector<change> changes_;
+  plain_vector<char> descriptions_;
+  plain_vector<owned_block> dropped_;
+  plain_vector<const void*> fresh_;  ///< The blocks that the body allocated.
 };
 
 inline void release(const owned_block& block) noexcept {

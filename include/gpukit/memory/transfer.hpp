@@ -5,6 +5,7 @@
 #include <gpukit/backend/backend.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
+#include <gpukit/core/plain_vector.hpp>
 #include <gpukit/core/size.hpp>
 #include <gpukit/core/trace.hpp>
 #include <gpukit/memory/allocation.hpp>
@@ -93,7 +94,7 @@ inline void require_usable(const region& r, bool is_written, waiting mode, sourc
   if (from.contiguous() && to.contiguous()) {
     const bool uploads = from.is_pageable() && to.is(memory_kind::device);
     if (uploads || (from.is(memory_kind::device) && to.is_pageable())) {
-      const host_transfer whole[] = {
+      const plain_vector<host_transfer> whole = {
           {(uploads ? from : to).data, (uploads ? to : from).data, from.bytes(), uploads}};
       run_transfers(whole, on, transfer_order::after_queue, caller);
       return;
@@ -157,8 +158,8 @@ inline bool copy_directly(region from, region to, source_location caller,
                                             source_location caller) {
   const bool to_host = to.is_pageable();
   const bool read_first = !from.is_pageable() || may_overlap(from, to);
-  std::vector<char> source_bytes(read_first ? from.distinct_size() * from.element_bytes : 0);
-  std::vector<char> target_bytes(to_host ? 0 : to.bytes());
+  plain_vector<char> source_bytes(read_first ? from.distinct_size() * from.element_bytes : 0);
+  plain_vector<char> target_bytes(to_host ? 0 : to.bytes());
   const region source =
       read_first ? packed_at(from, source_bytes.data(), {memory_kind::host}) : from;
   const region target = to_host ? to : packed_at(to, target_bytes.data(), {memory_kind::host});

@@ -5,12 +5,12 @@
 #include <gpukit/backend/backend.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/core/plain_vector.hpp>
 #include <gpukit/core/process_state.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <utility>
-#include <vector>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
@@ -40,14 +40,14 @@ class recording : immovable {
   /// Recorded work can leave an error in `retained`, so even an _async run must wait.
   bool must_verify = false;
   std::size_t kernels = 0;  ///< How many each run launches.
-  std::vector<retained_resource*> retained;
+  plain_vector<retained_resource*> retained;
   /// One of `retained`, once the body has allocated, freed or moved a container's storage.
   storage_log* storage = nullptr;
 
   ~recording() {
     if (uses_memory_) {
       const lock held(uses().guard);
-      std::erase_if(uses().by_address, [this](const use& u) { return u.user == this; });
+      uses().by_address.erase_if([this](const use& u) { return u.user == this; });
       uses().publish_count();
     }
     for (const retained_resource* resource : retained) delete resource;
@@ -65,13 +65,13 @@ class recording : immovable {
   /// Notes that the recorded work reads or writes the allocation that `address` lies in.
   [[gnu::cold, gnu::noinline]] void note_use(const void* address) {
     const lock held(uses().guard);
-    std::vector<use>& known = uses().by_address;
+    plain_vector<use>& known = uses().by_address;
     const auto at = reinterpret_cast<std::uintptr_t>(address);
     std::size_t i = uses().first_from(at);
     for (; i < known.size() && known[i].address == at; ++i) {
       if (known[i].user == this) return;
     }
-    known.insert(known.begin() + static_cast<std::ptrdiff_t>(i), {at, this});
+    known.insert(i, {at, this});
     uses().publish_count();
     uses_memory_ = true;
   }
@@ -81,7 +81,7 @@ class recording : immovable {
                            const recording* new_owner = nullptr) noexcept {
     if (__atomic_load_n(&uses().count, __ATOMIC_RELAXED) == 0) return;
     const lock held(uses().guard);
-    const std::vector<use>& known = uses().by_address;
+    const plain_vector<use>& known = uses().by_address;
     const auto begin = reinterpret_cast<std::uintptr_t>(data);
     const std::size_t end = uses().first_from(begin + bytes);
     for (std::size_t i = uses().first_from(begin); i < end; ++i) {
@@ -105,7 +105,7 @@ class recording : immovable {
   /// The addresses that the live graphs use. A program with no graphs never takes the lock.
   struct use_table {
     process_mutex guard;
-    std::vector<use> by_address;
+    plain_vector<use> by_address;
     std::size_t count = 0;
 
     void publish_count() { __atomic_store_n(&count, by_address.size(), __ATOMIC_RELAXED); }

@@ -6,10 +6,10 @@
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/core/plain_vector.hpp>
 #include <gpukit/core/process_state.hpp>
 
-#include <cstddef>
-#include <vector>
+#include <utility>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
@@ -29,10 +29,10 @@ class stream_registry : immovable {
   /// The stream may now be destroyed: what it has queued is remembered.
   void remove(backend::stream_handle stream) noexcept {
     const lock held(guard_);
-    std::size_t i = 0;
-    while (known_[i] != backend::shareable(stream)) ++i;
-    known_[i] = known_.back();
-    known_.pop_back();
+    bool is_gone = false;  // A stream that was added twice stays once.
+    known_.erase_if([&](backend::stream_handle other) {
+      return other == backend::shareable(stream) && !std::exchange(is_gone, true);
+    });
     ignoring_failure([&] { gather_from(stream, {}); });
   }
 
@@ -92,7 +92,7 @@ class stream_registry : immovable {
   }
 
   process_mutex guard_;
-  std::vector<backend::stream_handle> known_;
+  plain_vector<backend::stream_handle> known_;
   backend::stream_handle gather_ = nullptr;
   backend::event_handle marker_ = nullptr;
   bool default_is_behind_ = false;

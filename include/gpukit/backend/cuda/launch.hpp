@@ -9,11 +9,11 @@
 #include <gpukit/backend/types.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/lock.hpp>
+#include <gpukit/core/plain_vector.hpp>
 #include <gpukit/core/process_state.hpp>
 
 #include <cstddef>
 #include <type_traits>
-#include <vector>
 
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
@@ -44,7 +44,7 @@ GPUKIT_SHARED_STATE inline kernel_limits prepare_kernel(const void* kernel, int 
   constexpr std::size_t default_allowance = std::size_t{48} * 1024;
   static process_mutex guard;
   const lock held(guard);
-  static auto& known = *new std::vector<entry>;
+  static auto& known = *new plain_vector<entry>;
   std::size_t i = 0;
   while (i < known.size() && (known[i].kernel != kernel || known[i].device != device)) ++i;
   if (i == known.size()) known.push_back({kernel, device, query_kernel(kernel, caller), false});
