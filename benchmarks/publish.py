@@ -23,7 +23,6 @@ BENCHMARKS: dict[str, Callable[[Results], str]] = {
     "core": sections.plain,
     "arrays": sections.arrays,
     "tensors": sections.arrays,
-    "fusion": sections.plain,
     "matmul": sections.matmul,
     "libraries": sections.plain,
     "cpu_backend": sections.plain,

@@ -255,4 +255,14 @@ TEST_CASE("rows fuse over several last axes, with narrow elements, and in a grap
   }
 }
 
+TEST_CASE("fused rows pass 2^32 elements", "[large]") {
+  constexpr std::size_t rows = 4'300'000, cols = 1'001;
+  gk::device_tensor<std::uint8_t, 2> x({rows, cols}, 1);
+  x.set({rows - 1, 7}, 3);
+  const auto top = gk::max(x, last);
+  check_fused([&] { gk::copy(top - x, x); });
+  CHECK(gk::sum(x) == 2 * (cols - 1));
+  CHECK(x.get({rows - 1, cols - 1}) == 2);
+}
+
 }  // namespace

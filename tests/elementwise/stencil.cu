@@ -175,4 +175,15 @@ TEST_CASE("a filter skips a weight of zero, and refuses to have none") {
   CHECK_REFUSED(gk::argument_error, gk::convolve(x, none, boundary::wrap), "at least 1 weight");
 }
 
+struct rise {
+  GPUKIT_FN std::size_t operator()(const gk::window<std::size_t, 1>& w) const {
+    return w(1) - w(-1);
+  }
+};
+
+TEST_CASE("a stencil passes 2^32 elements", "[large]") {
+  constexpr std::size_t size = (std::size_t{1} << 32) + 6;
+  CHECK(gk::sum(gk::stencil(gk::iota(size), rise{}, boundary::nearest)) == 2 * (size - 1));
+}
+
 }  // namespace

@@ -77,7 +77,7 @@ __device__ GPUKIT_INLINE Result call_unpacked(const F& f, const First& first, co
 template <class Result, class F, class... Elements>
 __device__ GPUKIT_INLINE Result call_with_elements(const F& f, const Elements&... values) {
   if constexpr ((is_tuple<Elements> || ...)) {
-    constexpr bool takes_tuples = requires { f(values...); };
+    constexpr bool takes_tuples = std::is_invocable_v<const F&, const Elements&...>;
     return detail::call_unpacked<Result, takes_tuples ? 0 : sizeof...(Elements)>(f, values...);
   } else {
     return detail::call_unpacked<Result, 0>(f, values...);
