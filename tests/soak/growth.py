@@ -13,7 +13,7 @@ class Plan:
     name: str
     gpu_size: int
     cpu_size: int
-    dimensions: int = 1  # 2 if --size is the side of a matrix, a picture or a grid
+    dimensions: int = 1  # 2 or 3 if --size is the side of a matrix, a picture or a grid
     time: float = 10
     memory: float = 10
 
@@ -55,6 +55,9 @@ PLANS = (
     Plan("29_regression_ranks", 300_000, 50),
     Plan("30_heat_ranks", 2000, 64, dimensions=2),
     Plan("31_broadcasting", 250_000, 400),
+    Plan("32_heat_3d", 112, 16, dimensions=3),
+    Plan("33_network", 100_000, 30),
+    Plan("34_edges", 1000, 250, dimensions=2),
 )
 
 
