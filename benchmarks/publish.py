@@ -31,11 +31,9 @@ BENCHMARKS: dict[str, Callable[[Results], str]] = {
 }
 
 # What goes before a program that does not start by itself.
-PYTHON_PEERS = [sys.executable, str(ROOT / "benchmarks/python_peers.py")]
 LAUNCHERS = {
     "benchmark_distributed": ["mpiexec", "-n", "2"],
-    "benchmark_tensors": PYTHON_PEERS,
-    "benchmark_fusion": PYTHON_PEERS,
+    "benchmark_tensors": [sys.executable, str(ROOT / "benchmarks/python_peers.py")],
 }
 
 

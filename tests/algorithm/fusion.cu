@@ -172,6 +172,8 @@ TEST_CASE("softmax is one kernel, and equals its steps, with NaN and infinities"
     floats y = gk::similar(x);
     const auto e = gk::exp(x - gk::max(x, last));
     check_fused([&] { y = e / gk::sum(e, last); });
+    const floats tops = gk::max(x, last), kept = gk::exp(x - tops), totals = gk::sum(kept, last);
+    check_near(y.to_host(), (kept / totals).to_host());
     check_near(y.to_host(), row_by_row(x, [](std::span<float> row) {
                  const float top = *std::ranges::max_element(row);
                  double sum = 0;

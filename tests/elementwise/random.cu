@@ -152,6 +152,17 @@ TEST_CASE("a random matrix holds the elements of the vector with its seed") {
   CHECK_REFUSED(gk::argument_error, gk::random::integers(2, 3, seed, 5, 4), "5 and 4");
 }
 
+TEST_CASE("normals that are made in packs equal those that are made singly") {
+  constexpr std::size_t few = 1'001, many = gk::detail::least_elements_to_share_threads;
+  const auto check_start = [](const auto& singly, auto in_packs) {
+    in_packs.resize(singly.size());
+    CHECK_ELEMENTS(singly, in_packs);
+  };
+  check_start(gk::random::normal(few, seed), gk::random::normal(many, seed).to_host());
+  check_start(gk::random::normal<double>(few, seed),
+              gk::random::normal<double>(many, seed).to_host());
+}
+
 TEST_CASE("an engine's normals are Box and Muller's, made of two words each") {
   STATIC_CHECK(std::uniform_random_bit_generator<gk::random::engine>);
   STATIC_CHECK(gk::random::engine::min() == 0);

@@ -180,9 +180,8 @@ TEST_CASE("a fused statement makes one launch and no allocation") {
   const matrix y(500, 600, 2);
   const ints bias(500, 3);
   const std::size_t allocations = gk::memory_stats().allocations;
-  const std::size_t kernels = gk::detail::kernels_enqueued;
-  x = x + gk::transpose(y) * gk::repeat_rows(gk::reverse(bias), 600);
-  CHECK(gk::detail::kernels_enqueued == kernels + 1);
+  const auto update = [&] { x = x + gk::transpose(y) * gk::repeat_rows(gk::reverse(bias), 600); };
+  CHECK(gk::kernel_count(update) == 1);
   CHECK(gk::memory_stats().allocations == allocations);
   CHECK_ELEMENTS(x, std::vector<int>(x.size(), 7));
 }

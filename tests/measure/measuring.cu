@@ -103,9 +103,22 @@ TEST_CASE("benchmark makes the runs that it is asked for") {
 TEST_CASE("benchmark includes queued work, and evaluates an expression") {
   gk::device_vector<int> done(1);
   CHECK(gk::benchmark([&] { gk::launch_async(slow_mark, {1, 1}, done); }, once).fastest >= 0.01);
-  const std::size_t before = gk::detail::kernels_enqueued;
-  gk::benchmark([&] { return done + 1; }, once);
-  CHECK(gk::detail::kernels_enqueued == before + 2);
+  CHECK(gk::kernel_count([&] { gk::benchmark([&] { return done + 1; }, once); }) == 2);
+}
+
+TEST_CASE("kernel_count counts launches and a graph's runs, but not its recording") {
+  gk::device_vector<int> cell(1);
+  const auto step = [&] { gk::launch(test::increment_first<int>, gk::launch_config{}, cell); };
+  CHECK(gk::kernel_count(step) == 1);
+  gk::graph twice;
+  CHECK(gk::kernel_count([&] {
+          twice = gk::graph::record([&] {
+            step();
+            step();
+          });
+        }) == 0);
+  CHECK(gk::kernel_count([&] { twice.run(); }) == 2);
+  CHECK(cell.get(0) == 3);
 }
 
 TEST_CASE("times are summarised by quartiles, and printed in units that suit them") {

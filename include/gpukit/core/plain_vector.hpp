@@ -2,7 +2,7 @@
 /// A growing array for the library's own lists of trivially copyable things.
 ///
 /// Each `std::vector` type that an inline function names is instantiated in all three of nvcc's
-/// passes, used or not. Fifteen of them took a seventh of the time to compile a small program.
+/// passes, used or not. Those took a seventh of the time to compile a small program.
 #pragma once
 
 #include <gpukit/core/config.hpp>

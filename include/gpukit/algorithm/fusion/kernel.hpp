@@ -11,6 +11,7 @@
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/execution/row_plan.hpp>
+#include <gpukit/execution/row_staging.hpp>
 
 #include <cstddef>
 #include <utility>

@@ -9,6 +9,7 @@
 #include <gpukit/elementwise/node.hpp>
 #include <gpukit/elementwise/view_node.hpp>
 #include <gpukit/execution/row_plan.hpp>
+#include <gpukit/execution/row_staging.hpp>
 
 #include <cstddef>
 #include <utility>

@@ -13,7 +13,7 @@
 #include <gpukit/elementwise/node.hpp>
 #include <gpukit/elementwise/output.hpp>
 #include <gpukit/elementwise/reader.hpp>
-#include <gpukit/execution/row_plan.hpp>
+#include <gpukit/execution/row_staging.hpp>
 
 #include <cstddef>
 #include <cstdint>

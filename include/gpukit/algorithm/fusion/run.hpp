@@ -9,6 +9,7 @@
 #include <gpukit/elementwise/zip.hpp>
 #include <gpukit/execution/operation.hpp>
 #include <gpukit/execution/row_plan.hpp>
+#include <gpukit/execution/row_staging.hpp>
 #include <gpukit/launch/enqueue.hpp>
 
 #include <cstddef>

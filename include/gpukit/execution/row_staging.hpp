@@ -1,0 +1,184 @@
+/// \file
+/// The part of a fused statement's plan that chooses which arrays a block keeps in shared memory,
+/// and how it moves them.
+#pragma once
+
+#include <gpukit/core/config.hpp>
+#include <gpukit/core/plain_vector.hpp>
+#include <gpukit/core/size.hpp>
+#include <gpukit/execution/row_plan.hpp>
+#include <gpukit/memory/overlap.hpp>
+
+#include <cstddef>
+
+namespace gpukit::inline GPUKIT_ABI::detail {
+
+/// A smaller team would write parts of sectors, so its results go through shared memory.
+inline constexpr unsigned least_team_to_store = 4;
+
+/// Copies one array's part of a tile to or from shared memory, in words.
+struct row_transfer {
+  char* first_row;
+  std::ptrdiff_t row_stride;
+  int word_stride;
+  unsigned word_bytes;
+  unsigned words;         ///< In a row.
+  unsigned across, down;  ///< The threads along a row, and the rows that they take at once.
+  unsigned
+      across_reciprocal;   ///< 2^20 / across, rounded up, which divides any thread number exactly.
+  unsigned offset, pitch;  ///< In shared memory, in bytes.
+};
+
+/// Where the kernel finds an operand.
+struct row_role {
+  row_split split;
+  unsigned offset = 0;  ///< In shared memory, or 0 if it stays where it is.
+  unsigned pitch = 0;
+  bool has_packs = false;  ///< Whether each row starts an aligned pack.
+  int twin = -1;           ///< For a row_fold: the number of an earlier one that gives the same.
+};
+
+/// What a block keeps in shared memory.
+class row_staging {
+ public:
+  static constexpr unsigned max_transfers = 8;
+
+  struct transfer_list {
+    unsigned fetches, count;  ///< The inputs come first.
+    row_transfer all[max_transfers];
+  };
+
+  plain_vector<row_role> roles;  ///< One for each operand.
+  transfer_list transfers{};
+  std::size_t shared_bytes = exchange_bytes;
+
+  /// `regions` are where the operands have been placed. Of the inputs, those that are read most
+  /// often get the first of the `room` bytes. An array that is named several times is fetched once.
+  [[gnu::noinline]] row_staging(const plain_vector<operand>& operands, const region* regions,
+                                const row_work& work, const row_teams& teams, unsigned length,
+                                std::size_t room)
+      : cols_(work.cols), teams_(teams), length_(length), room_(room) {
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      roles.push_back({});
+      if (operands[i].kind == operand_kind::row_fold) roles[i].twin = earlier_copy(operands, i);
+      if (operands[i].is_read_by_rows)
+        place_directly(roles[i], regions[i], work.cols_of(operands[i]));
+    }
+    stage_inputs(operands, regions);
+    transfers.fetches = transfers.count;
+    stage_outputs(operands, regions);
+  }
+
+ private:
+  void stage_inputs(const plain_vector<operand>& operands, const region* regions) {
+    const auto is_input = [&](std::size_t i) {
+      return operands[i].is_read_by_rows && operands[i].is_read();
+    };
+    const auto first_twin = [&](std::size_t i) {
+      std::size_t twin = 0;
+      while (!is_input(twin) || !same_elements(regions[twin], regions[i])) ++twin;
+      return twin;
+    };
+    plain_vector<std::size_t> uses(operands.size());
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (is_input(i)) ++uses[first_twin(i)];
+    }
+    for (std::size_t count = operands.size(); count != 0; --count) {
+      for (std::size_t i = 0; i < operands.size(); ++i) {
+        if (uses[i] == count) stage(roles[i], 0);
+      }
+    }
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (is_input(i) && uses[i] == 0) roles[i] = roles[first_twin(i)];
+    }
+  }
+
+  /// A thread reads each element before it writes that one, so an output can take the place of an
+  /// input whose elements have the same size.
+  void stage_outputs(const plain_vector<operand>& operands, const region* regions) {
+    unsigned input = 0;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (!operands[i].is_read_by_rows || !operands[i].is_written()) continue;
+      if (roles[i].has_packs && teams_.lanes() >= least_team_to_store) continue;
+      const std::size_t pitch = padded_cols() * regions[i].element_bytes;
+      while (input < transfers.fetches && transfers.all[input].pitch != pitch) ++input;
+      stage(roles[i], input < transfers.fetches ? transfers.all[input++].offset : 0);
+    }
+  }
+
+  static int earlier_copy(const plain_vector<operand>& operands, std::size_t own) {
+    int number = 0;
+    for (std::size_t i = 0; i < own; ++i) {
+      if (operands[i].kind != operand_kind::row_fold) continue;
+      if (operands[i].array == operands[own].array) return number;
+      ++number;
+    }
+    return -1;
+  }
+
+  /// The widest word, of up to 16 bytes, that divides `bits` and the address of each row.
+  static std::size_t alignment_of(const region& starts, std::size_t bits) {
+    bits |= starts.address() | 16;
+    for (int axis = 0; axis < starts.dims.rank; ++axis) {
+      if (starts.dims[axis] > 1) bits |= distance_of(starts.strides[axis]);
+    }
+    return bits & (0 - bits);
+  }
+
+  void place_directly(row_role& role, const region& r, std::size_t cols) const {
+    try_split(r, cols, role.split);
+    const std::size_t pack_bytes = length_ * r.element_bytes;
+    role.has_packs = role.split.step == static_cast<std::ptrdiff_t>(r.element_bytes) &&
+                     alignment_of(role.split.starts, pack_bytes) == alignment_of({}, pack_bytes);
+  }
+
+  /// The elements from one row to the next. An odd number of teams' worth of packs spreads
+  /// neighbouring teams over the banks.
+  [[nodiscard]] std::size_t padded_cols() const {
+    if (cols_ < length_) return cols_;
+    const std::size_t lanes = teams_.lanes();
+    const std::size_t packs = divide_up(cols_, length_);
+    return (lanes < 8 ? (divide_up(packs, lanes) | 1) * lanes : packs) * length_;
+  }
+
+  /// Puts a matrix that repeats nothing at `offset`, or if that is 0 in a place of its own, if
+  /// there is room.
+  void stage(row_role& role, std::size_t offset) {
+    const region& starts = role.split.starts;
+    const std::size_t pitch = padded_cols() * starts.element_bytes;
+    const std::size_t bytes = offset != 0 ? 0 : round_up(pitch * teams_.tile_rows, 16);
+    const bool has_gaps = role.split.step != static_cast<std::ptrdiff_t>(starts.element_bytes);
+    const std::size_t run = starts.element_bytes * (has_gaps ? 1 : cols_);
+    const std::size_t word =
+        alignment_of(starts, run | pitch | (has_gaps ? distance_of(role.split.step) : 0));
+    if (role.split.step == 0 || starts.dims.rank != 1 || starts.strides[0] == 0 ||
+        (has_gaps && word != run) || transfers.count == max_transfers ||
+        shared_bytes + bytes > room_) {
+      return;
+    }
+    role.offset = static_cast<unsigned>(offset != 0 ? offset : shared_bytes);
+    role.pitch = static_cast<unsigned>(pitch);
+    role.has_packs = true;
+    shared_bytes += bytes;
+    const auto words = static_cast<unsigned>(cols_ * starts.element_bytes / word);
+    const unsigned across = words <= teams_.threads / 2 ? words : larger(teams_.lanes(), 32U);
+    transfers.all[transfers.count++] = {
+        starts.data,
+        starts.strides[0],
+        static_cast<int>(has_gaps ? role.split.step : static_cast<std::ptrdiff_t>(word)),
+        static_cast<unsigned>(word),
+        words,
+        across,
+        teams_.threads / across,
+        static_cast<unsigned>(divide_up(1U << 20, across)),
+        role.offset,
+        role.pitch};
+  }
+
+  std::size_t cols_;
+  row_teams teams_;
+  unsigned length_;
+  std::size_t room_;
+};
+
+}  // namespace gpukit::inline GPUKIT_ABI::detail
