@@ -76,6 +76,11 @@ if(backend STREQUAL "cuda")
   gpukit_add_run_test(codegen.narrowing.sm_80
     COMMAND ${nvcc} -arch=sm_80 -ptx -o - ${narrowing}
     OUTPUT "cvt.rn.f16.f32.*cvt.rn.bf16.f32" LABELS codegen no_gpu)
+  gpukit_add_run_test(codegen.normal_packs
+    COMMAND ${nvcc} -arch=sm_80 -ptx -o - ${CMAKE_CURRENT_SOURCE_DIR}/codegen/normal_packs.cu
+    OUTPUT "sqrt.rn.*sqrt.rn" LABELS codegen no_gpu)
+  set_tests_properties(codegen.normal_packs
+                       PROPERTIES FAIL_REGULAR_EXPRESSION "sqrt.rn.*sqrt.rn.*sqrt.rn")
 endif()
 
 foreach(check IN ITEMS layering layering_rules messages messages_rules readme released)

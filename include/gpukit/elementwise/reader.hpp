@@ -174,6 +174,10 @@ void with_best_loads(const Reader& in, const Use& use) {
   use(in);
 }
 
+/// A concept, since nvcc 13.0 finds such an expression invalid wherever it names a data member.
+template <class Generate, unsigned N>
+concept generates_packs = requires(const Generate& rule) { rule.template load<N>(std::size_t{}); };
+
 /// Elements that `Generate` works out from their index.
 template <class T, class Generate>
 struct generated_reader {
@@ -184,7 +188,7 @@ struct generated_reader {
   __device__ T operator[](std::size_t i) const { return generate(i); }
   template <unsigned N>
   __device__ GPUKIT_INLINE pack<T, N> load(std::size_t i) const {
-    if constexpr (requires { generate.template load<N>(i); }) {
+    if constexpr (generates_packs<Generate, N>) {
       return generate.template load<N>(i);
     } else {
       pack<T, N> values;
