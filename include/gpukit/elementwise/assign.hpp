@@ -59,14 +59,18 @@ struct assignment {
       has_tensor && may_transpose};
 
   /// For a tensor statement whose operands have all turned out to be contiguous.
-  template <class Reader>
-  static void enqueue_flat(const operation& call, const Reader& in, std::size_t first,
+  static void enqueue_flat(const operation& call, const Node& node, std::size_t first,
                            std::size_t end) {
     const region& target = call[Node::operand_count];
     const auto out = output_layout<element, 0, Out>(&target);
-    if constexpr (window_cells<Reader> != 0 && Node::rank > 1) {
-      if (end - first == target.size() && enqueue_layers<widest>(call, out, in, target.dims))
+    const auto in = node.template bind<flat_layouts>(call.regions());
+    if constexpr (window_cells<reader_of<Node>> != 0 && Node::rank > 1) {
+      // The target may have come as a vector, so the shape is the node's.
+      const shape dims = node.dims({});
+      if (end - first == dims.size() && dims.size() == target.size() &&
+          enqueue_layers<widest>(call, out, in, dims)) {
         return;
+      }
     }
     enqueue_in_order<widest, false>(call, out, in, target.dims, first, end);
   }
@@ -82,9 +86,8 @@ struct assignment {
       }
     }
     if constexpr (has_tensor) {
-      if (call.is_flat(Node::operand_count + Out.arrays())) {
-        return enqueue_flat(call, node.template bind<flat_layouts>(call.regions()), first, end);
-      }
+      if (call.is_flat(Node::operand_count + Out.arrays()))
+        return enqueue_flat(call, node, first, end);
     }
     const auto in = node.template bind<mode>(call.regions());
     constexpr int strided_axes = has_tensor ? axes : Out.rank;
