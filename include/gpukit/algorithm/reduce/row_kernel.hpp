@@ -106,10 +106,8 @@ partial_totals enqueue_rows(const operation& call, const Reader& in, std::size_t
   using total_type = typename Fold::total_type;
   const row_plan plan = row_plan::over(dims.rows(), dims.cols(), N);
   partial_totals left = partial_totals::of<total_type>(plan.parts, plan.rows, call.caller());
-  // Rows too short for a batch need many threads instead, which a product's registers would
-  // prevent.
-  constexpr bool batch_short_rows = !reads_by_row<Reader> || N == 1;
-  const auto kernel = dims.cols() < 4 * N ? row_kernel<N, batch_short_rows, Reader, Fold, Store>
+  // Rows too short for a batch need many threads instead, which its registers would prevent.
+  const auto kernel = dims.cols() < 4 * N ? row_kernel<N, N == 1, Reader, Fold, Store>
                                           : row_kernel<N, true, Reader, Fold, Store>;
   enqueue(call, kernel, divide_up(dims.rows() * plan.parts, axis_threads >> plan.lane_bits),
           axis_threads, in, first, plan, fold, left.data<total_type>(), store);
