@@ -60,13 +60,13 @@ void check_row_length(std::ptrdiff_t rows, std::ptrdiff_t cols) {
 TEST_CASE("a statement with reductions along short rows is one kernel", "[sanitize]") {
   for (const std::ptrdiff_t cols : {1, 2, 3, 4, 5, 8, 10, 23, 24})
     check_row_length(3'100 / cols, cols);
-  for (const std::ptrdiff_t cols : {48, 49, 96, 97, 192, 193}) check_row_length(131, cols);
-  for (const std::ptrdiff_t cols : {1, 384, 385, 768, 769, 1'536, 1'537, 3'073})
+  for (const std::ptrdiff_t cols : {56, 57, 112, 113, 116, 224, 225}) check_row_length(131, cols);
+  for (const std::ptrdiff_t cols : {1, 448, 449, 896, 897, 1'792, 1'793, 3'585})
     check_row_length(5, cols);
 }
 
 TEST_CASE("long rows fuse up to the limit, and then go through temporaries") {
-  for (const std::ptrdiff_t cols : {3'072, 6'144, 6'145, 12'288, 12'289, 24'576, 24'577})
+  for (const std::ptrdiff_t cols : {3'584, 7'168, 7'169, 14'336, 14'337, 28'672, 28'673})
     check_row_length(2, cols);
   check_row_length(2, longest_row);
   check_row_length(2, longest_row + 1);

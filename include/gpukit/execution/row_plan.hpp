@@ -25,15 +25,15 @@ inline constexpr unsigned max_team_threads = 1024;
 inline constexpr unsigned least_row_threads = 128;
 
 /// A team is as small as leaves each thread this many elements of a row.
-inline constexpr std::size_t most_elements_in_thread = 48;
+inline constexpr std::size_t most_elements_in_thread = 56;
 
 /// Where rows are short, a team takes several of a tile, until each thread has this many elements.
 inline constexpr std::size_t least_elements_in_thread = 24;
 
-/// The start of shared memory, where a team's warps exchange totals of up to
-/// `max_fused_total_bytes`.
+/// The start of shared memory, where a team's warps exchange their totals and then the result, each
+/// of up to `max_fused_total_bytes`.
 inline constexpr std::size_t max_fused_total_bytes = 64;
-inline constexpr std::size_t exchange_bytes = max_team_threads / 32 * max_fused_total_bytes;
+inline constexpr std::size_t exchange_bytes = (max_team_threads / 32 + 1) * max_fused_total_bytes;
 
 /// A region as rows.
 struct row_split {
@@ -95,12 +95,14 @@ inline row_work shared_rows(const statement& work, std::size_t size) {
   return found;
 }
 
-/// How threads share the rows. It fixes the order of each reduction, so it must depend on the shape
-/// and the types alone.
+/// How threads share the rows. It fixes the order of each reduction, so it must not depend on the
+/// device.
 struct row_teams {
   unsigned lane_bits;  ///< A team has 2^this threads.
   unsigned threads;    ///< In a block.
   unsigned tile_rows;
+  bool
+      in_packs;  ///< Whether a thread's columns lie side by side in packs, or a team's width apart.
 
   /// A thread reads packs of `length` elements.
   static row_teams over(const row_work& work, unsigned length) {
@@ -109,7 +111,8 @@ struct row_teams {
     while (1U << bits < max_team_threads && most << bits < work.cols) ++bits;
     const unsigned threads = bits > 5 ? 1U << bits : least_row_threads;
     const std::size_t turns = divide_up(least_elements_in_thread << bits, work.cols);
-    return {bits, threads, static_cast<unsigned>(turns) * (threads >> bits)};
+    return {bits, threads, static_cast<unsigned>(turns) * (threads >> bits),
+            work.cols % length == 0};
   }
 
   [[nodiscard]] GPUKIT_FN unsigned lanes() const { return 1U << lane_bits; }

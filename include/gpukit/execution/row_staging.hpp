@@ -14,7 +14,11 @@
 namespace gpukit::inline GPUKIT_ABI::detail {
 
 /// A smaller team would write parts of sectors, so its results go through shared memory.
-inline constexpr unsigned least_team_to_store = 4;
+inline constexpr unsigned least_team_to_store_packs = 4;
+inline constexpr unsigned least_team_to_store_singly = 32;
+
+/// A block asks the L2 cache for a later block's tile, this far on for each multiprocessor.
+inline constexpr std::size_t bytes_warmed_ahead = std::size_t{32} * 1024;
 
 /// Copies one array's part of a tile to or from shared memory, in words.
 struct row_transfer {
@@ -22,11 +26,11 @@ struct row_transfer {
   std::ptrdiff_t row_stride;
   int word_stride;
   unsigned word_bytes;
-  unsigned words;         ///< In a row.
-  unsigned across, down;  ///< The threads along a row, and the rows that they take at once.
-  unsigned
-      across_reciprocal;   ///< 2^20 / across, rounded up, which divides any thread number exactly.
+  unsigned words;          ///< In a row.
+  unsigned across, down;   ///< The threads along a row, and the rows that they take at once.
+  unsigned reciprocal;     ///< 2^20 / across, rounded up, which divides any thread number exactly.
   unsigned offset, pitch;  ///< In shared memory, in bytes.
+  bool is_flat;            ///< Whether a tile is one run of bytes, in both places.
 };
 
 /// Where the kernel finds an operand.
@@ -51,13 +55,14 @@ class row_staging {
   plain_vector<row_role> roles;  ///< One for each operand.
   transfer_list transfers{};
   std::size_t shared_bytes = exchange_bytes;
+  row_teams teams;  ///< Those that were given, but in packs only if every operand allows that.
 
   /// `regions` are where the operands have been placed. Of the inputs, those that are read most
   /// often get the first of the `room` bytes. An array that is named several times is fetched once.
   [[gnu::noinline]] row_staging(const plain_vector<operand>& operands, const region* regions,
-                                const row_work& work, const row_teams& teams, unsigned length,
+                                const row_work& work, const row_teams& given, unsigned length,
                                 std::size_t room)
-      : cols_(work.cols), teams_(teams), length_(length), room_(room) {
+      : teams(given), cols_(work.cols), length_(length), room_(room) {
     for (std::size_t i = 0; i < operands.size(); ++i) {
       roles.push_back({});
       if (operands[i].kind == operand_kind::row_fold) roles[i].twin = earlier_copy(operands, i);
@@ -67,6 +72,18 @@ class row_staging {
     stage_inputs(operands, regions);
     transfers.fetches = transfers.count;
     stage_outputs(operands, regions);
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (operands[i].is_read_by_rows && work.cols_of(operands[i]) != 1 && !roles[i].has_packs)
+        teams.in_packs = false;
+    }
+  }
+
+  /// The rows from a block's tile to the one that it asks the cache for.
+  [[nodiscard]] unsigned rows_ahead(int multiprocessors) const {
+    std::size_t row_bytes = 1;
+    for (unsigned i = 0; i < transfers.fetches; ++i) row_bytes += transfers.all[i].pitch;
+    return static_cast<unsigned>(bytes_warmed_ahead * static_cast<std::size_t>(multiprocessors) /
+                                 row_bytes);
   }
 
  private:
@@ -99,11 +116,17 @@ class row_staging {
     unsigned input = 0;
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (!operands[i].is_read_by_rows || !operands[i].is_written()) continue;
-      if (roles[i].has_packs && teams_.lanes() >= least_team_to_store) continue;
+      if (is_stored_directly(roles[i], regions[i])) continue;
       const std::size_t pitch = padded_cols() * regions[i].element_bytes;
       while (input < transfers.fetches && transfers.all[input].pitch != pitch) ++input;
       stage(roles[i], input < transfers.fetches ? transfers.all[input++].offset : 0);
     }
+  }
+
+  [[nodiscard]] bool is_stored_directly(const row_role& role, const region& r) const {
+    if (teams.in_packs) return role.has_packs && teams.lanes() >= least_team_to_store_packs;
+    return role.split.step == static_cast<std::ptrdiff_t>(r.element_bytes) &&
+           teams.lanes() >= least_team_to_store_singly;
   }
 
   static int earlier_copy(const plain_vector<operand>& operands, std::size_t own) {
@@ -135,8 +158,8 @@ class row_staging {
   /// The elements from one row to the next. An odd number of teams' worth of packs spreads
   /// neighbouring teams over the banks.
   [[nodiscard]] std::size_t padded_cols() const {
-    if (cols_ < length_) return cols_;
-    const std::size_t lanes = teams_.lanes();
+    if (!teams.in_packs) return cols_;
+    const std::size_t lanes = teams.lanes();
     const std::size_t packs = divide_up(cols_, length_);
     return (lanes < 8 ? (divide_up(packs, lanes) | 1) * lanes : packs) * length_;
   }
@@ -146,7 +169,7 @@ class row_staging {
   void stage(row_role& role, std::size_t offset) {
     const region& starts = role.split.starts;
     const std::size_t pitch = padded_cols() * starts.element_bytes;
-    const std::size_t bytes = offset != 0 ? 0 : round_up(pitch * teams_.tile_rows, 16);
+    const std::size_t bytes = offset != 0 ? 0 : round_up(pitch * teams.tile_rows, 16);
     const bool has_gaps = role.split.step != static_cast<std::ptrdiff_t>(starts.element_bytes);
     const std::size_t run = starts.element_bytes * (has_gaps ? 1 : cols_);
     const std::size_t word =
@@ -161,7 +184,7 @@ class row_staging {
     role.has_packs = true;
     shared_bytes += bytes;
     const auto words = static_cast<unsigned>(cols_ * starts.element_bytes / word);
-    const unsigned across = words <= teams_.threads / 2 ? words : larger(teams_.lanes(), 32U);
+    const unsigned across = words <= teams.threads ? words : larger(teams.lanes(), 32U);
     transfers.all[transfers.count++] = {
         starts.data,
         starts.strides[0],
@@ -169,14 +192,14 @@ class row_staging {
         static_cast<unsigned>(word),
         words,
         across,
-        teams_.threads / across,
+        teams.threads / across,
         static_cast<unsigned>(divide_up(1U << 20, across)),
         role.offset,
-        role.pitch};
+        role.pitch,
+        !has_gaps && pitch == run && starts.strides[0] == static_cast<std::ptrdiff_t>(run)};
   }
 
   std::size_t cols_;
-  row_teams teams_;
   unsigned length_;
   std::size_t room_;
 };

@@ -14,6 +14,7 @@
 #include <gpukit/execution/row_staging.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 
 namespace gpukit::inline GPUKIT_ABI::detail {
@@ -22,6 +23,7 @@ struct row_launch {
   std::size_t first_row, end_row;
   std::size_t block_rows;
   unsigned cols, result_cols;
+  unsigned rows_ahead;  ///< To the tile that a block asks the cache for, or 0.
   row_teams teams;
   row_staging::transfer_list transfers;
 };
@@ -50,7 +52,13 @@ __device__ GPUKIT_INLINE void move_words(char* global, std::ptrdiff_t global_ste
 /// Every thread of the block calls it, for the `rows` rows from `top` on.
 template <bool Fetches>
 __device__ GPUKIT_INLINE void move_tile(const row_transfer& t, std::size_t top, unsigned rows) {
-  const unsigned first_row = threadIdx.x * t.across_reciprocal >> 20;
+  char* const tile = t.first_row + static_cast<std::ptrdiff_t>(top) * t.row_stride;
+  const unsigned bytes = rows * t.pitch;
+  if (t.is_flat && (reinterpret_cast<std::uintptr_t>(tile) | bytes) % 16 == 0) {
+    return move_words<16, Fetches>(tile + threadIdx.x * 16, blockDim.x * 16,
+                                   t.offset + threadIdx.x * 16, blockDim.x * 16, t.offset + bytes);
+  }
+  const unsigned first_row = threadIdx.x * t.reciprocal >> 20;
   const unsigned col = threadIdx.x - first_row * t.across;
   if (first_row >= t.down || col >= t.words) return;
   // A thread with one word of each row runs down the tile, and any other along its rows in turn.
@@ -59,11 +67,10 @@ __device__ GPUKIT_INLINE void move_tile(const row_transfer& t, std::size_t top, 
       runs_down ? t.row_stride * t.down : std::ptrdiff_t{t.word_stride} * t.across;
   const unsigned step = runs_down ? t.pitch * t.down : t.word_bytes * t.across;
   GPUKIT_NO_UNROLL for (unsigned row = first_row; row < rows; row += runs_down ? rows : t.down) {
-    char* const global = t.first_row + static_cast<std::ptrdiff_t>(top + row) * t.row_stride +
-                         std::ptrdiff_t{t.word_stride} * col;
+    char* const global = tile + row * t.row_stride + std::ptrdiff_t{t.word_stride} * col;
     const unsigned start = t.offset + row * t.pitch;
     const unsigned shared = start + col * t.word_bytes;
-    const unsigned end = runs_down ? t.offset + rows * t.pitch : start + t.words * t.word_bytes;
+    const unsigned end = runs_down ? t.offset + bytes : start + t.words * t.word_bytes;
     switch (t.word_bytes) {
       case 16:
         move_words<16, Fetches>(global, global_step, shared, step, end);
@@ -83,6 +90,15 @@ __device__ GPUKIT_INLINE void move_tile(const row_transfer& t, std::size_t top, 
   }
 }
 
+/// With few blocks to a multiprocessor, this keeps memory busy while they compute.
+__device__ GPUKIT_INLINE void warm_tile(const row_transfer& t, std::size_t top, unsigned rows) {
+  if (t.row_stride <= 0 || t.row_stride > t.pitch) return;
+  const char* const tile = t.first_row + static_cast<std::ptrdiff_t>(top) * t.row_stride;
+  const unsigned bytes = rows * static_cast<unsigned>(t.row_stride);
+  GPUKIT_NO_UNROLL for (unsigned at = threadIdx.x * 128; at < bytes; at += blockDim.x * 128)
+    backend::warm_cache(tile + at);
+}
+
 template <unsigned N, class Reader, class Consumer>
 __global__ void __launch_bounds__(max_team_threads)
     fused_rows_kernel(const Reader in, const row_launch plan, const Consumer consumer) {
@@ -96,6 +112,10 @@ __global__ void __launch_bounds__(max_team_threads)
     if (top != first) __syncthreads();
     GPUKIT_NO_UNROLL for (unsigned i = 0; i < transfers.fetches; ++i)
       move_tile<true>(transfers.all[i], top, rows);
+    if (plan.rows_ahead != 0 && top + plan.rows_ahead + rows < plan.end_row) {
+      GPUKIT_NO_UNROLL for (unsigned i = 0; i < transfers.fetches; ++i)
+        warm_tile(transfers.all[i], top + plan.rows_ahead, rows);
+    }
     backend::finish_fetches();
     __syncthreads();
     GPUKIT_NO_UNROLL for (unsigned done = 0; done < rows; done += plan.teams.count()) {

@@ -18,6 +18,7 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 
 template <class Fold>
 inline constexpr bool folds_rows = sizeof(typename Fold::total_type) <= max_fused_total_bytes &&
+                                   sizeof(typename Fold::result_type) <= max_fused_total_bytes &&
                                    alignof(typename Fold::total_type) <= 16;
 
 template <class Input, class Fold, int Rank, bool Keep>

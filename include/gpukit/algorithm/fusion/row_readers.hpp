@@ -21,33 +21,28 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// One row of an array, in shared memory or not.
+/// One row of an array, in shared memory or not. The plan says whether it has packs.
 template <class T>
 struct stored_row {
   using value_type = T;
   static constexpr std::size_t widest = sizeof(T);
   T* first;
   int step;
-  bool has_packs;
 
   __device__ GPUKIT_INLINE T& operator[](std::size_t col) const {
     return *bytes_past(first, std::ptrdiff_t{static_cast<int>(col)} * step);
   }
   template <unsigned N>
   __device__ GPUKIT_INLINE pack<T, N> load(std::size_t col) const {
-    if (has_packs) return pack<T, N>::load(first + col);
-    pack<T, N> values;
-    const T* place = __builtin_addressof((*this)[col]);
-    GPUKIT_UNROLL for (unsigned k = 0; k < N; ++k, place = bytes_past(place, step))
-      values[k] = *place;
-    return values;
+    return pack<T, N>::load(first + col);
   }
   template <unsigned N>
   __device__ GPUKIT_INLINE void store(unsigned col, const pack<T, N>& values) const {
-    if (N > 1 && has_packs) return values.store(first + col);
-    T* place = __builtin_addressof((*this)[col]);
-    GPUKIT_UNROLL for (unsigned k = 0; k < N; ++k, place = bytes_past(place, step))
-      *place = values[k];
+    if constexpr (N == 1) {
+      (*this)[col] = values[0];
+    } else {
+      values.store(first + col);
+    }
   }
 };
 
@@ -60,23 +55,18 @@ struct stored_rows {
   index_map<Axes> starts;
   unsigned offset, pitch;
   int step;
-  bool has_packs;
 
   static stored_rows of(const row_role& role) {
-    return {role.split.starts.data_as<T>(),
-            index_map<Axes>::of(role.split.starts),
-            role.offset,
-            role.pitch,
-            role.offset != 0 ? int{sizeof(T)} : static_cast<int>(role.split.step),
-            role.has_packs};
+    return {role.split.starts.data_as<T>(), index_map<Axes>::of(role.split.starts), role.offset,
+            role.pitch, role.offset != 0 ? int{sizeof(T)} : static_cast<int>(role.split.step)};
   }
 
   template <class Team>
   __device__ GPUKIT_INLINE stored_row<T> row_of(const Team& team) const {
-    if (offset == 0) return {bytes_past(data, starts.locate(team.row).offset), step, has_packs};
+    if (offset == 0) return {bytes_past(data, starts.locate(team.row).offset), step};
     return {
         reinterpret_cast<T*>(backend::dynamic_shared_base() + (offset + team.row_in_tile * pitch)),
-        step, true};
+        step};
   }
 };
 

@@ -6,6 +6,7 @@
 #include <gpukit/algorithm/reduce/row_kernel.hpp>
 #include <gpukit/backend/language.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/elementwise/tuning.hpp>
 #include <gpukit/execution/row_plan.hpp>
 #include <gpukit/kernel/collective.hpp>
 #include <gpukit/kernel/pack.hpp>
@@ -27,20 +28,30 @@ struct row_team {
   bool has_row = false;  ///< A team without one still takes part in shuffles and barriers.
   std::uint64_t results[Folds] = {};
 
-  /// Calls `use(values, col, is_first)` for this thread's packs of a row of `count` elements, and
-  /// then for its share of the rest, one at a time. Every pass gives a thread the same columns.
+  /// Calls `use(values, col, is_first)` for this thread's share of a row of `count` elements, in
+  /// packs of `N` or of 1. Every pass gives a thread the same columns.
   template <class Reader, class Use>
   __device__ GPUKIT_INLINE void for_own(const Reader& in, unsigned count, const Use& use) const {
     const unsigned end = has_row ? count : 0;
-    const unsigned first = lane * N;
-    GPUKIT_NO_UNROLL for (unsigned col = first; col + N <= end; col += teams.lanes() * N) {
-      use(read_pack<N>(in, col), col, col == first);
-    }
+    const unsigned lanes = teams.lanes();
     if constexpr (N > 1) {
-      GPUKIT_NO_UNROLL for (unsigned col = end / N * N + lane; col < end; col += teams.lanes()) {
-        use(read_pack<1>(in, col), col, col == 0);
+      if (teams.in_packs && count != 1) {
+        GPUKIT_NO_UNROLL for (unsigned col = lane * N; col < end; col += lanes * N)
+          use(read_pack<N>(in, col), col, col == lane * N);
+        return;
       }
     }
+    unsigned col = lane;
+    GPUKIT_NO_UNROLL for (; col + (unpacked_batch - 1) * lanes < end;
+                          col += unpacked_batch * lanes) {
+      pack<pack<typename Reader::value_type, 1>, unpacked_batch> values;
+      GPUKIT_UNROLL for (unsigned k = 0; k < unpacked_batch; ++k)
+        values[k] = read_pack<1>(in, col + k * lanes);
+      GPUKIT_UNROLL for (unsigned k = 0; k < unpacked_batch; ++k)
+        use(values[k], col + k * lanes, k == 0 && col == lane);
+    }
+    GPUKIT_NO_UNROLL for (; col < end; col += lanes)
+      use(read_pack<1>(in, col), col, col == lane);
   }
 
   /// The total of this thread's elements of a row, whose indices start at `first_index`.
@@ -65,24 +76,31 @@ struct row_team {
   __device__ GPUKIT_INLINE typename Fold::result_type fold_row(const Reader& in,
                                                                const Fold& fold) const {
     using total_type = typename Fold::total_type;
+    using result_type = typename Fold::result_type;
     pack<total_type, 1> total;
     total[0] = own_total(in, cols, fold, 0);
-    unsigned lanes = smaller(teams.lanes(), warp_lanes);
-    merge_lanes(total, lanes, has_row, fold);
-    if (teams.lanes() > warp_lanes) {
-      auto* const exchange = reinterpret_cast<total_type*>(backend::dynamic_shared_base());
-      lanes = teams.lanes() / warp_lanes;
+    const unsigned lanes = teams.lanes();
+    unsigned char* const exchange = backend::dynamic_shared_base();
+    merge_lanes(total, smaller(lanes, warp_lanes), has_row, fold);
+    if (lanes > warp_lanes) {
+      auto* const totals = reinterpret_cast<total_type*>(exchange + max_fused_total_bytes);
+      const unsigned warps = lanes / warp_lanes;
+      if (lane % warp_lanes == 0) totals[lane / warp_lanes] = total[0];
       __syncthreads();
-      if (lane % warp_lanes == 0) exchange[lane / warp_lanes] = total[0];
-      __syncthreads();
-      total[0] = exchange[lane & (lanes - 1)];
-      merge_lanes(total, lanes, has_row, fold);
+      if (lane < warp_lanes) {
+        total[0] = totals[lane & (warps - 1)];
+        merge_lanes(total, warps, has_row, fold);
+      }
     }
-    const bool leads = has_row && (lane & (lanes - 1)) == 0;
     const auto result =
-        leads ? fold.finish(total[0], cols) : zero_bits<typename Fold::result_type>();
+        has_row && lane == 0 ? fold.finish(total[0], cols) : zero_bits<result_type>();
     if (lanes == 1) return result;
-    const auto leader = static_cast<int>(threadIdx.x % warp_lanes & ~(lanes - 1));
+    if (lanes > warp_lanes) {
+      if (lane == 0) *reinterpret_cast<result_type*>(exchange) = result;
+      __syncthreads();
+      return *reinterpret_cast<const result_type*>(exchange);
+    }
+    const auto leader = static_cast<int>(threadIdx.x % warp_lanes - lane);
     return shuffled(result, [leader](unsigned word) { return __shfl_sync(~0U, word, leader); });
   }
 };

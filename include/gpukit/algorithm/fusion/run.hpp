@@ -62,20 +62,23 @@ class fused_statement : immovable {
                     std::size_t block_rows, std::size_t consumer_bytes,
                     const ConsumerFor& consumer_for) {
     const int device = call.on().device;
+    const device_info& card = backend::info_of(device, call.caller());
     const row_staging staging(call.operands(), call.regions(), shared, teams, length,
-                              backend::info_of(device, call.caller()).max_shared_bytes);
+                              card.max_shared_bytes);
     binding_ = {call.regions(), staging.roles.data()};
     const auto consumer = consumer_for(staging.roles.data() + tree_.operand_count);
     const auto kernel = fused_rows_kernel<length, reader, plain<decltype(consumer)>>;
     const std::size_t bytes = larger(staging.shared_bytes, consumer_bytes);
     backend::prepare_kernel(reinterpret_cast<const void*>(kernel), device, bytes, call.caller());
-    const row_launch plan{first / shared.cols,
-                          end / shared.cols,
-                          block_rows,
-                          static_cast<unsigned>(shared.cols),
-                          static_cast<unsigned>(shared.result_cols),
-                          teams,
-                          staging.transfers};
+    const row_launch plan{
+        first / shared.cols,
+        end / shared.cols,
+        block_rows,
+        static_cast<unsigned>(shared.cols),
+        static_cast<unsigned>(shared.result_cols),
+        block_rows == teams.tile_rows ? staging.rows_ahead(card.multiprocessors) : 0,
+        staging.teams,
+        staging.transfers};
     enqueue(call, kernel, divide_up(plan.end_row - plan.first_row, block_rows),
             {teams.threads, bytes}, tree_.template bind<own_layouts>(call.regions()), plan,
             consumer);

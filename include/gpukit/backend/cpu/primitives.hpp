@@ -115,6 +115,8 @@ GPUKIT_INLINE void start_fetch(void* to, const void* from) {
 
 GPUKIT_INLINE void finish_fetches() {}
 
+GPUKIT_INLINE void warm_cache(const void* /*address*/) {}
+
 /// Only a GPU has an instruction for this, so it is never called.
 inline constexpr bool has_nan_extremes = false;
 template <bool Greater>

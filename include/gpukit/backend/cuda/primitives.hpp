@@ -94,6 +94,11 @@ __device__ GPUKIT_INLINE void finish_fetches() {
 #endif
 }
 
+/// Asks for the 128 bytes around `address` to be brought to the L2 cache, and does not wait.
+__device__ GPUKIT_INLINE void warm_cache(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
+}
+
 /// A GPU cannot tell if a thread is missing from a collective.
 __device__ GPUKIT_INLINE void require_whole_block(const char* /*user*/) {}
 __device__ GPUKIT_INLINE void require_whole_warp(const char* /*user*/) {}
