@@ -30,35 +30,60 @@ struct weighted_reader {
 
   __device__ GPUKIT_INLINE Result operator[](std::size_t i) const { return load<1>(i)[0]; }
 
-  /// Along a row, the `N` elements that a weight meets slide through registers.
   template <unsigned N>
   [[nodiscard]] __device__ GPUKIT_INLINE pack<Result, N> load(std::size_t i) const {
     std::ptrdiff_t first[3];
     indices.split(i, first);
-    GPUKIT_UNROLL for (int axis = 0; axis < 3; ++axis)
+    bool is_inside = true;
+    GPUKIT_UNROLL for (int axis = 0; axis < 3; ++axis) {
       first[axis] -= (sizes[axis] - (Flips ? 1 : 0)) / 2;
-    auto totals = zero_bits<pack<total_type, N>>();
-    std::ptrdiff_t weight = Flips ? sizes[0] * sizes[1] * sizes[2] - 1 : 0;
-    GPUKIT_NO_UNROLL for (std::ptrdiff_t z = 0; z < sizes[0]; ++z) {
-      const std::ptrdiff_t layer = place(0, first[0] + z);
-      GPUKIT_NO_UNROLL for (std::ptrdiff_t y = 0; y < sizes[1]; ++y) {
-        const std::ptrdiff_t row = place(1, first[1] + y);
-        const std::ptrdiff_t start = (layer | row) < 0 ? -1 : (layer * extent(1) + row) * extent(2);
-        auto values = zero_bits<pack<element, N>>();
-        GPUKIT_UNROLL for (unsigned k = 1; k < N; ++k)
-          values[k] = at(start, first[2] + k - 1);
-        GPUKIT_NO_UNROLL for (std::ptrdiff_t x = 0; x < sizes[2]; ++x, weight += Flips ? -1 : 1) {
-          GPUKIT_UNROLL for (unsigned k = 1; k < N; ++k)
-            values[k - 1] = values[k];
-          values[N - 1] = at(start, first[2] + x + (N - 1));
-          add(totals, values, convert<total_type>(weights[static_cast<std::size_t>(weight)]));
-        }
-      }
+      is_inside &=
+          first[axis] >= 0 && first[axis] + sizes[axis] + (axis == 2 ? N - 1 : 0) <= extent(axis);
     }
+    const auto totals = is_inside ? sum_windows<N, true>(first) : sum_windows<N, false>(first);
     pack<Result, N> results;
     GPUKIT_UNROLL for (unsigned k = 0; k < N; ++k)
       results[k] = convert<Result>(totals[k]);
     return results;
+  }
+
+  /// The totals of `N` neighbouring windows from the corner `first`. Along a row, the elements that
+  /// a weight meets slide through registers. Windows `Inside` the array need no boundary.
+  template <unsigned N, bool Inside>
+  [[nodiscard]] __device__ GPUKIT_INLINE pack<total_type, N> sum_windows(
+      const std::ptrdiff_t (&first)[3]) const {
+    auto totals = zero_bits<pack<total_type, N>>();
+    std::ptrdiff_t weight = Flips ? sizes[0] * sizes[1] * sizes[2] - 1 : 0;
+    GPUKIT_NO_UNROLL for (std::ptrdiff_t z = 0; z < sizes[0]; ++z) {
+      const std::ptrdiff_t layer = Inside ? first[0] + z : place(0, first[0] + z);
+      GPUKIT_NO_UNROLL for (std::ptrdiff_t y = 0; y < sizes[1]; ++y) {
+        const std::ptrdiff_t row = Inside ? first[1] + y : place(1, first[1] + y);
+        const std::ptrdiff_t start =
+            !Inside && (layer | row) < 0 ? -1 : (layer * extent(1) + row) * extent(2);
+        const auto element_at = [&](std::ptrdiff_t x) {
+          return Inside ? input[static_cast<std::size_t>(start + first[2] + x)]
+                        : at(start, first[2] + x);
+        };
+        auto values = zero_bits<pack<element, N>>();
+        GPUKIT_UNROLL for (unsigned k = 1; k < N; ++k)
+          values[k] = element_at(k - 1);
+        const auto take_weight = [&](std::ptrdiff_t x) {
+          GPUKIT_UNROLL for (unsigned k = 1; k < N; ++k)
+            values[k - 1] = values[k];
+          values[N - 1] = element_at(x + (N - 1));
+          add(totals, values, convert<total_type>(weights[static_cast<std::size_t>(weight)]));
+          weight += Flips ? -1 : 1;
+        };
+        std::ptrdiff_t x = 0;
+        GPUKIT_NO_UNROLL for (; Inside && x + unpacked_batch <= sizes[2]; x += unpacked_batch) {
+          GPUKIT_UNROLL for (unsigned k = 0; k < unpacked_batch; ++k)
+            take_weight(x + k);
+        }
+        GPUKIT_NO_UNROLL for (; x < sizes[2]; ++x)
+          take_weight(x);
+      }
+    }
+    return totals;
   }
 
   template <unsigned N>
