@@ -85,7 +85,7 @@ struct layer_plan {
 
   /// A thread takes `length` columns.
   static layer_plan over(const shape& dims, unsigned length, unsigned threads) {
-    const bool by_rows = dims[1] > 1 && dims[2] / length * least_rows_in_block > threads;
+    const bool by_rows = dims[1] > 1 && dims[2] / length > threads;
     const std::size_t line_size = by_rows ? dims[2] : dims.size(1);
     const unsigned across = by_rows ? threads_along_row : threads;
     const std::size_t lines = dims.size(1) / line_size;

@@ -65,10 +65,9 @@ inline constexpr double write_run_cost = 1.4;
 /// gains up to a tenth with 20 or fewer, and loses as much with 29 or more.
 inline constexpr std::size_t most_tiles_across = 24;
 
-/// The kernel that assigns stencils. A block takes whole rows if it can hold `least_rows_in_block`,
-/// and otherwise parts of several, with `threads_along_row` threads each.
+/// The kernel that assigns stencils. A block takes whole rows if it can hold one, and otherwise
+/// parts of several, with `threads_along_row` threads each.
 inline constexpr unsigned layer_threads = 256;
-inline constexpr unsigned least_rows_in_block = 4;
 inline constexpr unsigned threads_along_row = 32;
 
 /// A smaller layer would leave most of a block idle.
@@ -81,7 +80,7 @@ constexpr unsigned layers_in_thread(std::size_t window_cells, unsigned length,
                                     std::size_t element_bytes) {
   const std::size_t pack_bytes = length * element_bytes;
   unsigned most = pack_bytes <= 32 ? 4 : 2;
-  if (pack_bytes <= 8) most = 8;
+  if (pack_bytes <= 8) most = 6;
   if (window_cells <= 32) return most;
   return window_cells <= 128 ? most / 2 : 1;
 }

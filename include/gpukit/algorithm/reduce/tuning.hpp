@@ -39,12 +39,14 @@ constexpr unsigned count_within(std::size_t budget, std::size_t bytes, unsigned 
 
 /// `Widest` is the bytes of the largest element that is read. On an H100, 2^28 floats sum 0.7%
 /// faster with 128 bytes in flight a thread than with 64; more than 32 elements cost registers.
-/// A stencil has many loads in flight for one pack.
-template <std::size_t Widest, class Accumulator, bool HasStencil = false>
+/// A stencil has many loads in flight for one pack. A total of over 32 bytes leaves registers for
+/// half as many threads and packs, with which a summary takes a fifth less time.
+template <std::size_t Widest, class Accumulator, bool HasStencil = false,
+          unsigned Cut = (sizeof(Accumulator) > 32 ? 2 : 1)>
 using reduce_tile_for =
-    reduce_tile<count_within(std::size_t{32} * 1024, sizeof(Accumulator), 32, 512),
+    reduce_tile<count_within(std::size_t{32} * 1024, sizeof(Accumulator), 32, 512 / Cut),
                 count_within(128, pack_length(Widest) * larger<std::size_t>(Widest, 4), 1,
-                             HasStencil ? 1 : 8),
+                             HasStencil ? 1 : 8 / Cut),
                 pack_length(Widest)>;
 
 template <class Accumulator>
