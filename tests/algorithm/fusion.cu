@@ -60,13 +60,14 @@ void check_row_length(std::ptrdiff_t rows, std::ptrdiff_t cols) {
 TEST_CASE("a statement with reductions along short rows is one kernel", "[sanitize]") {
   for (const std::ptrdiff_t cols : {1, 2, 3, 4, 5, 8, 10, 23, 24})
     check_row_length(3'100 / cols, cols);
-  for (const std::ptrdiff_t cols : {56, 57, 112, 113, 116, 224, 225}) check_row_length(131, cols);
-  for (const std::ptrdiff_t cols : {1, 448, 449, 896, 897, 1'792, 1'793, 3'585})
+  for (const std::ptrdiff_t cols : {79, 80, 81, 160, 161, 164, 320, 321})
+    check_row_length(131, cols);
+  for (const std::ptrdiff_t cols : {1, 640, 641, 1'280, 1'281, 2'560, 2'561, 5'121})
     check_row_length(5, cols);
 }
 
 TEST_CASE("long rows fuse up to the limit, and then go through temporaries") {
-  for (const std::ptrdiff_t cols : {3'584, 7'168, 7'169, 14'336, 14'337, 28'672, 28'673})
+  for (const std::ptrdiff_t cols : {5'120, 10'240, 10'241, 20'480, 20'481, 40'960, 40'961})
     check_row_length(2, cols);
   check_row_length(2, longest_row);
   check_row_length(2, longest_row + 1);
@@ -180,6 +181,17 @@ TEST_CASE("softmax is one kernel, and equals its steps, with NaN and infinities"
                  for (float& value : row) sum += value = std::exp(value - top);
                  for (float& value : row) value /= static_cast<float>(sum);
                }));
+  }
+}
+
+TEST_CASE("a fused variance survives a large mean, and an outlier in the first column") {
+  for (const float first : {1e6F, -1e15F}) {
+    floats x = 1e6F + 8 * gk::random::uniform({2, 50'000}, 1);
+    x.set({0, 0}, first);
+    const gk::device_tensor<float, 2> steps = gk::variance(x, last);
+    floats fused = gk::similar(steps);
+    check_fused([&] { fused = 1.0F * gk::variance(x, last); });
+    check_near(fused.to_host(), steps.to_host());
   }
 }
 

@@ -17,23 +17,26 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// A row of this many floats fits an H100's shared memory.
+/// A row of this many floats fits the shared memory of one block of an H100.
 inline constexpr std::size_t max_fused_row_length = 56'000;
 
 /// The most threads in a team, and the fewest in a block whose teams are warps or less.
 inline constexpr unsigned max_team_threads = 1024;
 inline constexpr unsigned least_row_threads = 128;
 
-/// A team is as small as leaves each thread this many elements of a row.
-inline constexpr std::size_t most_elements_in_thread = 56;
+/// A team is as small as leaves each thread this many elements of a row. Each warp has a fixed
+/// cost, so rows of 7,000 to 32,000 floats take a tenth to a fifth longer with 56.
+inline constexpr std::size_t most_elements_in_thread = 80;
 
 /// Where rows are short, a team takes several of a tile, until each thread has this many elements.
 inline constexpr std::size_t least_elements_in_thread = 24;
 
-/// The start of shared memory, where a team's warps exchange their totals and then the result, each
-/// of up to `max_fused_total_bytes`.
+/// The packs that a thread works out before it stores any. With 1, a layer norm of 32,000 columns
+/// takes an eighth longer, waiting for its gain; 4 gain nothing.
+inline constexpr unsigned packs_in_flight = 2;
+
+/// The most in a reduction's total, and in its result.
 inline constexpr std::size_t max_fused_total_bytes = 64;
-inline constexpr std::size_t exchange_bytes = (max_team_threads / 32 + 1) * max_fused_total_bytes;
 
 /// A region as rows.
 struct row_split {
@@ -95,14 +98,12 @@ inline row_work shared_rows(const statement& work, std::size_t size) {
   return found;
 }
 
-/// How threads share the rows. It fixes the order of each reduction, so it must not depend on the
-/// device.
+/// How threads share the rows. It fixes the order of each reduction.
 struct row_teams {
   unsigned lane_bits;  ///< A team has 2^this threads.
   unsigned threads;    ///< In a block.
   unsigned tile_rows;
-  bool
-      in_packs;  ///< Whether a thread's columns lie side by side in packs, or a team's width apart.
+  bool in_packs;  ///< If not, the columns of a thread are a team apart.
 
   /// A thread reads packs of `length` elements.
   static row_teams over(const row_work& work, unsigned length) {
@@ -111,12 +112,18 @@ struct row_teams {
     while (1U << bits < max_team_threads && most << bits < work.cols) ++bits;
     const unsigned threads = bits > 5 ? 1U << bits : least_row_threads;
     const std::size_t turns = divide_up(least_elements_in_thread << bits, work.cols);
+    const bool has_whole_packs = work.cols % length == 0 && work.cols > length;
     return {bits, threads, static_cast<unsigned>(turns) * (threads >> bits),
-            work.cols % length == 0};
+            has_whole_packs || bits != 0};
   }
 
   [[nodiscard]] GPUKIT_FN unsigned lanes() const { return 1U << lane_bits; }
   [[nodiscard]] GPUKIT_FN unsigned count() const { return threads >> lane_bits; }
+
+  /// The start of shared memory, which has a slot for a result and one for each warp's total.
+  [[nodiscard]] std::size_t exchange_bytes() const {
+    return (1 + lanes() / 32) * max_fused_total_bytes;
+  }
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -14,8 +14,7 @@
 namespace gpukit::inline GPUKIT_ABI::detail {
 
 /// A smaller team would write parts of sectors, so its results go through shared memory.
-inline constexpr unsigned least_team_to_store_packs = 4;
-inline constexpr unsigned least_team_to_store_singly = 32;
+inline constexpr unsigned least_team_to_store = 4;
 
 /// A block asks the L2 cache for a later block's tile, this far on for each multiprocessor.
 inline constexpr std::size_t bytes_warmed_ahead = std::size_t{32} * 1024;
@@ -30,14 +29,15 @@ struct row_transfer {
   unsigned across, down;   ///< The threads along a row, and the rows that they take at once.
   unsigned reciprocal;     ///< 2^20 / across, rounded up, which divides any thread number exactly.
   unsigned offset, pitch;  ///< In shared memory, in bytes.
-  bool is_flat;            ///< Whether a tile is one run of bytes, in both places.
+  bool runs_down;  ///< Whether the inner loop of a thread goes down the tile, or along a row.
+  bool is_flat;    ///< Whether a tile is one run of bytes, in both places.
 };
 
 /// Where the kernel finds an operand.
 struct row_role {
   row_split split;
-  unsigned offset = 0;  ///< In shared memory, or 0 if it stays where it is.
-  unsigned pitch = 0;
+  unsigned offset = 0;     ///< In shared memory, or 0 if it stays where it is.
+  unsigned pitch = 0;      ///< There, or 0 if all rows are the same.
   bool has_packs = false;  ///< Whether each row starts an aligned pack.
   int twin = -1;           ///< For a row_fold: the number of an earlier one that gives the same.
 };
@@ -54,15 +54,21 @@ class row_staging {
 
   plain_vector<row_role> roles;  ///< One for each operand.
   transfer_list transfers{};
-  std::size_t shared_bytes = exchange_bytes;
+  std::size_t shared_bytes;
   row_teams teams;  ///< Those that were given, but in packs only if every operand allows that.
+  bool suits_lone_threads;
 
   /// `regions` are where the operands have been placed. Of the inputs, those that are read most
   /// often get the first of the `room` bytes. An array that is named several times is fetched once.
   [[gnu::noinline]] row_staging(const plain_vector<operand>& operands, const region* regions,
                                 const row_work& work, const row_teams& given, unsigned length,
                                 std::size_t room)
-      : teams(given), cols_(work.cols), length_(length), room_(room) {
+      : shared_bytes(given.exchange_bytes()),
+        teams(given),
+        suits_lone_threads(given.lanes() == 1 && !given.in_packs),
+        cols_(work.cols),
+        length_(length),
+        room_(room) {
     for (std::size_t i = 0; i < operands.size(); ++i) {
       roles.push_back({});
       if (operands[i].kind == operand_kind::row_fold) roles[i].twin = earlier_copy(operands, i);
@@ -73,8 +79,9 @@ class row_staging {
     transfers.fetches = transfers.count;
     stage_outputs(operands, regions);
     for (std::size_t i = 0; i < operands.size(); ++i) {
-      if (operands[i].is_read_by_rows && work.cols_of(operands[i]) != 1 && !roles[i].has_packs)
-        teams.in_packs = false;
+      if (!operands[i].is_read_by_rows) continue;
+      if (work.cols_of(operands[i]) != 1 && !roles[i].has_packs) teams.in_packs = false;
+      if (roles[i].offset == 0) suits_lone_threads = false;
     }
   }
 
@@ -116,17 +123,14 @@ class row_staging {
     unsigned input = 0;
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (!operands[i].is_read_by_rows || !operands[i].is_written()) continue;
-      if (is_stored_directly(roles[i], regions[i])) continue;
-      const std::size_t pitch = padded_cols() * regions[i].element_bytes;
-      while (input < transfers.fetches && transfers.all[input].pitch != pitch) ++input;
+      if (roles[i].has_packs && teams.lanes() >= least_team_to_store) continue;
+      const auto is_alike = [&](const row_transfer& t) {
+        return t.row_stride != 0 && t.word_stride != 0 && roles[i].split.step != 0 &&
+               t.pitch == padded_cols() * regions[i].element_bytes;
+      };
+      while (input < transfers.fetches && !is_alike(transfers.all[input])) ++input;
       stage(roles[i], input < transfers.fetches ? transfers.all[input++].offset : 0);
     }
-  }
-
-  [[nodiscard]] bool is_stored_directly(const row_role& role, const region& r) const {
-    if (teams.in_packs) return role.has_packs && teams.lanes() >= least_team_to_store_packs;
-    return role.split.step == static_cast<std::ptrdiff_t>(r.element_bytes) &&
-           teams.lanes() >= least_team_to_store_singly;
   }
 
   static int earlier_copy(const plain_vector<operand>& operands, std::size_t own) {
@@ -164,39 +168,47 @@ class row_staging {
     return (lanes < 8 ? (divide_up(packs, lanes) | 1) * lanes : packs) * length_;
   }
 
-  /// Puts a matrix that repeats nothing at `offset`, or if that is 0 in a place of its own, if
-  /// there is room.
+  /// Puts a matrix at `offset`, or if that is 0 in a place of its own, if there is room. One that
+  /// repeats a row or a column goes there only for lone threads, and without its repeats.
   void stage(row_role& role, std::size_t offset) {
     const region& starts = role.split.starts;
-    const std::size_t pitch = padded_cols() * starts.element_bytes;
-    const std::size_t bytes = offset != 0 ? 0 : round_up(pitch * teams.tile_rows, 16);
-    const bool has_gaps = role.split.step != static_cast<std::ptrdiff_t>(starts.element_bytes);
-    const std::size_t run = starts.element_bytes * (has_gaps ? 1 : cols_);
-    const std::size_t word =
-        alignment_of(starts, run | pitch | (has_gaps ? distance_of(role.split.step) : 0));
-    if (role.split.step == 0 || starts.dims.rank != 1 || starts.strides[0] == 0 ||
-        (has_gaps && word != run) || transfers.count == max_transfers ||
+    const std::ptrdiff_t step = role.split.step;
+    const bool is_one_row = starts.strides[0] == 0;
+    if (starts.dims.rank != 1 || ((step == 0 || is_one_row) && !suits_lone_threads)) return;
+    const std::size_t size = starts.element_bytes;
+    const std::size_t row_bytes = step == 0 ? size : cols_ * size;
+    const std::size_t pitch = step == 0 ? size : padded_cols() * size;
+    const std::size_t bytes =
+        offset != 0 ? 0 : round_up(pitch * (is_one_row ? 1 : teams.tile_rows), 16);
+    const bool has_gaps = step != static_cast<std::ptrdiff_t>(size);
+    const std::size_t run = has_gaps ? size : row_bytes;
+    const std::size_t word = alignment_of(starts, run | pitch | (has_gaps ? distance_of(step) : 0));
+    if ((has_gaps && word != run) || transfers.count == max_transfers ||
         shared_bytes + bytes > room_) {
       return;
     }
     role.offset = static_cast<unsigned>(offset != 0 ? offset : shared_bytes);
-    role.pitch = static_cast<unsigned>(pitch);
+    role.pitch = is_one_row ? 0 : static_cast<unsigned>(pitch);
     role.has_packs = true;
     shared_bytes += bytes;
-    const auto words = static_cast<unsigned>(cols_ * starts.element_bytes / word);
-    const unsigned across = words <= teams.threads ? words : larger(teams.lanes(), 32U);
+    const auto words = static_cast<unsigned>(row_bytes / word);
+    const unsigned along_row = larger(teams.lanes(), 32U);
+    const bool runs_down =
+        words <= larger(teams.threads, teams.tile_rows * along_row) && teams.tile_rows > 1;
+    const unsigned across = smaller(words, runs_down ? teams.threads : along_row);
     transfers.all[transfers.count++] = {
         starts.data,
         starts.strides[0],
-        static_cast<int>(has_gaps ? role.split.step : static_cast<std::ptrdiff_t>(word)),
+        static_cast<int>(has_gaps ? step : static_cast<std::ptrdiff_t>(word)),
         static_cast<unsigned>(word),
         words,
         across,
         teams.threads / across,
         static_cast<unsigned>(divide_up(1U << 20, across)),
         role.offset,
-        role.pitch,
-        !has_gaps && pitch == run && starts.strides[0] == static_cast<std::ptrdiff_t>(run)};
+        static_cast<unsigned>(pitch),
+        runs_down,
+        pitch == run && starts.strides[0] == static_cast<std::ptrdiff_t>(run)};
   }
 
   std::size_t cols_;

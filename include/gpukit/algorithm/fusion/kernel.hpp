@@ -53,20 +53,21 @@ __device__ GPUKIT_INLINE void move_words(char* global, std::ptrdiff_t global_ste
 template <bool Fetches>
 __device__ GPUKIT_INLINE void move_tile(const row_transfer& t, std::size_t top, unsigned rows) {
   char* const tile = t.first_row + static_cast<std::ptrdiff_t>(top) * t.row_stride;
+  if (t.row_stride == 0) rows = 1;
   const unsigned bytes = rows * t.pitch;
   if (t.is_flat && (reinterpret_cast<std::uintptr_t>(tile) | bytes) % 16 == 0) {
     return move_words<16, Fetches>(tile + threadIdx.x * 16, blockDim.x * 16,
                                    t.offset + threadIdx.x * 16, blockDim.x * 16, t.offset + bytes);
   }
-  const unsigned first_row = threadIdx.x * t.reciprocal >> 20;
-  const unsigned col = threadIdx.x - first_row * t.across;
-  if (first_row >= t.down || col >= t.words) return;
-  // A thread with one word of each row runs down the tile, and any other along its rows in turn.
-  const bool runs_down = t.across >= t.words;
+  unsigned row = threadIdx.x * t.reciprocal >> 20;
+  unsigned col = threadIdx.x - row * t.across;
+  if (row >= t.down) return;
+  const bool runs_down = t.runs_down;
   const std::ptrdiff_t global_step =
       runs_down ? t.row_stride * t.down : std::ptrdiff_t{t.word_stride} * t.across;
   const unsigned step = runs_down ? t.pitch * t.down : t.word_bytes * t.across;
-  GPUKIT_NO_UNROLL for (unsigned row = first_row; row < rows; row += runs_down ? rows : t.down) {
+  GPUKIT_NO_UNROLL for (; row < rows && col < t.words;
+                        runs_down ? col += t.across : row += t.down) {
     char* const global = tile + row * t.row_stride + std::ptrdiff_t{t.word_stride} * col;
     const unsigned start = t.offset + row * t.pitch;
     const unsigned shared = start + col * t.word_bytes;
@@ -99,11 +100,11 @@ __device__ GPUKIT_INLINE void warm_tile(const row_transfer& t, std::size_t top, 
     backend::warm_cache(tile + at);
 }
 
-template <unsigned N, class Reader, class Consumer>
+template <class Team, class Reader, class Consumer>
 __global__ void __launch_bounds__(max_team_threads)
     fused_rows_kernel(const Reader in, const row_launch plan, const Consumer consumer) {
   const row_staging::transfer_list& transfers = plan.transfers;
-  row_team<N, row_form<Reader>::folds> team{plan.teams, plan.cols};
+  Team team{{plan.teams, plan.cols}};
   typename Consumer::state state{};
   const std::size_t first = plan.first_row + blockIdx.x * plan.block_rows;
   const std::size_t end = smaller(first + plan.block_rows, plan.end_row);
@@ -120,6 +121,7 @@ __global__ void __launch_bounds__(max_team_threads)
     __syncthreads();
     GPUKIT_NO_UNROLL for (unsigned done = 0; done < rows; done += plan.teams.count()) {
       team.has_row = done + team.number < rows;
+      if (Team::is_alone && !team.has_row) break;
       team.row_in_tile = team.has_row ? done + team.number : 0;
       team.row = top + team.row_in_tile;
       consumer.take(state, row_form<Reader>::template in_row<0>(in, plan.result_cols, team),
@@ -151,9 +153,10 @@ struct row_writer<tuple<T...>, Axes, std::index_sequence<I...>> : slot<I, stored
   __device__ GPUKIT_INLINE void take(state& /*none*/, const Row& in, unsigned cols,
                                      const Team& team) const {
     const tuple<stored_row<T>...> out{held_in<I>(*this).row_of(team)...};
-    team.for_own(in, cols, [&](const auto& values, unsigned col, bool /*is_first*/) {
-      (get<I>(out).store(col, parts_of<I>(values)), ...);
-    });
+    team.template for_own<packs_in_flight>(
+        in, cols, [&](const auto& values, unsigned col, bool /*is_first*/) {
+          (get<I>(out).store(col, parts_of<I>(values)), ...);
+        });
   }
 
   template <class Team>
@@ -178,7 +181,7 @@ struct row_folder {
   __device__ GPUKIT_INLINE void take(state& own, const Row& in, unsigned cols,
                                      const Team& team) const {
     if (!team.has_row || team.lane >= cols) return;
-    const total_type part = team.own_total(in, cols, fold, team.row * cols);
+    const total_type part = own_total(team, in, cols, fold, team.row * cols);
     own.total[0] = own.has_total ? fold.merge(own.total[0], part) : part;
     own.has_total = true;
   }

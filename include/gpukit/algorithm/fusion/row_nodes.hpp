@@ -61,11 +61,17 @@ struct stored_rows_node : Node {
                    .array = identity});
 }
 
+/// A fold that can be cheaper over few elements has an overload.
+template <class Fold>
+Fold for_one_row(const Fold& fold) {
+  return fold;
+}
+
 /// A reduction_node, whose input has become `Input`.
 template <class Reduction, class Input>
 struct row_fold_node {
   using value_type = typename Reduction::value_type;
-  using fold_type = decltype(Reduction::fold);
+  using fold_type = decltype(for_one_row(std::declval<const Reduction&>().fold));
   static constexpr int rank = Reduction::rank;
   static constexpr bool is_tensor = true;
   static constexpr bool is_transparent = true;
@@ -85,7 +91,7 @@ struct row_fold_node {
   }
   template <int Mode>
   row_fold_reader<reader_of<Input>, fold_type> bind(const region* regions) const {
-    return {input.template bind<own_layouts>(regions + 1), reduction->fold,
+    return {input.template bind<own_layouts>(regions + 1), for_one_row(reduction->fold),
             binding->role_of(regions).twin};
   }
 };

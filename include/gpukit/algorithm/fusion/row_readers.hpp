@@ -28,9 +28,11 @@ struct stored_row {
   static constexpr std::size_t widest = sizeof(T);
   T* first;
   int step;
+  bool is_shared = false;  ///< Set only where the compiler can see it, and use 32-bit addresses.
 
   __device__ GPUKIT_INLINE T& operator[](std::size_t col) const {
-    return *bytes_past(first, std::ptrdiff_t{static_cast<int>(col)} * step);
+    if (is_shared) return *bytes_past(first, static_cast<int>(col) * step);
+    return *backend::stepped(first, static_cast<int>(col), step);
   }
   template <unsigned N>
   __device__ GPUKIT_INLINE pack<T, N> load(std::size_t col) const {
@@ -58,15 +60,17 @@ struct stored_rows {
 
   static stored_rows of(const row_role& role) {
     return {role.split.starts.data_as<T>(), index_map<Axes>::of(role.split.starts), role.offset,
-            role.pitch, role.offset != 0 ? int{sizeof(T)} : static_cast<int>(role.split.step)};
+            role.pitch,
+            role.offset != 0 && role.split.step != 0 ? int{sizeof(T)}
+                                                     : static_cast<int>(role.split.step)};
   }
 
   template <class Team>
   __device__ GPUKIT_INLINE stored_row<T> row_of(const Team& team) const {
-    if (offset == 0) return {bytes_past(data, starts.locate(team.row).offset), step};
-    return {
-        reinterpret_cast<T*>(backend::dynamic_shared_base() + (offset + team.row_in_tile * pitch)),
-        step};
+    if (!Team::is_alone && offset == 0)
+      return {bytes_past(data, starts.locate(team.row).offset), step};
+    unsigned char* const row = backend::dynamic_shared_base() + (offset + team.row_in_tile * pitch);
+    return {reinterpret_cast<T*>(row), step, Team::is_alone};
   }
 };
 
@@ -157,8 +161,8 @@ struct row_form<row_fold_reader<Input, Fold>> {
         return {{result.value}};
       }
     }
-    const result_type own = team.fold_row(
-        row_form<Input>::template in_row<First + 1>(in.input, team.cols, team), in.fold);
+    const auto row = row_form<Input>::template in_row<First + 1>(in.input, team.cols, team);
+    const result_type own = team.finish(own_total(team, row, team.cols, in.fold, 0), in.fold);
     if constexpr (is_kept)
       __builtin_memcpy(&team.results[First], static_cast<const void*>(&own), sizeof own);
     return {{own}};

@@ -66,8 +66,12 @@ class fused_statement : immovable {
     const row_staging staging(call.operands(), call.regions(), shared, teams, length,
                               card.max_shared_bytes);
     binding_ = {call.regions(), staging.roles.data()};
-    const auto consumer = consumer_for(staging.roles.data() + tree_.operand_count);
-    const auto kernel = fused_rows_kernel<length, reader, plain<decltype(consumer)>>;
+    auto consumer = consumer_for(staging.roles.data() + tree_.operand_count);
+    constexpr std::size_t folds = row_form<reader>::folds;
+    const auto kernel =
+        staging.suits_lone_threads
+            ? fused_rows_kernel<lone_thread<folds>, reader, decltype(consumer)>
+            : fused_rows_kernel<row_team<length, folds>, reader, decltype(consumer)>;
     const std::size_t bytes = larger(staging.shared_bytes, consumer_bytes);
     backend::prepare_kernel(reinterpret_cast<const void*>(kernel), device, bytes, call.caller());
     const row_launch plan{

@@ -154,6 +154,27 @@ struct unscaled_variance_fold {
   }
 };
 
+/// Over a row's worth of elements, an outlier as the origin costs a `double` fewer digits than a
+/// `float` result lacks. So this merges with no division, which would be most of a team's wait.
+template <class T>
+struct row_variance_fold : unscaled_variance_fold<T> {
+  using total_type = typename unscaled_variance_fold<T>::total_type;
+
+  __device__ GPUKIT_INLINE total_type merge(const total_type& a, const total_type& b) const {
+    const double apart = b.origin - a.origin;
+    const double moved = b.sum + b.count * apart;
+    return {a.count + b.count, a.origin, a.sum + moved,
+            a.squares + b.squares + apart * (b.sum + moved)};
+  }
+};
+
+/// The fold for a row of a fused statement, in place of `fold`.
+template <class T>
+  requires std::is_same_v<statistic_of<T>, float>
+row_variance_fold<T> for_one_row(const unscaled_variance_fold<T>& fold) {
+  return {fold};
+}
+
 /// The squares of `double`s can overflow though their variance does not. So once a total has met a
 /// huge element, it counts in a huge unit. What then underflows is far below its rounding error.
 template <class T>

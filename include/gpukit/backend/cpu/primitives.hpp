@@ -5,11 +5,13 @@
 #include <gpukit/backend/cpu/block_runner.hpp>
 #include <gpukit/backend/cpu/collectives.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/element.hpp>
 #include <gpukit/core/error.hpp>
 
 #include <sched.h>
 
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -116,6 +118,12 @@ GPUKIT_INLINE void start_fetch(void* to, const void* from) {
 GPUKIT_INLINE void finish_fetches() {}
 
 GPUKIT_INLINE void warm_cache(const void* /*address*/) {}
+
+/// `first`, moved by `count * step` bytes.
+template <class T>
+GPUKIT_INLINE T* stepped(T* first, int count, int step) {
+  return bytes_past(first, std::ptrdiff_t{count} * step);
+}
 
 /// Only a GPU has an instruction for this, so it is never called.
 inline constexpr bool has_nan_extremes = false;

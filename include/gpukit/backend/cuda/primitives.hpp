@@ -108,6 +108,13 @@ __device__ GPUKIT_INLINE unsigned char* dynamic_shared_base() {
   return gpukit_dynamic_shared;
 }
 
+/// `first`, moved by `count * step` bytes, in one instruction. In a loop the compiler takes six.
+template <class T>
+__device__ GPUKIT_INLINE T* stepped(T* first, int count, int step) {
+  asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(first) : "r"(count), "r"(step));
+  return first;
+}
+
 /// The aligned word that holds an atomic cell of one or two bytes, and the cell's place in it.
 struct enclosing_word {
   unsigned* word;
