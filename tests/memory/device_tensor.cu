@@ -21,6 +21,8 @@ __global__ void add_indices(gk::tensor_view<const int, 3> in, gk::tensor_view<in
 __global__ void negate_corner(gk::matrix_view<int> m) { m(1, 1) = -m(1, 1); }
 __global__ void negate_second(gk::tensor_view<int, 1> v) { v[1] = -v[1]; }
 
+}  // namespace
+
 TEST_CASE("a device_tensor is made from extents, a value, a range or another array") {
   CHECK(gk::device_tensor<int, 3>().shape() == extents3{0, 0, 0});
   CHECK_ELEMENTS(gk::device_tensor<int, 1>({3}), {0, 0, 0});
@@ -142,5 +144,3 @@ TEST_CASE("a graph replays statements on tensors, reductions along axes too") {
   step.run();
   CHECK_ELEMENTS(t, {0, 4, 3, 7});
 }
-
-}  // namespace

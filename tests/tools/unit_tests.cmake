@@ -36,6 +36,10 @@ endif()
 gpukit_add_executable(gpukit_tests ${compiled_sources})
 target_link_libraries(gpukit_tests PRIVATE unit_test_settings)
 
+# GCC 12 gives this warning inside CUB's radix sort.
+set_source_files_properties(libraries/sort.cu PROPERTIES COMPILE_OPTIONS
+                            $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wno-maybe-uninitialized>)
+
 option(GPUKIT_UNIT_TESTS_AS_PTX "Leave the unit tests' kernels as PTX, and check its calls" OFF)
 if(GPUKIT_UNIT_TESTS_AS_PTX AND backend STREQUAL "cuda")
   list(TRANSFORM CMAKE_CUDA_ARCHITECTURES REPLACE "^([0-9]+[a-z]?).*$" "\\1-virtual"
