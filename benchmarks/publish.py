@@ -23,6 +23,7 @@ BENCHMARKS: dict[str, Callable[[Results], str]] = {
     "core": sections.plain,
     "arrays": sections.arrays,
     "tensors": sections.arrays,
+    "fusion": sections.plain,
     "matmul": sections.matmul,
     "libraries": sections.plain,
     "cpu_backend": sections.plain,
@@ -30,10 +31,12 @@ BENCHMARKS: dict[str, Callable[[Results], str]] = {
     "compile_time": sections.plain,
 }
 
+WITH_PYTHON_PEERS = [sys.executable, str(ROOT / "benchmarks/python_peers.py")]
 # What goes before a program that does not start by itself.
 LAUNCHERS = {
     "benchmark_distributed": ["mpiexec", "-n", "2"],
-    "benchmark_tensors": [sys.executable, str(ROOT / "benchmarks/python_peers.py")],
+    "benchmark_tensors": WITH_PYTHON_PEERS,
+    "benchmark_fusion": WITH_PYTHON_PEERS,
 }
 
 
