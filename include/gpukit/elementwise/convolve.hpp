@@ -47,8 +47,35 @@ struct weighted_reader {
     return results;
   }
 
-  /// The totals of `N` neighbouring windows from the corner `first`. Along a row, the elements that
-  /// a weight meets slide through registers. Windows `Inside` the array need no boundary.
+  /// Adds one row of weights to `N` neighbouring windows, from `column` of the row at `start`, and
+  /// steps `weight` past them. The elements that a weight meets slide through registers.
+  template <unsigned N, bool Inside>
+  __device__ GPUKIT_INLINE void add_row(pack<total_type, N>& totals, std::ptrdiff_t start,
+                                        std::ptrdiff_t column, std::ptrdiff_t& weight) const {
+    const auto element_at = [&](std::ptrdiff_t x) {
+      return Inside ? input[static_cast<std::size_t>(start + column + x)] : at(start, column + x);
+    };
+    auto values = zero_bits<pack<element, N>>();
+    GPUKIT_UNROLL for (unsigned k = 1; k < N; ++k)
+      values[k] = element_at(k - 1);
+    const auto take_weight = [&](std::ptrdiff_t x) {
+      GPUKIT_UNROLL for (unsigned k = 1; k < N; ++k)
+        values[k - 1] = values[k];
+      values[N - 1] = element_at(x + (N - 1));
+      add(totals, values, convert<total_type>(weights[static_cast<std::size_t>(weight)]));
+      weight += Flips ? -1 : 1;
+    };
+    std::ptrdiff_t x = 0;
+    GPUKIT_NO_UNROLL for (; Inside && x + unpacked_batch <= sizes[2]; x += unpacked_batch) {
+      GPUKIT_UNROLL for (unsigned k = 0; k < unpacked_batch; ++k)
+        take_weight(x + k);
+    }
+    GPUKIT_NO_UNROLL for (; x < sizes[2]; ++x)
+      take_weight(x);
+  }
+
+  /// The totals of `N` neighbouring windows from the corner `first`. Windows `Inside` the array
+  /// need no boundary.
   template <unsigned N, bool Inside>
   [[nodiscard]] __device__ GPUKIT_INLINE pack<total_type, N> sum_windows(
       const std::ptrdiff_t (&first)[3]) const {
@@ -60,27 +87,7 @@ struct weighted_reader {
         const std::ptrdiff_t row = Inside ? first[1] + y : place(1, first[1] + y);
         const std::ptrdiff_t start =
             !Inside && (layer | row) < 0 ? -1 : (layer * extent(1) + row) * extent(2);
-        const auto element_at = [&](std::ptrdiff_t x) {
-          return Inside ? input[static_cast<std::size_t>(start + first[2] + x)]
-                        : at(start, first[2] + x);
-        };
-        auto values = zero_bits<pack<element, N>>();
-        GPUKIT_UNROLL for (unsigned k = 1; k < N; ++k)
-          values[k] = element_at(k - 1);
-        const auto take_weight = [&](std::ptrdiff_t x) {
-          GPUKIT_UNROLL for (unsigned k = 1; k < N; ++k)
-            values[k - 1] = values[k];
-          values[N - 1] = element_at(x + (N - 1));
-          add(totals, values, convert<total_type>(weights[static_cast<std::size_t>(weight)]));
-          weight += Flips ? -1 : 1;
-        };
-        std::ptrdiff_t x = 0;
-        GPUKIT_NO_UNROLL for (; Inside && x + unpacked_batch <= sizes[2]; x += unpacked_batch) {
-          GPUKIT_UNROLL for (unsigned k = 0; k < unpacked_batch; ++k)
-            take_weight(x + k);
-        }
-        GPUKIT_NO_UNROLL for (; x < sizes[2]; ++x)
-          take_weight(x);
+        add_row<N, Inside>(totals, start, first[2], weight);
       }
     }
     return totals;

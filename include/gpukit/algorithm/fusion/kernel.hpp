@@ -100,6 +100,18 @@ __device__ GPUKIT_INLINE void warm_tile(const row_transfer& t, std::size_t top, 
     backend::warm_cache(tile + at);
 }
 
+/// Starts to move `rows` rows of each operand to shared memory, and a later tile to the cache.
+__device__ GPUKIT_INLINE void start_fetches(const row_launch& plan, std::size_t top,
+                                            unsigned rows) {
+  const row_staging::transfer_list& transfers = plan.transfers;
+  GPUKIT_NO_UNROLL for (unsigned i = 0; i < transfers.fetches; ++i)
+    move_tile<true>(transfers.all[i], top, rows);
+  if (plan.rows_ahead != 0 && top + plan.rows_ahead + rows < plan.end_row) {
+    GPUKIT_NO_UNROLL for (unsigned i = 0; i < transfers.fetches; ++i)
+      warm_tile(transfers.all[i], top + plan.rows_ahead, rows);
+  }
+}
+
 template <class Team, class Reader, class Consumer>
 __global__ void __launch_bounds__(max_team_threads)
     fused_rows_kernel(const Reader in, const row_launch plan, const Consumer consumer) {
@@ -111,12 +123,7 @@ __global__ void __launch_bounds__(max_team_threads)
   GPUKIT_NO_UNROLL for (std::size_t top = first; top < end; top += plan.teams.tile_rows) {
     const auto rows = static_cast<unsigned>(smaller<std::size_t>(end - top, plan.teams.tile_rows));
     if (top != first) __syncthreads();
-    GPUKIT_NO_UNROLL for (unsigned i = 0; i < transfers.fetches; ++i)
-      move_tile<true>(transfers.all[i], top, rows);
-    if (plan.rows_ahead != 0 && top + plan.rows_ahead + rows < plan.end_row) {
-      GPUKIT_NO_UNROLL for (unsigned i = 0; i < transfers.fetches; ++i)
-        warm_tile(transfers.all[i], top + plan.rows_ahead, rows);
-    }
+    start_fetches(plan, top, rows);
     backend::finish_fetches();
     __syncthreads();
     GPUKIT_NO_UNROLL for (unsigned done = 0; done < rows; done += plan.teams.count()) {
