@@ -136,7 +136,7 @@ TEST_CASE("a launch stages arguments that go in, out and both ways", "[sanitize]
 TEST_CASE("a staged copy follows the queued work, and needs its source no longer") {
   test::start_staging();
   const test::users_stream own(false);
-  for (const cudaStream_t stream : {cudaStream_t{}, own.native()}) {
+  for (auto* const stream : {cudaStream_t{}, own.native()}) {
     const gk::stream_scope scope(stream);
     gk::device_vector<word> device(words);
     test::cold_and_warm([&] {

@@ -10,7 +10,7 @@ foreach(header IN LISTS headers)
   file(READ ${header} text)
   # A CMake list cannot hold these three characters. After a variable's name, each means the same.
   string(REGEX REPLACE "[][;]" " =" text "${text}")
-  string(REGEX MATCHALL "GPUKIT_SHARED_STATE inline constinit [^\n={]*" variables "${text}")
+  string(REGEX MATCHALL "\n *(GPUKIT_SHARED_STATE inline constinit|GPUKIT_THREAD_STATE) [^\n={]*" variables "${text}")
   # A marked function, up to the first closing brace that is not nested in it.
   string(REGEX MATCHALL "\nGPUKIT_SHARED_STATE [^\n=]*[(][^\n]*(\n( [^\n]*)?)*" free "${text}")
   string(REGEX MATCHALL "\n  GPUKIT_SHARED_STATE [^\n]*(\n   [^\n]*)*" members "${text}")

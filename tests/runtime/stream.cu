@@ -49,7 +49,7 @@ ints made_on_a_stream_that_is_gone(int value) {
 }  // namespace
 
 TEST_CASE("stream scopes nest, and belong to their thread") {
-  const cudaStream_t original = gk::current_stream().native();
+  auto* const original = gk::current_stream().native();
 #if GPUKIT_CUDA
   CHECK(original == cudaStreamLegacy);
 #endif
@@ -75,7 +75,7 @@ TEST_CASE("stream scopes nest, and belong to their thread") {
 
 TEST_CASE("streams and events move") {
   gk::stream first;
-  const cudaStream_t handle = first.native();
+  auto* const handle = first.native();
   gk::stream second(std::move(first));
   // NOLINTNEXTLINE(bugprone-use-after-move): that is what is refused.
   CHECK_REFUSED(gk::argument_error, gk::stream_scope(first), "moved from");

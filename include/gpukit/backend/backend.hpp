@@ -16,16 +16,20 @@
 #include <gpukit/backend/cuda/status.hpp>
 #include <gpukit/backend/cuda/stream.hpp>
 #else
+#include <gpukit/backend/cpu/api/runtime_calls.hpp>
+#include <gpukit/backend/cpu/api/symbol_calls.hpp>
 #include <gpukit/backend/cpu/device.hpp>
 #include <gpukit/backend/cpu/graph.hpp>
 #include <gpukit/backend/cpu/launch.hpp>
 #include <gpukit/backend/cpu/memory.hpp>
+#include <gpukit/backend/cpu/status.hpp>
+#include <gpukit/backend/cpu/stream.hpp>
+#ifndef GPUKIT_LINKED_RUNTIME
 #include <gpukit/backend/cpu/runtime_copy.hpp>
 #include <gpukit/backend/cpu/runtime_device.hpp>
 #include <gpukit/backend/cpu/runtime_error.hpp>
 #include <gpukit/backend/cpu/runtime_memory.hpp>
 #include <gpukit/backend/cpu/runtime_stream.hpp>
 #include <gpukit/backend/cpu/runtime_symbol.hpp>
-#include <gpukit/backend/cpu/status.hpp>
-#include <gpukit/backend/cpu/stream.hpp>
+#endif
 #endif

@@ -8,13 +8,14 @@
 #if GPUKIT_CUDA
 #include <gpukit/backend/cuda/primitives.hpp>
 #else
-#include <gpukit/backend/cpu/atomics.hpp>
-#include <gpukit/backend/cpu/collectives.hpp>
-#include <gpukit/backend/cpu/intrinsics.hpp>
-#include <gpukit/backend/cpu/keywords.hpp>
-#include <gpukit/backend/cpu/math.hpp>
+#include <gpukit/backend/cpu/api/atomics.hpp>
+#include <gpukit/backend/cpu/api/collectives.hpp>
+#include <gpukit/backend/cpu/api/intrinsics.hpp>
+#include <gpukit/backend/cpu/api/keywords.hpp>
+#include <gpukit/backend/cpu/api/math.hpp>
+#include <gpukit/backend/cpu/api/vector_types.hpp>
+#include <gpukit/backend/cpu/managed_variables.hpp>
 #include <gpukit/backend/cpu/primitives.hpp>
-#include <gpukit/backend/cpu/vector_types.hpp>
 #endif
 
 /// \cond

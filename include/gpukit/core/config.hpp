@@ -6,7 +6,9 @@
 #error "gpukit needs C++20: add -std=c++20"
 #endif
 
-#if defined(__NVCC__) && defined(__CUDACC__)
+#if defined(GPUKIT_COMMAND) && defined(__CUDACC__)
+#error "gpukit: under the gpukit command, include <gpukit/gpukit.hpp> rather than its parts"
+#elif defined(__NVCC__) && defined(__CUDACC__)
 #if !defined(__CUDACC_EXTENDED_LAMBDA__) && !defined(__CUDACC_RELAXED_CONSTEXPR__)
 #error "gpukit needs two more nvcc flags: add --extended-lambda --expt-relaxed-constexpr"
 #elif !defined(__CUDACC_EXTENDED_LAMBDA__)
@@ -30,7 +32,7 @@
 #define GPUKIT_CUDA 0
 #endif
 
-#ifdef __CUDACC__
+#if defined(__CUDACC__) || defined(GPUKIT_COMMAND)
 /// Marks a lambda or function that both the host and the device can call.
 #define GPUKIT_FN __host__ __device__
 #else

@@ -113,3 +113,13 @@
 #undef beta
 #pragma push_macro("epsilon")
 #undef epsilon
+
+// The `gpukit` command defines these for the user's code. The library must not take it for nvcc.
+#ifdef GPUKIT_COMMAND
+#pragma push_macro("__CUDACC__")
+#undef __CUDACC__
+#pragma push_macro("__NVCC__")
+#undef __NVCC__
+#pragma push_macro("__CUDA_ARCH__")
+#undef __CUDA_ARCH__
+#endif

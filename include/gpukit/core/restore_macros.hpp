@@ -55,3 +55,9 @@
 #pragma pop_macro("alpha")
 #pragma pop_macro("beta")
 #pragma pop_macro("epsilon")
+
+#ifdef GPUKIT_COMMAND
+#pragma pop_macro("__CUDACC__")
+#pragma pop_macro("__NVCC__")
+#pragma pop_macro("__CUDA_ARCH__")
+#endif

@@ -18,9 +18,10 @@ struct ownership {
   enum : std::uint8_t {
     library,
     user,     ///< It came from one of CUDA's runtime calls.
-    program,  ///< It is a `__device__` variable, which is never freed.
+    program,  ///< It is a `__device__` variable or registered host memory, which is never freed.
   } owner = library;
-  int device = 0;  ///< The device whose reset frees it, if it is the user's.
+  int device = 0;         ///< The device whose reset frees it, if it is the user's.
+  void* block = nullptr;  ///< What to free, if it is the user's memory.
 };
 
 class address_map {
@@ -29,6 +30,7 @@ class address_map {
   struct place {
     memory_tag tag{memory_kind::host};
     std::size_t bytes_left = SIZE_MAX;  ///< To the end of its range, if it is in one.
+    bool is_programs = false;
   };
 
   /// Records a range, unless it is device memory that would take its device over `capacity`.
@@ -49,15 +51,15 @@ class address_map {
   }
 
   /// Removes the range that starts at `data`, if there is one that is the user's and of this kind.
-  bool remove_users(const void* data, memory_kind kind) noexcept {
+  /// Gives its block, or null.
+  void* remove_users(const void* data, memory_kind kind) noexcept {
     const lock held(guard_);
     const auto found = ranges_.find(reinterpret_cast<std::uintptr_t>(data));
-    if (found == ranges_.end()) return false;
-    if (found->second.held_by.owner != ownership::user || found->second.tag.kind != kind) {
-      return false;
-    }
+    if (found == ranges_.end()) return nullptr;
+    const ownership held_by = found->second.held_by;
+    if (held_by.owner != ownership::user || found->second.tag.kind != kind) return nullptr;
     erase(found);
-    return true;
+    return held_by.block;
   }
 
   /// Removes all that the user made while `device` was current, and gives each to `destroy`.
@@ -67,7 +69,7 @@ class address_map {
       const auto current = next++;
       const ownership held_by = current->second.held_by;
       if (held_by.owner != ownership::user || held_by.device != device) continue;
-      destroy(reinterpret_cast<void*>(current->first));
+      destroy(held_by.block);
       erase(current);
     }
   }
@@ -80,7 +82,8 @@ class address_map {
     --found;
     const std::size_t offset = address - found->first;
     if (offset >= found->second.bytes) return {};
-    return {found->second.tag, found->second.bytes - offset};
+    return {found->second.tag, found->second.bytes - offset,
+            found->second.held_by.owner == ownership::program};
   }
 
   memory_tag find(const void* data) { return locate(data).tag; }

@@ -1,20 +1,23 @@
 /// \file
 /// Runs the threads of one block on one OS thread.
 ///
-/// A fiber runs thread after thread until one of them has to wait; only then does another fiber
-/// take over the threads that have not begun. So a kernel that never waits uses a single stack.
+/// A block starts as a *sweep*: one fiber runs thread after thread, and no record is kept of them.
+/// Only when one has to wait are the records made, and another fiber takes over the threads that
+/// have not begun. So a kernel that never waits is a plain loop on a single stack.
 /// Under ThreadSanitizer each thread keeps a fiber of its own, since a shared stack would look like
 /// a race.
 #pragma once
 
+#include <gpukit/backend/cpu/api/vector_types.hpp>
 #include <gpukit/backend/cpu/fiber.hpp>
 #include <gpukit/backend/cpu/fiber_pool.hpp>
+#include <gpukit/backend/cpu/grid_launch.hpp>
 #include <gpukit/backend/cpu/race_check.hpp>
 #include <gpukit/backend/cpu/sanitizers.hpp>
 #include <gpukit/backend/cpu/shared_variables.hpp>
-#include <gpukit/backend/cpu/vector_types.hpp>
 #include <gpukit/backend/cpu/warp.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/error.hpp>
 #include <gpukit/core/immovable.hpp>
 #include <gpukit/core/text.hpp>
 
@@ -24,23 +27,9 @@
 #include <exception>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
-
-/// A kernel with its arguments.
-struct thread_body {
-  void (*run)(const void*) = nullptr;
-  const void* closure = nullptr;
-};
-
-struct barrier_site {
-  const char* file = "";
-  unsigned line = 0;
-
-  bool operator==(const barrier_site& other) const {
-    return line == other.line && (file == other.file || std::strcmp(file, other.file) == 0);
-  }
-};
 
 /// How many threads met at a barrier, and how many of them brought `true`.
 struct barrier_tally {
@@ -48,41 +37,98 @@ struct barrier_tally {
   unsigned votes = 0;
 };
 
-inline std::string coordinates_text(uint3 at) {
-  return text({"(", at.x, ", ", at.y, ", ", at.z, ")"});
-}
+/// How a block has been waiting for others.
+struct stall_record {
+  unsigned idle_turns = 0;     ///< In which a thread saw nothing new.
+  bool has_progressed = true;  ///< Since it last stalled.
+  std::uint64_t round = 0;     ///< For stall_census.
+};
 
 class block_runner : immovable {
  public:
-  /// Runs the block that `blockIdx` and `blockDim` describe. Returns why it failed, or nothing.
-  std::string run(thread_body body) {
-    body_ = body;
-    total_ = live_ = blockDim.x * blockDim.y * blockDim.z;
+  explicit block_runner(stack_guards guards = stack_guards::below_each) : pool_(guards) {}
+
+  stall_record stalls;
+
+  /// Whether the running thread has written `volatile` memory and not yet waited for its warp.
+  bool owes_step = false;
+
+  /// `blockDim` is the grid's.
+  void begin_grid(const grid_launch& launch) {
+    launch_ = launch;
+    total_ = blockDim.x * blockDim.y * blockDim.z;
+    races_.begin_grid();
+    // This may be another OS thread, and a parked fiber may hold the last one's thread-local
+    // addresses. ThreadSanitizer cannot follow a restart, but its fibers hold none.
+    if (!checks_races) ++grid_number_;
+  }
+
+  [[nodiscard]] const grid_launch& launch() const { return launch_; }
+
+  /// Runs the block that `blockIdx` names. False if it failed.
+  bool run() {
     begun_ = 0;
-    cursor_ = {};
-    ready_ = at_barrier_ = {};
-    arrived_ = {};
-    for (unsigned first = 0; first < total_; first += 32)
-      warps_[first / 32].reset(total_ - first, races_);
+    is_sweeping_ = true;
+    gpukit_cpu::sweep_end = blockDim.x;
+    last_poller_ = UINT32_MAX;
+    site_ = no_site;
+    stalls = {};
+    if (checks_races) keep_records(0);
     current_ = &host_;
     host_.identity = race_check::own_identity();
     races_.begin_block(total_);
     resume(fresh_fiber());
     races_.end_block();
-    if (!failure_.empty()) pool_.reclaim_all();
-    return std::exchange(failure_, {});
+    if (failure_.reason.empty()) return true;
+    pool_.reclaim_all();
+    return false;
   }
 
+  /// Ends the running thread, and gives its fiber another. If there is none, the fiber is parked
+  /// here, for a later block of the grid.
+  [[gnu::noinline]] GPUKIT_UNTRACED void next_thread() {
+    fiber& self = *current_;
+    if (is_sweeping_) {
+      if (begin_next_row()) return;
+    } else {
+      end_thread(self.rank);
+      if (!checks_races && begun_ < total_) {
+        begin_thread(self);
+        copy_by_fields(threadIdx, self.index);
+        return;
+      }
+    }
+    fiber& next = is_sweeping_ ? host_ : next_fiber();
+    if (!checks_races) pool_.give_back(self);
+    self.parked_in = grid_number_;
+    resume(next);
+  }
+
+  kernel_failure take_failure() { return std::exchange(failure_, {}); }
+
   /// Waits for every thread of the block that has not returned.
-  GPUKIT_INLINE barrier_tally barrier(barrier_site site, bool vote) {
+  GPUKIT_INLINE void barrier(code_site site) {
     const in_emulator unwatched;
-    resume(arrive(site, vote));
-    return released_;
+    if (site.line != site_.line || site.file != site_.file) [[unlikely]]
+      open_barrier(site);
+    at_barrier_.push(*current_);
+    if (++arrived_.threads == live_) [[unlikely]]
+      release_barrier();
+    resume(next_fiber());
+  }
+
+  unsigned count_votes(code_site site, bool vote) {
+    const in_emulator unwatched;
+    end_sweep();
+    arrived_.votes += vote ? 1 : 0;
+    barrier(site);
+    return released_.votes;
   }
 
   /// Waits for the lanes in `request.mask`, and returns this lane's result.
   std::uint64_t meet(const lane_request& request) {
     const in_emulator unwatched;
+    end_sweep();
     const unsigned rank = current_->rank;
     if ((request.mask >> rank % 32 & 1U) == 0) {
       give_up(text({"lane ", rank % 32, " is not in the mask of its own warp operation, ",
@@ -95,15 +141,33 @@ class block_runner : immovable {
 
   unsigned active_lanes(unsigned line) {
     const in_emulator unwatched;
+    end_sweep();
     const unsigned rank = current_->rank;
     warps_[rank / 32].ask_who_is_active(*current_, line);
     resume(next_fiber());
     return static_cast<unsigned>(warps_[rank / 32].result(rank % 32));
   }
 
-  [[nodiscard]] unsigned lane() const {
+  /// Waits until no lane of the warp is at an earlier `position` in the program.
+  void keep_in_step(std::uint64_t position) {
+    end_sweep();
+    warps_[current_->rank / 32].wait_to_step(*current_, position);
+    resume(next_fiber());
+  }
+
+  /// The bytes of the running thread's stack from `address` up. If that is more than the stack has,
+  /// the address is elsewhere.
+  [[nodiscard]] std::size_t depth_of(const volatile void* address) const {
+    return reinterpret_cast<std::uintptr_t>(current_->stack + current_->stack_bytes) -
+           reinterpret_cast<std::uintptr_t>(address);
+  }
+
+  /// The first thread that has not returned. Some thread must have waited.
+  [[nodiscard]] unsigned lowest_live_rank() const {
     const in_emulator unwatched;
-    return current_->rank % 32;
+    unsigned first = 0;
+    while (warps_[first / 32].live() == 0) first += 32;
+    return first + static_cast<unsigned>(__builtin_ctz(warps_[first / 32].live()));
   }
 
   /// Whether every thread took part in the last barrier.
@@ -125,34 +189,77 @@ class block_runner : immovable {
   race_check& races() { return races_; }
   shared_variables& variables() { return variables_; }
 
+  /// Call it when a turn's polls are used up. False if a sweep has shared them among threads, none
+  /// of which need be waiting.
+  bool is_polling_again() {
+    const in_emulator unwatched;
+    const unsigned rank = gpukit_cpu::thread_rank();
+    return !is_sweeping_ || std::exchange(last_poller_, rank) == rank;
+  }
+
+  /// Notes what the running thread has `seen` at the end of its turn. True once every thread that
+  /// can run has had a turn without seeing anything new.
+  bool is_stalled(std::uint64_t seen) {
+    const in_emulator unwatched;
+    end_sweep();
+    if (std::exchange(current_->last_seen, seen) != seen) {
+      note_progress();
+      return false;
+    }
+    if (++stalls.idle_turns <= live_ - arrived_.threads) return false;
+    stalls.idle_turns = 0;
+    // The lanes that are spinning may be waiting for those that they are holding back.
+    for (unsigned first = 0; first < total_; first += 32) warps_[first / 32].step_all(resting_);
+    return true;
+  }
+
   /// Lets the block's other threads run, in case this one is spinning until they do.
   void yield() {
     const in_emulator unwatched;
-    if (begun_ == total_ && ready_.empty()) answer_who_is_active();
-    ready_.push(*current_);
-    resume(begun_ < total_ ? fresh_fiber() : ready_.pop());
-  }
-
-  /// Notes a step that a spin-wait repeats, and yields after many of them.
-  void poll() {
-    enter_emulator();
-    const bool is_due = ++polls_ % 256 == 0;
-    leave_emulator();
-    if (is_due) yield();
+    end_sweep();
+    resting_.push(*current_);
+    resume(next_fiber());
   }
 
   /// Ends the block, blaming the running thread.
-  [[noreturn]] void fail(std::string reason) {
+  [[noreturn]] void fail(std::string reason, cudaError_t status = cudaErrorLaunchFailure) {
     enter_emulator();
+    failure_.status = status;
     give_up(std::move(reason));
   }
 
  private:
+  static constexpr code_site no_site{nullptr, 0};
+
   /// Its frames are abandoned, so it frees `reason`.
   [[noreturn]] void give_up(std::string reason) {
     blame_running_thread(std::exchange(reason, {}));
     resume(host_);
     __builtin_unreachable();
+  }
+
+  void note_progress() {
+    stalls.idle_turns = 0;
+    stalls.has_progressed = true;
+  }
+
+  GPUKIT_INLINE void end_sweep() {
+    if (!is_sweeping_) return;
+    keep_records(gpukit_cpu::thread_rank());
+    begin_thread(*current_);
+  }
+
+  /// The threads before number `first` have returned, and `threadIdx` is that one's.
+  [[gnu::noinline]] void keep_records(unsigned first) {
+    is_sweeping_ = false;
+    gpukit_cpu::sweep_end = 0;
+    cursor_ = first == 0 ? uint3{} : threadIdx;
+    begun_ = first;
+    live_ = total_ - first;
+    ready_ = at_barrier_ = resting_ = {};
+    arrived_ = {};
+    for (unsigned start = 0; start < total_; start += 32)
+      warps_[start / 32].reset(total_ - start, first - smaller(first, start), races_);
   }
 
   static std::string mask_text(unsigned mask) {
@@ -162,105 +269,88 @@ class block_runner : immovable {
   }
 
   void blame_running_thread(const std::string& reason) {
-    failure_ = text({"in thread ", coordinates_text(threadIdx), ", ", reason});
+    failure_.reason = text({"in thread ", coordinates_text(threadIdx), ", ", reason});
   }
 
   GPUKIT_INLINE void resume(fiber& next) {
     fiber& self = *current_;
     if (&next == &self) return;
-    enter(next);
-    switch_fiber(self, next);
-  }
-
-  void enter(fiber& next) {
     current_ = &next;
-    threadIdx = next.index;
+    copy_by_fields(threadIdx, next.index);
+    leave_fiber(self, next);
+    arrive(self);
   }
 
-  fiber& next_fiber() { return ready_.empty() ? next_when_none_is_ready() : ready_.pop(); }
+  void arrive(fiber& self) {
+    announce_arrival(self, is_sweeping_ && &self != &host_ ? &host_ : nullptr);
+  }
+
+  GPUKIT_INLINE fiber& next_fiber() {
+    return ready_.empty() ? next_when_none_is_ready() : ready_.pop();
+  }
 
   [[gnu::noinline]] fiber& next_when_none_is_ready() {
     if (begun_ < total_) return fresh_fiber();
     if (live_ == 0) return host_;
-    answer_who_is_active();
+    for (unsigned first = 0; first < total_; first += 32) warps_[first / 32].converge(ready_);
+    ready_.take_all(resting_);
     if (!ready_.empty()) return ready_.pop();
     describe_deadlock();
     return host_;
   }
 
-  void answer_who_is_active() {
-    for (unsigned first = 0; first < total_; first += 32) {
-      warps_[first / 32].answer_who_is_active(ready_);
-    }
-  }
-
   fiber& fresh_fiber() {
     fiber* const fresh = checks_races ? pool_.reserved_for(begun_) : pool_.take();
     if (fresh == nullptr) {
-      failure_ = "there is no address space left for a thread's stack; raise ulimit -v";
+      failure_.reason = "there is no address space left for a thread's stack; raise ulimit -v";
       return host_;
     }
     fresh->identity = races_.identity_of(begun_);
-    if (!std::exchange(fresh->is_parked, false)) {
-      prepare_context(fresh->saved, fresh->stack, fresh->stack_bytes,
-                      checks_races ? one_rank_main : fiber_main, this);
-    }
+    if (std::exchange(fresh->parked_in, 0) != grid_number_) restart(*fresh, fiber_main, this);
+    fresh->index = {};
+    if (!is_sweeping_) begin_thread(*fresh);
     return *fresh;
   }
 
-  // Returns the context to resume rather than switching to it, so that no frame is left behind.
-  static context* fiber_main(void* argument) {
+  [[noreturn]] GPUKIT_UNTRACED static void fiber_main(void* argument) noexcept {
     block_runner& runner = *static_cast<block_runner*>(argument);
-    fiber& self = *runner.current_;
-    announce_arrival(self, runner.begun_ == 0 ? &runner.host_ : nullptr);
-    fiber& next = runner.run_threads(self) ? runner.next_fiber() : runner.host_;
-    runner.pool_.give_back(self);
-    runner.enter(next);
-    announce_departure(self, next);
-    return &next.saved;
-  }
-
-  // It never returns: ThreadSanitizer would take the return for one in the next fiber.
-  static context* one_rank_main(void* argument) {
-    block_runner& runner = *static_cast<block_runner*>(argument);
-    fiber& self = *runner.current_;
-    for (;;) {
-      fiber& next = runner.run_threads(self) ? runner.next_fiber() : runner.host_;
-      self.is_parked = true;
-      runner.resume(next);
-    }
-  }
-
-  /// Runs threads until all have begun, or just one under ThreadSanitizer. False if one threw.
-  [[gnu::noinline]] bool run_threads(fiber& self) noexcept {
+    runner.arrive(*runner.current_);
+    std::string reason;
     try {
-      while (begun_ < total_) {
-        begin_thread(self);
-        const thread_body body = body_;
+      for (;; runner.next_thread()) {
+        const thread_body body = runner.launch_.body;
         leave_emulator();
         body.run(body.closure);
         enter_emulator();
-        end_thread(self.rank);
-        if (checks_races) break;
       }
-      return true;
     } catch (const std::exception& thrown) {
       enter_emulator();
-      blame_running_thread(text({"an exception was thrown: ", thrown.what()}));
+      reason = text({"an exception was thrown: ", thrown.what()});
     } catch (...) {
       enter_emulator();
-      blame_running_thread("an exception was thrown");
+      reason = "an exception was thrown";
     }
-    return false;
+    runner.give_up(std::move(reason));
+  }
+
+  /// A wide load would stall on the narrow store that has just changed a field.
+  GPUKIT_INLINE static void copy_by_fields(uint3& to, const uint3& from) {
+    to.x = __atomic_load_n(&from.x, __ATOMIC_RELAXED);
+    to.y = from.y;
+    to.z = from.z;
+  }
+
+  static bool begin_next_row() {
+    threadIdx.x = 0;
+    if (++threadIdx.y < blockDim.y) return true;
+    threadIdx.y = 0;
+    return ++threadIdx.z < blockDim.z;
   }
 
   void begin_thread(fiber& self) {
-    // Field by field: a wide load of the cursor would stall on the narrow store that advanced it.
-    threadIdx.x = self.index.x = cursor_.x;
-    threadIdx.y = self.index.y = cursor_.y;
-    threadIdx.z = self.index.z = cursor_.z;
+    copy_by_fields(self.index, cursor_);
     self.rank = begun_++;
-    polls_ = 0;
+    gpukit_cpu::polls_left = gpukit_cpu::polls_in_turn;
     if (++cursor_.x < blockDim.x) return;
     cursor_.x = 0;
     if (++cursor_.y < blockDim.y) return;
@@ -270,29 +360,28 @@ class block_runner : immovable {
 
   void end_thread(unsigned rank) {
     --live_;
+    note_progress();
     warps_[rank / 32].leave(rank % 32, ready_);
     if (arrived_.threads == live_) release_barrier();
   }
 
-  fiber& arrive(barrier_site site, bool vote) {
+  /// The running thread is the first at a barrier, or others wait at one that looks different. A
+  /// GPU lets those go together.
+  [[gnu::noinline]] void open_barrier(code_site site) {
+    end_sweep();
     if (arrived_.threads == 0) site_ = site;
-    if (!(site == site_)) fail_at_other_barrier(site);
-    at_barrier_.push(*current_);
-    arrived_.votes += vote ? 1 : 0;
-    if (++arrived_.threads == live_) release_barrier();
-    return next_fiber();
+    if (launch_.kind != launch_kind::checked) return;
+    if (site.line == site_.line && std::strcmp(site.file, site_.file) == 0) return;
+    give_up(text({"the barrier at ", site.file, ":", site.line, " can never complete, since ",
+                  arrived_.threads, " threads of the block wait at another, at ", site_.file, ":",
+                  site_.line}));
   }
 
   void release_barrier() {
     if (arrived_.threads != 0) races_.order_block();
     released_ = std::exchange(arrived_, {});
+    site_ = no_site;
     ready_.take_all(at_barrier_);
-  }
-
-  [[noreturn, gnu::noinline]] void fail_at_other_barrier(barrier_site site) {
-    give_up(text({"the barrier at ", site.file, ":", site.line, " can never complete, since ",
-                  arrived_.threads, " threads of the block wait at another, at ", site_.file, ":",
-                  site_.line}));
   }
 
   [[gnu::noinline]] void describe_deadlock() {
@@ -300,31 +389,34 @@ class block_runner : immovable {
     while (warps_[stuck].waiting() == 0) ++stuck;
     const unsigned lanes = warps_[stuck].waiting();
     const unsigned mask = warps_[stuck].mask_of(static_cast<unsigned>(__builtin_ctz(lanes)));
-    failure_ =
+    failure_.reason =
         text({"a warp operation with mask ", mask_text(mask), " can never complete: lanes ",
               mask_text(lanes), " of warp ", stuck, " wait for lanes that do not join them"});
     if (arrived_.threads == 0) return;
-    failure_ += text({", while ", arrived_.threads, " threads wait at the barrier at ", site_.file,
-                      ":", site_.line});
+    failure_.reason += text({", while ", arrived_.threads, " threads wait at the barrier at ",
+                             site_.file, ":", site_.line});
   }
 
   fiber* current_ = nullptr;
   fiber_queue ready_;
   fiber_queue at_barrier_;
-  barrier_site site_;
+  fiber_queue resting_;  ///< Those that have yielded.
+  code_site site_;
   barrier_tally arrived_;
   barrier_tally released_;
-  thread_body body_;
+  grid_launch launch_;
   uint3 cursor_{};
+  std::uint64_t grid_number_ = 1;
   unsigned total_ = 0;
   unsigned begun_ = 0;
   unsigned live_ = 0;
-  unsigned polls_ = 0;
+  unsigned last_poller_ = 0;
+  bool is_sweeping_ = false;
   fiber host_;
   fiber_pool pool_;
   race_check races_;
   shared_variables variables_;
-  std::string failure_;
+  kernel_failure failure_;
   warp warps_[32];
 };
 
@@ -334,7 +426,22 @@ GPUKIT_SHARED_STATE inline constinit thread_local block_runner* running_block = 
 /// The running block's dynamic shared memory.
 GPUKIT_SHARED_STATE inline constinit thread_local unsigned char* running_block_memory = nullptr;
 
-/// Set once any block of the running grid has failed.
-GPUKIT_SHARED_STATE inline constinit thread_local const bool* running_grid_failed = nullptr;
+/// The dynamic shared memory of this OS thread's plain launches. It never moves, so an `extern
+/// __shared__` array outside any function can refer to it, and it is as large as a GPU's.
+GPUKIT_SHARED_STATE inline unsigned char* lasting_block_memory() {
+  struct alignas(1024) memory {
+    unsigned char bytes[228 * 1024];
+  };
+  thread_local std::vector<memory> only = std::vector<memory>(1);
+  return only[0].bytes;
+}
+
+GPUKIT_INLINE block_runner& this_block() {
+  if (running_block == nullptr) [[unlikely]] {
+    refuse<launch_error>({}, {"device code was called on the host: start a kernel with launch()"});
+  }
+  if constexpr (!checks_races) running_block->owes_step = false;
+  return *running_block;
+}
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail::backend

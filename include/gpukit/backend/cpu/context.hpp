@@ -29,12 +29,11 @@
 GPUKIT_ASSEMBLY(
     "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
     "mov %rsp, (%rdi)\n"
-    ".Lgpukit_resume: mov (%rsi), %rsp\n"
+    "mov (%rsi), %rsp\n"
     "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
     "pop %rax; notrack jmp *%rax\n",
     ".cfi_undefined rip\n"
-    "mov %r15, %rdi; call *%r14\n"
-    "mov %rax, %rsi; jmp .Lgpukit_resume\n");
+    "mov %r15, %rdi; call *%r14; ud2\n");
 #else
 // The hint is "bti c", without which a linker's long-branch stub could not jump here.
 GPUKIT_ASSEMBLY(
@@ -45,15 +44,14 @@ GPUKIT_ASSEMBLY(
     "stp d10, d11, [sp, #96]; stp d12, d13, [sp, #112]; stp d14, d15, [sp, #128]\n"
     "stp x29, x30, [sp, #144]\n"
     "mov x2, sp; str x2, [x0]\n"
-    ".Lgpukit_resume: ldr x2, [x1]; mov sp, x2\n"
+    "ldr x2, [x1]; mov sp, x2\n"
     "ldp x19, x20, [sp]; ldp x21, x22, [sp, #16]; ldp x23, x24, [sp, #32]\n"
     "ldp x25, x26, [sp, #48]; ldp x27, x28, [sp, #64]; ldp d8, d9, [sp, #80]\n"
     "ldp d10, d11, [sp, #96]; ldp d12, d13, [sp, #112]; ldp d14, d15, [sp, #128]\n"
     "ldp x29, x30, [sp, #144]\n"
     "add sp, sp, #160; ret\n",
     ".cfi_undefined x30\n"
-    "mov x0, x19; blr x20\n"
-    "mov x1, x0; b .Lgpukit_resume\n");
+    "mov x0, x19; blr x20; brk #0\n");
 #endif
 #undef GPUKIT_ASSEMBLY
 
@@ -68,9 +66,9 @@ struct context {
     asm("gpukit_switch_stack");
 [[gnu::visibility("hidden")]] void start_context() noexcept asm("gpukit_start_stack");
 
-/// Makes `fresh` run `entry(argument)` on a stack, and then resume the context that it returns.
+/// Makes `fresh` run `entry(argument)` on a stack. That must never return.
 inline void prepare_context(context& fresh, char* stack_memory, std::size_t bytes,
-                            context* (*entry)(void*), void* argument) noexcept {
+                            void (*entry)(void*), void* argument) noexcept {
 #ifdef __x86_64__
   constexpr std::size_t saved_words = 7;
 #else
@@ -95,7 +93,7 @@ namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
 struct context {
   ucontext_t state{};
-  context* (*entry)(void*) = nullptr;
+  void (*entry)(void*) = nullptr;
   void* argument = nullptr;
 };
 
@@ -107,14 +105,10 @@ inline void switch_context(context& from, context& to) noexcept {
   swapcontext(&from.state, &to.state);
 }
 
-inline void start_context() noexcept {
-  context* const next = entered_context->entry(entered_context->argument);
-  entered_context = next;
-  setcontext(&next->state);
-}
+inline void start_context() noexcept { entered_context->entry(entered_context->argument); }
 
 inline void prepare_context(context& fresh, char* stack_memory, std::size_t bytes,
-                            context* (*entry)(void*), void* argument) noexcept {
+                            void (*entry)(void*), void* argument) noexcept {
   fresh.entry = entry;
   fresh.argument = argument;
   getcontext(&fresh.state);

@@ -27,6 +27,7 @@ inline std::size_t host_bytes() {
 
 struct virtual_machine {
   int device_count = 1;
+  int fault = 0;  ///< The status of a plain launch that failed, until the device is reset.
   device_info devices[max_devices];
 
   virtual_machine() {

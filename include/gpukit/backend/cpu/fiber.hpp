@@ -2,35 +2,41 @@
 /// A stack on which an emulated thread can wait, and a queue of them.
 #pragma once
 
+#include <gpukit/backend/cpu/api/vector_types.hpp>
 #include <gpukit/backend/cpu/context.hpp>
 #include <gpukit/backend/cpu/sanitizers.hpp>
-#include <gpukit/backend/cpu/vector_types.hpp>
 #include <gpukit/core/config.hpp>
 
 #include <cstddef>
+#include <cstdint>
 
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
 struct fiber {
   context saved;
   fiber* next = nullptr;
-  uint3 index{};      ///< The `threadIdx` of the thread that it runs.
-  unsigned rank = 0;  ///< That thread's number in its block.
+  uint3 index{};                ///< The `threadIdx` of the thread that it runs.
+  unsigned rank = 0;            ///< That thread's number in its block.
+  std::uint64_t last_seen = 0;  ///< By that thread, when it last polled.
   char* stack = nullptr;
   std::size_t stack_bytes = 0;
   void* sanitizer_frames = nullptr;
-  void* identity = nullptr;  ///< The thread that ThreadSanitizer takes it for.
-  bool is_parked = false;    ///< Between threads, under ThreadSanitizer.
+  void* identity = nullptr;     ///< The thread that ThreadSanitizer takes it for.
+  std::uint64_t parked_in = 0;  ///< The number of the grid, if it is waiting for a thread to run.
 };
 
-/// AddressSanitizer must hear of each change of stack, both before and after.
-GPUKIT_INLINE void announce_departure([[maybe_unused]] fiber& from, [[maybe_unused]] fiber& to) {
+/// Abandons what the fiber was running. It will start at `entry(argument)`.
+inline void restart(fiber& idle, void (*entry)(void*), void* argument) {
 #ifdef GPUKIT_ADDRESS_SANITIZER
-  __sanitizer_start_switch_fiber(&from.sanitizer_frames, to.stack, to.stack_bytes);
+  constexpr std::size_t entry_frame_bytes = 4096;
+  __asan_unpoison_memory_region(idle.stack + idle.stack_bytes - entry_frame_bytes,
+                                entry_frame_bytes);
 #endif
+  prepare_context(idle.saved, idle.stack, idle.stack_bytes, entry, argument);
 }
 
-/// If `came_from` is given, it learns the bounds of the stack that was left.
+/// AddressSanitizer must hear of each change of stack. If `came_from` is given, it learns the
+/// bounds of the stack that was left.
 GPUKIT_INLINE void announce_arrival([[maybe_unused]] fiber& at,
                                     [[maybe_unused]] fiber* came_from = nullptr) {
 #ifdef GPUKIT_ADDRESS_SANITIZER
@@ -44,13 +50,15 @@ GPUKIT_INLINE void announce_arrival([[maybe_unused]] fiber& at,
 #endif
 }
 
-GPUKIT_INLINE void switch_fiber(fiber& from, fiber& to) {
-  announce_departure(from, to);
+/// When it returns, `from` is running again, and must announce its arrival.
+GPUKIT_INLINE void leave_fiber(fiber& from, fiber& to) {
+#ifdef GPUKIT_ADDRESS_SANITIZER
+  __sanitizer_start_switch_fiber(&from.sanitizer_frames, to.stack, to.stack_bytes);
+#endif
 #ifdef GPUKIT_THREAD_SANITIZER
   __tsan_switch_to_fiber(to.identity, __tsan_switch_to_fiber_no_sync);
 #endif
   switch_context(from.saved, to.saved);
-  announce_arrival(from);
 }
 
 /// First in, first out.

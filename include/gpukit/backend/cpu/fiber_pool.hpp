@@ -15,9 +15,18 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
+/// Linux allows 65,530 mappings. A guarded stack takes two, and unguarded ones merge into one.
+enum class stack_guards : std::uint8_t { below_each, none };
+
 /// Makes fibers as they are needed and keeps them for the life of the process.
 class fiber_pool {
  public:
+  // A GPU thread has at most 512 KiB of local memory; the rest is for calls such as printf.
+  static constexpr std::size_t stack_bytes = std::size_t{640} * 1024;
+
+  explicit fiber_pool(stack_guards guards)
+      : guard_bytes_(guards == stack_guards::none ? 0 : choose_guard_bytes()) {}
+
   /// Null if the address space is used up.
   fiber* take() {
     if (idle_ == nullptr) return create();
@@ -49,15 +58,12 @@ class fiber_pool {
 #ifdef GPUKIT_ADDRESS_SANITIZER
       __asan_unpoison_memory_region(abandoned->stack, abandoned->stack_bytes);
 #endif
-      abandoned->is_parked = false;
+      abandoned->parked_in = 0;
       give_back(*abandoned);
     }
   }
 
  private:
-  // A GPU thread has at most 512 KiB of local memory; the rest is for calls such as printf.
-  static constexpr std::size_t stack_bytes = std::size_t{640} * 1024;
-
   /// A function with a large local array jumps that far in one step, so the guard is wide, unless
   /// address space is rationed.
   static std::size_t choose_guard_bytes() {
@@ -81,7 +87,7 @@ class fiber_pool {
     return all_.back();
   }
 
-  std::size_t guard_bytes_ = choose_guard_bytes();
+  std::size_t guard_bytes_;
   std::vector<fiber*> all_;
   fiber* idle_ = nullptr;
 };

@@ -8,6 +8,7 @@
 #include <gpukit/core/error.hpp>
 #include <gpukit/core/lock.hpp>
 
+#include <memory>
 #include <utility>
 
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
@@ -15,18 +16,19 @@ namespace gpukit::inline GPUKIT_ABI::detail::backend {
 using graph_handle = step_list*;
 
 inline void begin_capture(stream_handle stream, source_location /*caller*/) {
-  stream->capturing = true;
+  stream->joined = std::make_shared<capture>();
 }
 
 inline graph_handle end_capture(stream_handle stream, source_location /*caller*/) {
-  stream->capturing = false;
-  return new step_list(std::exchange(stream->captured, {}));
+  const std::shared_ptr<capture> ended = std::exchange(stream->joined, nullptr);
+  ended->is_open = false;
+  return new step_list(std::move(ended->steps));
 }
 
 /// Ends the capture if there still is one, and drops what it holds.
 inline void abandon_capture(stream_handle stream) noexcept {
-  stream->capturing = false;
-  stream->captured.clear();
+  if (const std::shared_ptr<capture> ended = std::exchange(stream->joined, nullptr))
+    *ended = {{}, false};
 }
 
 /// No other thread's kernel or graph comes between the steps. CUDA keeps the runs of one graph

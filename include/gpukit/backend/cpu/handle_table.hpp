@@ -15,6 +15,7 @@ class handle_table {
  public:
   Object* create(const Object& value, ownership held_by = {}) {
     auto* const handle = new Object(value);
+    held_by.block = handle;
     live_.add(handle, 1, {listed}, SIZE_MAX, held_by);
     return handle;
   }
@@ -28,7 +29,7 @@ class handle_table {
 
   /// Destroys `handle` if it exists and is the user's.
   bool destroy_users(Object* handle) noexcept {
-    if (!live_.remove_users(handle, listed)) return false;
+    if (live_.remove_users(handle, listed) == nullptr) return false;
     delete handle;
     return true;
   }

@@ -1,6 +1,6 @@
 /// \file
 /// Names the emulated thread when one ends the process: by overflowing its stack, or by an access
-/// that AddressSanitizer reports.
+/// that AddressSanitizer reports. In a plain launch, a fault ends only the grid, as on a GPU.
 #pragma once
 
 #include <gpukit/backend/cpu/block_runner.hpp>
@@ -18,30 +18,27 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
-/// The line that launched the running grid.
-GPUKIT_SHARED_STATE inline constinit thread_local const source_location* running_launch = nullptr;
-
 inline void say_of_running_thread(const char* what) {
   char message[1024];
   const int length = std::snprintf(
       message, sizeof message,
       "%.600s:%u: gpukit: in block (%u, %u, %u), thread (%u, %u, %u) of this launch %s\n",
-      running_launch->file_name(), static_cast<unsigned>(running_launch->line()), blockIdx.x,
-      blockIdx.y, blockIdx.z, threadIdx.x, threadIdx.y, threadIdx.z, what);
+      running_block->launch().site.file, running_block->launch().site.line, blockIdx.x, blockIdx.y,
+      blockIdx.z, threadIdx.x, threadIdx.y, threadIdx.z, what);
   [[maybe_unused]] const auto written =
       write(STDERR_FILENO, message, static_cast<std::size_t>(length));
 }
 
 /// While a thread has one, a fault in a stack's guard is reported. Any fault then goes on to the
 /// handler that the process had before.
-class overflow_watch : immovable {
+class fault_watch : immovable {
  public:
-  GPUKIT_SHARED_STATE static void keep_on_this_thread() { thread_local const overflow_watch watch; }
+  GPUKIT_SHARED_STATE static void keep_on_this_thread() { thread_local const fault_watch watch; }
 
  private:
   static constexpr std::size_t handler_stack_bytes = std::size_t{128} * 1024;
 
-  overflow_watch() {
+  fault_watch() {
     install_handler();
     stack_t present{};
     if (sigaltstack(nullptr, &present) != 0 || (present.ss_flags & SS_DISABLE) == 0) return;
@@ -50,7 +47,7 @@ class overflow_watch : immovable {
     sigaltstack(&own_stack_, nullptr);
   }
 
-  ~overflow_watch() {
+  ~fault_watch() {
     stack_t present{};
     if (own_stack_.ss_sp != nullptr && sigaltstack(nullptr, &present) == 0 &&
         present.ss_sp == own_stack_.ss_sp) {
@@ -60,33 +57,58 @@ class overflow_watch : immovable {
     delete[] static_cast<char*>(own_stack_.ss_sp);
   }
 
-  /// The lock keeps a fork out of the first call of earlier_handler().
+  /// The lock keeps a fork out of the first call of earlier_handlers().
   GPUKIT_SHARED_STATE static void install_handler() {
     static process_mutex guard;
     const lock held(guard);
-    earlier_handler();
+    earlier_handlers();
   }
 
-  /// The first call puts ours in its place.
-  GPUKIT_SHARED_STATE static const struct sigaction& earlier_handler() {
-    static const struct sigaction earlier = [] {
+  struct handlers {
+    struct sigaction of_address, of_arithmetic;
+  };
+
+  /// The first call puts ours in their place.
+  GPUKIT_SHARED_STATE static const handlers& earlier_handlers() {
+    static const handlers earlier = [] {
       struct sigaction ours{};
       ours.sa_sigaction = on_fault;
       ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
-      struct sigaction replaced{};
-      sigaction(SIGSEGV, &ours, &replaced);
+      handlers replaced{};
+      sigaction(SIGSEGV, &ours, &replaced.of_address);
+      sigaction(SIGFPE, &ours, &replaced.of_arithmetic);
       return replaced;
     }();
     return earlier;
   }
 
+  static constexpr const char* overflow_words =
+      "overflowed its stack of 600 KiB. A GPU thread has at most 512 KiB, and by default 1 KiB for "
+      "recursion: use smaller local arrays, or a loop";
+
+  /// It leaves the handler for good, so it unblocks the signal first.
+  [[noreturn]] static void end_grid(int signal, const void* address) {
+    sigset_t own;
+    sigemptyset(&own);
+    sigaddset(&own, signal);
+    pthread_sigmask(SIG_UNBLOCK, &own, nullptr);
+    if (signal == SIGFPE)
+      running_block->fail("an integer was divided by zero, which on a GPU gives garbage");
+    if (running_block->is_below_stack(address))
+      running_block->fail(text({"it ", overflow_words}), cudaErrorIllegalAddress);
+    char words[64];
+    std::snprintf(words, sizeof words, "there is no memory for it at address 0x%zx",
+                  reinterpret_cast<std::size_t>(address));
+    running_block->fail(words, cudaErrorIllegalAddress);
+  }
+
   static void on_fault(int signal, siginfo_t* fault, void* state) {
-    if (running_block != nullptr && running_block->is_below_stack(fault->si_addr)) {
-      say_of_running_thread(
-          "overflowed its stack of 600 KiB. A GPU thread has at most 512 KiB, and by "
-          "default 1 KiB for recursion: use smaller local arrays, or a loop");
+    if (running_block != nullptr) {
+      if (running_block->launch().kind != launch_kind::checked) end_grid(signal, fault->si_addr);
+      if (running_block->is_below_stack(fault->si_addr)) say_of_running_thread(overflow_words);
     }
-    const struct sigaction& earlier = earlier_handler();
+    const struct sigaction& earlier =
+        signal == SIGFPE ? earlier_handlers().of_arithmetic : earlier_handlers().of_address;
     if ((static_cast<unsigned>(earlier.sa_flags) & SA_RESETHAND) != 0)
       static_cast<void>(::signal(signal, SIG_DFL));
     if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) {

@@ -23,7 +23,7 @@
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
 /// Runs every one of `workers`, which a thread_team does not promise.
-inline void run_each_worker(grid_job& job, unsigned workers, block_runner* const* runners) {
+inline void run_each_worker(grid_job& job, unsigned workers, const runner_store& runners) {
   struct helper {
     grid_job* job;
     unsigned worker;
@@ -39,16 +39,16 @@ inline void run_each_worker(grid_job& job, unsigned workers, block_runner* const
     helpers[started] = {&job, started, {}};
     if (pthread_create(&helpers[started].thread, nullptr, main, &helpers[started]) != 0) break;
   }
-  started == workers ? job(0) : job.fail("the host cannot start a thread for it");
+  started == workers ? job(0) : job.fail({"the host cannot start a thread for it"});
   for (unsigned worker = 1; worker < started; ++worker)
     pthread_join(helpers[worker].thread, nullptr);
-  for (unsigned worker = 0; worker < workers; ++worker) runners[worker]->races().end_grid();
+  for (unsigned worker = 0; worker < workers; ++worker) runners.usual[worker]->races().end_grid();
 }
 
 struct executor {
   recursive_mutex turn;  ///< Held for one grid, or for all the steps of a graph.
   thread_team team;
-  block_runner* runners[max_workers] = {};
+  runner_store runners;
   unsigned made_at_fork_depth = 0;
   executor* inherited = nullptr;  ///< Keeps a parent's reachable, for leak checkers.
 };
@@ -58,21 +58,25 @@ GPUKIT_SHARED_STATE inline executor& this_executor() {
   return state_of_this_process(slot);
 }
 
-inline void run_grid(thread_body body, const launch_shape& shape, source_location caller) {
-  if (running_block != nullptr) refuse<launch_error>(caller, {"a kernel cannot launch a kernel"});
+inline kernel_failure run_blocks(const grid_launch& launch, const launch_shape& shape) {
   executor& state = this_executor();
-  grid_job job(body, shape, state.runners, caller);
-  const auto cores = static_cast<std::uint64_t>(info_of(0, caller).multiprocessors);
+  grid_job job(launch, shape, state.runners);
+  const auto cores = static_cast<std::uint64_t>(info_of(0, {}).multiprocessors);
   const auto workers = static_cast<unsigned>(
       smaller(job.blocks(), checks_races ? std::uint64_t{racing_workers} : cores));
   const lock held(state.turn);
   for (unsigned worker = 0; worker < workers; ++worker) {
-    if (state.runners[worker] == nullptr) state.runners[worker] = new block_runner;
+    if (state.runners.usual[worker] == nullptr) state.runners.usual[worker] = new block_runner;
   }
   checks_races ? run_each_worker(job, workers, state.runners) : state.team.run(workers, job);
-  if (!job.failure().empty()) {
-    throw kernel_fault("a kernel failed in " + job.failure(), false, caller);
-  }
+  job.join_extra_workers();
+  return job.failure();
+}
+
+inline void run_grid(thread_body body, const launch_shape& shape, source_location caller) {
+  if (running_block != nullptr) refuse<launch_error>(caller, {"a kernel cannot launch a kernel"});
+  const std::string reason = run_blocks({body, {caller.file_name(), caller.line()}}, shape).reason;
+  if (!reason.empty()) throw kernel_fault("a kernel failed in " + reason, false, caller);
 }
 
 /// A host compiler does not tell a kernel's registers or static shared memory.
@@ -109,8 +113,8 @@ template <class... Parameters>
 void launch(void (*kernel)(Parameters...), const launch_shape& shape, stream_handle stream,
             source_location caller, const std::type_identity_t<Parameters>&... arguments) {
   const auto thread = [kernel, arguments...] { kernel(arguments...); };
-  const auto run = [](const void* closure) { (*static_cast<const decltype(thread)*>(closure))(); };
-  submit_grid({run, &thread}, sizeof thread, shape, stream, caller);
+  submit_grid({gpukit_cpu::run_threads<decltype(thread)>, &thread}, sizeof thread, shape, stream,
+              caller);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail::backend

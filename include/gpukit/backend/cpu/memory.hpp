@@ -22,16 +22,18 @@ inline std::size_t free_bytes(source_location caller) {
   return total - smaller(total, addresses().used_bytes(device));
 }
 
-/// Of the exact size and never reused, so that AddressSanitizer sees every stray access. Null when
-/// memory runs out.
-inline void* allocate_garbage(std::size_t bytes, memory_tag tag, std::size_t capacity,
-                              ownership held_by = {}) {
+/// Null when memory runs out. With no `margin`, it has the exact size and holds garbage, so that
+/// every stray access can show. With one, it holds zeros and has that many more bytes on each side.
+inline void* allocate_block(std::size_t bytes, memory_tag tag, std::size_t capacity,
+                            ownership held_by = {}, std::size_t margin = 0) {
   constexpr std::size_t cuda_alignment = 256;
-  void* data = nullptr;
-  if (bytes > capacity || posix_memalign(&data, cuda_alignment, bytes) != 0) return nullptr;
-  std::memset(data, garbage_byte, bytes);
+  const std::size_t whole = bytes + 2 * margin;
+  if (bytes > capacity || posix_memalign(&held_by.block, cuda_alignment, whole) != 0)
+    return nullptr;
+  std::memset(held_by.block, margin == 0 ? garbage_byte : 0, whole);
+  void* const data = static_cast<char*>(held_by.block) + margin;
   if (addresses().add(data, bytes, tag, capacity, held_by)) return data;
-  std::free(data);
+  std::free(held_by.block);
   return nullptr;
 }
 
@@ -58,8 +60,8 @@ inline void trim(pool_handle /*pool*/, source_location /*caller*/) {}
 inline void* allocate(pool_handle /*pool*/, std::size_t bytes, stream_handle /*stream*/,
                       source_location caller) {
   const int device = current_device(caller);
-  return allocate_garbage(bytes, tag_on(memory_kind::device, device),
-                          info_of(device, caller).memory_bytes);
+  return allocate_block(bytes, tag_on(memory_kind::device, device),
+                        info_of(device, caller).memory_bytes);
 }
 
 inline void deallocate(pool_handle /*pool*/, void* data, stream_handle /*stream*/) noexcept {
@@ -68,15 +70,15 @@ inline void deallocate(pool_handle /*pool*/, void* data, stream_handle /*stream*
 
 /// Room for the library's own fixed scratch, which the size of a virtual device does not include.
 inline void* allocate_permanent(std::size_t bytes, source_location /*caller*/) {
-  return allocate_garbage(bytes, {memory_kind::pinned}, bytes);
+  return allocate_block(bytes, {memory_kind::pinned}, bytes);
 }
 
 inline void* allocate_managed(std::size_t bytes, source_location /*caller*/) {
-  return allocate_garbage(bytes, {memory_kind::managed}, host_bytes());
+  return allocate_block(bytes, {memory_kind::managed}, host_bytes());
 }
 
 inline void* allocate_pinned(std::size_t bytes, source_location /*caller*/) {
-  return allocate_garbage(bytes, {memory_kind::pinned}, host_bytes());
+  return allocate_block(bytes, {memory_kind::pinned}, host_bytes());
 }
 
 inline void deallocate_pinned(void* data) noexcept { release(data); }

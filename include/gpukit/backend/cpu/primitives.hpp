@@ -2,11 +2,16 @@
 /// Kernel-side primitives on the virtual device.
 #pragma once
 
+#include <gpukit/backend/cpu/api/atomics.hpp>
 #include <gpukit/backend/cpu/block_runner.hpp>
-#include <gpukit/backend/cpu/collectives.hpp>
+#include <gpukit/backend/cpu/grid_job.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
 #include <gpukit/core/error.hpp>
+
+#ifndef GPUKIT_LINKED_RUNTIME
+#include <gpukit/backend/cpu/services.hpp>
+#endif
 
 #include <sched.h>
 
@@ -52,25 +57,15 @@ T& shared_variable(const char& key) {
   return *static_cast<T*>(this_block().variables().find_or_add(&key, sizeof(T), alignof(T)));
 }
 
-/// An atomic may be the test of a spin-wait, which must let the block's other threads run.
-inline void note_atomic() {
-  if (running_block != nullptr) running_block->poll();
-}
-
 /// Reads an unsigned cell of 1 to 8 bytes that other threads change atomically.
 template <class Bits>
-Bits atomic_load(Bits* cell) {
-  note_atomic();
-  return __atomic_load_n(cell, __ATOMIC_ACQUIRE);
+Bits atomic_load(const Bits* cell) {
+  const Bits value = __atomic_load_n(cell, __ATOMIC_ACQUIRE);
+  gpukit_cpu::poll(cell, value);
+  return value;
 }
 
-/// `atomicCAS` for an unsigned cell of 1 to 8 bytes.
-template <class Bits>
-Bits compare_exchange(Bits* cell, Bits expected, Bits desired) {
-  note_atomic();
-  __atomic_compare_exchange_n(cell, &expected, desired, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
-  return expected;
-}
+using gpukit_cpu::compare_exchange;
 
 /// Writes and reads a whole word that another block or the host is watching.
 // NOLINTNEXTLINE(readability-non-const-parameter): the built-in writes it
@@ -78,15 +73,11 @@ inline void publish(std::uint64_t* word, std::uint64_t value) {
   __atomic_store_n(word, value, __ATOMIC_RELEASE);
 }
 
-inline std::uint64_t observe(const std::uint64_t* word) {
-  note_atomic();
-  return __atomic_load_n(word, __ATOMIC_ACQUIRE);
-}
+inline std::uint64_t observe(const std::uint64_t* word) { return backend::atomic_load(word); }
 
 /// A step of a wait for another block. If that block has failed, this one gives up.
 inline void pause() {
-  if (__atomic_load_n(running_grid_failed, __ATOMIC_ACQUIRE))
-    running_block->fail("an earlier block failed");
+  if (running_grid->has_failed()) running_block->fail("an earlier block failed");
   sched_yield();
 }
 

@@ -5,8 +5,8 @@
 /// atomics do by themselves. Without ThreadSanitizer all of this is empty.
 #pragma once
 
+#include <gpukit/backend/cpu/api/vector_types.hpp>
 #include <gpukit/backend/cpu/sanitizers.hpp>
-#include <gpukit/backend/cpu/vector_types.hpp>
 #include <gpukit/core/config.hpp>
 
 #include <cstdio>

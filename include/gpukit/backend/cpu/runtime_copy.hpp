@@ -6,22 +6,12 @@
 #include <gpukit/backend/cpu/memory.hpp>
 #include <gpukit/backend/cpu/runtime_error.hpp>
 #include <gpukit/backend/cpu/runtime_stream.hpp>
-#include <gpukit/core/config.hpp>
 
 #include <cstddef>
 #include <cstdint>
 
 /// \cond
-enum cudaMemcpyKind : int {
-  cudaMemcpyHostToHost = 0,
-  cudaMemcpyHostToDevice = 1,
-  cudaMemcpyDeviceToHost = 2,
-  cudaMemcpyDeviceToDevice = 3,
-  cudaMemcpyDefault = 4,
-};
-/// \endcond
-
-namespace gpukit::inline GPUKIT_ABI::detail::runtime_api {
+namespace gpukit_cpu {
 
 /// Where the caller says that one end of a copy is.
 enum class side : unsigned char { host, device, either };
@@ -43,7 +33,7 @@ constexpr bool is_direction(cudaMemcpyKind kind) {
 /// Whether there are `bytes` at `data`, on the `claimed` side. Managed and pinned memory are on
 /// both.
 inline bool holds(const void* data, std::size_t bytes, side claimed) {
-  const auto [tag, bytes_left] = backend::addresses().locate(data);
+  const auto [tag, bytes_left, is_programs] = backend::addresses().locate(data);
   if (claimed == side::host && tag.kind == memory_kind::device) return false;
   if (claimed == side::device && tag.kind == memory_kind::host) return false;
   // No object is larger, so this is a negative size.
@@ -51,38 +41,37 @@ inline bool holds(const void* data, std::size_t bytes, side claimed) {
   return data != nullptr && bytes <= smaller(bytes_left, largest);
 }
 
-}  // namespace gpukit::inline GPUKIT_ABI::detail::runtime_api
+}  // namespace gpukit_cpu
 
-/// \cond
-[[gnu::noinline]] inline cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes,
-                                                     cudaMemcpyKind kind,
-                                                     cudaStream_t stream = nullptr) {
-  using namespace gpukit::detail::runtime_api;
+GPUKIT_RUNTIME cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes,
+                                           cudaMemcpyKind kind, cudaStream_t stream) {
+  using namespace gpukit_cpu;
   if (!is_direction(kind)) return failure(cudaErrorInvalidMemcpyDirection);
   const cudaError_t status = handle_status(exists(stream));
   if (status != cudaSuccess || bytes == 0) return status;
   if (!holds(to, bytes, destination_of(kind)) || !holds(from, bytes, source_of(kind))) {
     return failure(cudaErrorInvalidValue);
   }
-  if (to != from) gpukit::detail::backend::copy(to, from, bytes, stream, {});
+  if (to != from) gpukit_cpu::backend::copy(to, from, bytes, stream, {});
   return cudaSuccess;
 }
 
-inline cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
+GPUKIT_RUNTIME cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes,
+                                      cudaMemcpyKind kind) {
   return cudaMemcpyAsync(to, from, bytes, kind);
 }
 
-inline cudaError_t cudaMemsetAsync(void* to, int value, std::size_t bytes,
-                                   cudaStream_t stream = nullptr) {
-  using namespace gpukit::detail::runtime_api;
+GPUKIT_RUNTIME cudaError_t cudaMemsetAsync(void* to, int value, std::size_t bytes,
+                                           cudaStream_t stream) {
+  using namespace gpukit_cpu;
   const cudaError_t status = handle_status(exists(stream));
   if (status != cudaSuccess || bytes == 0) return status;
   if (!holds(to, bytes, side::device)) return failure(cudaErrorInvalidValue);
-  gpukit::detail::backend::set_bytes(to, static_cast<unsigned char>(value), bytes, stream, {});
+  gpukit_cpu::backend::set_bytes(to, static_cast<unsigned char>(value), bytes, stream, {});
   return cudaSuccess;
 }
 
-inline cudaError_t cudaMemset(void* to, int value, std::size_t bytes) {
+GPUKIT_RUNTIME cudaError_t cudaMemset(void* to, int value, std::size_t bytes) {
   return cudaMemsetAsync(to, value, bytes);
 }
 /// \endcond

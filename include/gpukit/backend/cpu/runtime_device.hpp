@@ -6,57 +6,12 @@
 #include <gpukit/backend/cpu/device.hpp>
 #include <gpukit/backend/cpu/runtime_error.hpp>
 #include <gpukit/backend/cpu/stream.hpp>
-#include <gpukit/core/config.hpp>
 
 #include <cstddef>
 #include <cstdlib>
 
 /// \cond
-struct cudaDeviceProp {  // NOLINT(readability-identifier-naming): it is CUDA's.
-  char name[256];
-  std::size_t totalGlobalMem;
-  std::size_t sharedMemPerBlock;
-  int regsPerBlock;
-  int warpSize;
-  std::size_t memPitch;
-  int maxThreadsPerBlock;
-  int maxThreadsDim[3];
-  int maxGridSize[3];
-  std::size_t totalConstMem;
-  int major;
-  int minor;
-  std::size_t textureAlignment;
-  int multiProcessorCount;
-  int integrated;
-  int canMapHostMemory;
-  int concurrentKernels;
-  int ECCEnabled;
-  int pciBusID;
-  int pciDeviceID;
-  int pciDomainID;
-  int asyncEngineCount;
-  int unifiedAddressing;
-  int memoryBusWidth;
-  int l2CacheSize;
-  int maxThreadsPerMultiProcessor;
-  std::size_t sharedMemPerMultiprocessor;
-  int regsPerMultiprocessor;
-  int managedMemory;
-  int concurrentManagedAccess;
-  int cooperativeLaunch;
-  std::size_t sharedMemPerBlockOptin;
-  int maxBlocksPerMultiProcessor;
-
-  // CUDA 12 has these, and CUDA 13 does not.
-  int clockRate;
-  int memoryClockRate;
-  int deviceOverlap;
-  int kernelExecTimeoutEnabled;
-  int computeMode;
-};
-/// \endcond
-
-namespace gpukit::inline GPUKIT_ABI::detail::runtime_api {
+namespace gpukit_cpu {
 
 inline cudaError_t ordinal_status(int device) {
   if (has_no_device()) return failure(cudaErrorNoDevice);
@@ -65,9 +20,9 @@ inline cudaError_t ordinal_status(int device) {
 }
 
 /// What `device_info` does not say is an H100's, or zero for what the virtual device cannot do.
-inline cudaDeviceProp properties_of(const device_info& info) {
+inline cudaDeviceProp properties_of(const gpukit::device_info& info) {
   constexpr std::size_t kibibyte = 1024;
-  const auto store = [](int (&to)[3], const extent3& size) {
+  const auto store = [](int (&to)[3], const gpukit::extent3& size) {
     to[0] = static_cast<int>(size.x);
     to[1] = static_cast<int>(size.y);
     to[2] = static_cast<int>(size.z);
@@ -95,54 +50,61 @@ inline cudaDeviceProp properties_of(const device_info& info) {
   result.textureAlignment = 512;
   result.memoryBusWidth = 5120;
   result.l2CacheSize = 50 * 1024 * 1024;
+  result.persistingL2CacheMaxSize = 30 * 1024 * 1024;
+  result.accessPolicyMaxWindowSize = 128 * 1024 * 1024;
+  result.singleToDoublePrecisionPerfRatio = 2;
   result.clockRate = 1'980'000;
   result.memoryClockRate = 2'619'000;
   result.canMapHostMemory = result.unifiedAddressing = 1;
   result.managedMemory = result.concurrentManagedAccess = 1;
+  result.cooperativeLaunch = result.streamPrioritiesSupported = result.computePreemptionSupported =
+      1;
+  result.globalL1CacheSupported = result.localL1CacheSupported = 1;
+  result.hostRegisterSupported = result.memoryPoolsSupported = 1;
   // Stream examples stop at once without these, though they need no overlap to be right.
   result.deviceOverlap = result.concurrentKernels = 1;
   result.asyncEngineCount = 3;
   return result;
 }
 
-}  // namespace gpukit::inline GPUKIT_ABI::detail::runtime_api
+}  // namespace gpukit_cpu
 
-/// \cond
-[[gnu::noinline]] inline cudaError_t cudaGetDeviceCount(int* count) {
-  using namespace gpukit::detail;
-  if (count == nullptr) return runtime_api::failure(cudaErrorInvalidValue);
+GPUKIT_RUNTIME cudaError_t cudaGetDeviceCount(int* count) {
+  using namespace gpukit_cpu;
+  if (count == nullptr) return failure(cudaErrorInvalidValue);
   *count = backend::machine().device_count;
-  return runtime_api::device_status();
+  return ordinal_status(0);
 }
 
-[[gnu::noinline]] inline cudaError_t cudaGetDevice(int* device) {
-  using namespace gpukit::detail;
-  if (runtime_api::has_no_device()) return runtime_api::failure(cudaErrorNoDevice);
-  if (device == nullptr) return runtime_api::failure(cudaErrorInvalidValue);
+GPUKIT_RUNTIME cudaError_t cudaGetDevice(int* device) {
+  using namespace gpukit_cpu;
+  if (const cudaError_t status = ordinal_status(0)) return status;
+  if (device == nullptr) return failure(cudaErrorInvalidValue);
   *device = backend::selected_device;
   return cudaSuccess;
 }
 
-inline cudaError_t cudaSetDevice(int device) {
-  using namespace gpukit::detail;
-  const cudaError_t status = runtime_api::ordinal_status(device);
+GPUKIT_RUNTIME cudaError_t cudaSetDevice(int device) {
+  using namespace gpukit_cpu;
+  const cudaError_t status = ordinal_status(device);
   if (status == cudaSuccess) backend::set_device(device, {});
   return status;
 }
 
-[[gnu::noinline]] inline cudaError_t cudaGetDeviceProperties(cudaDeviceProp* result, int device) {
-  using namespace gpukit::detail;
-  if (result == nullptr) return runtime_api::failure(cudaErrorInvalidValue);
-  const cudaError_t status = runtime_api::ordinal_status(device);
-  if (status == cudaSuccess) *result = runtime_api::properties_of(backend::info_of(device, {}));
+GPUKIT_RUNTIME cudaError_t cudaGetDeviceProperties(cudaDeviceProp* result, int device) {
+  using namespace gpukit_cpu;
+  if (result == nullptr) return failure(cudaErrorInvalidValue);
+  const cudaError_t status = ordinal_status(device);
+  if (status == cudaSuccess) *result = properties_of(backend::info_of(device, {}));
   return status;
 }
 
-inline cudaError_t cudaDeviceSynchronize() { return gpukit::detail::runtime_api::device_status(); }
+GPUKIT_RUNTIME cudaError_t cudaDeviceSynchronize() { return gpukit_cpu::device_status(); }
 
-inline cudaError_t cudaDeviceReset() {
-  using namespace gpukit::detail;
-  if (runtime_api::has_no_device()) return runtime_api::failure(cudaErrorNoDevice);
+GPUKIT_RUNTIME cudaError_t cudaDeviceReset() {
+  using namespace gpukit_cpu;
+  if (const cudaError_t status = ordinal_status(0)) return status;
+  __atomic_store_n(&backend::machine().fault, 0, __ATOMIC_RELAXED);
   const int device = backend::selected_device;
   backend::addresses().remove_all_users(device, [](void* data) { std::free(data); });
   backend::live_streams().destroy_all_users(device);

@@ -1,15 +1,19 @@
 /// \file
 /// CUDA's runtime calls that report errors, and how the other calls leave one.
-///
-/// The calls that write a result are `noinline`. Otherwise a compiler sees that a failed call
-/// leaves it unset, and warns about programs that it accepts with the real runtime.
 #pragma once
 
+#include <gpukit/backend/cpu/api/runtime_calls.hpp>
 #include <gpukit/backend/cpu/device.hpp>
 #include <gpukit/backend/cpu/status.hpp>
-#include <gpukit/core/config.hpp>
 
-namespace gpukit::inline GPUKIT_ABI::detail::runtime_api {
+#include <type_traits>
+
+/// \cond
+namespace gpukit_cpu {
+
+namespace backend = gpukit::detail::backend;
+using gpukit::detail::memory_kind;
+using gpukit::detail::smaller;
 
 /// Makes `status` this thread's last error, and returns it.
 inline cudaError_t failure(cudaError_t status) noexcept { return backend::last_error = status; }
@@ -18,25 +22,40 @@ inline bool has_no_device() { return backend::machine().device_count == 0; }
 
 /// The status of a call that has nothing to do but needs a device.
 inline cudaError_t device_status() {
-  return has_no_device() ? failure(cudaErrorNoDevice) : cudaSuccess;
+  if (has_no_device()) return failure(cudaErrorNoDevice);
+  const int fault = __atomic_load_n(&backend::machine().fault, __ATOMIC_RELAXED);
+  return fault == 0 ? cudaSuccess : failure(static_cast<cudaError_t>(fault));
 }
 
-}  // namespace gpukit::inline GPUKIT_ABI::detail::runtime_api
+/// The status of a call whose arguments are `valid` or not.
+inline cudaError_t value_status(bool valid) {
+  if (const cudaError_t status = device_status()) return status;
+  return valid ? cudaSuccess : failure(cudaErrorInvalidValue);
+}
 
-/// \cond
-inline cudaError_t cudaPeekAtLastError() { return gpukit::detail::backend::last_error; }
-
-inline cudaError_t cudaGetLastError() {
-  const cudaError_t status = cudaPeekAtLastError();
-  gpukit::detail::backend::last_error = cudaSuccess;
+/// Stores the answer of a call that only reports.
+template <class T>
+cudaError_t report(T* result, const std::type_identity_t<T>& answer) {
+  const cudaError_t status = value_status(result != nullptr);
+  if (status == cudaSuccess) *result = answer;
   return status;
 }
 
-inline const char* cudaGetErrorName(cudaError_t status) {
-  return gpukit::detail::backend::words_for(status).name;
+}  // namespace gpukit_cpu
+
+GPUKIT_RUNTIME cudaError_t cudaPeekAtLastError() { return gpukit_cpu::backend::last_error; }
+
+GPUKIT_RUNTIME cudaError_t cudaGetLastError() {
+  const cudaError_t status = cudaPeekAtLastError();
+  gpukit_cpu::backend::last_error = cudaSuccess;
+  return status;
 }
 
-inline const char* cudaGetErrorString(cudaError_t status) {
-  return gpukit::detail::backend::words_for(status).meaning;
+GPUKIT_RUNTIME const char* cudaGetErrorName(cudaError_t status) {
+  return gpukit_cpu::backend::words_for(status).name;
+}
+
+GPUKIT_RUNTIME const char* cudaGetErrorString(cudaError_t status) {
+  return gpukit_cpu::backend::words_for(status).meaning;
 }
 /// \endcond

@@ -1,27 +1,11 @@
 /// \file
-/// Finds out which sanitizer the program is built with, and declares what the emulator tells it.
+/// Declares what the emulator tells the sanitizer that the program is built with.
 #pragma once
 
+#include <gpukit/backend/cpu/api/linkage.hpp>
 #include <gpukit/core/config.hpp>
 
 /// \cond
-#ifdef __has_feature
-#if __has_feature(address_sanitizer)
-#define GPUKIT_ADDRESS_SANITIZER
-#elif __has_feature(thread_sanitizer)
-#define GPUKIT_THREAD_SANITIZER
-#endif
-#endif
-#ifdef __SANITIZE_ADDRESS__
-#define GPUKIT_ADDRESS_SANITIZER
-#elif defined(__SANITIZE_THREAD__)
-#define GPUKIT_THREAD_SANITIZER
-#endif
-
-#ifdef GPUKIT_NO_KERNEL_RACE_CHECK
-#undef GPUKIT_THREAD_SANITIZER
-#endif
-
 #ifdef GPUKIT_ADDRESS_SANITIZER
 #include <sanitizer/asan_interface.h>
 #endif

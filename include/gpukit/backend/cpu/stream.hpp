@@ -12,33 +12,50 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <vector>
 
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
 using step_list = std::vector<std::function<void(source_location)>>;
 
-struct virtual_stream {
-  stream_order order = stream_order::with_default;
-  bool capturing = false;
-  step_list captured;
+/// The work of a graph that is being captured, from the stream that began it and any that have
+/// waited for that one since. The order of queueing keeps every dependency.
+struct capture {
+  step_list steps;
+  bool is_open = true;
 };
-using stream_handle = virtual_stream*;
 
-struct virtual_event {
-  event_use use = event_use::timing;
+}  // namespace gpukit::inline GPUKIT_ABI::detail::backend
+
+/// \cond
+// NOLINTBEGIN(readability-identifier-naming): these are CUDA's.
+struct CUstream_st {
+  gpukit::detail::stream_order order = gpukit::detail::stream_order::with_default;
+  std::shared_ptr<gpukit::detail::backend::capture> joined;
+};
+
+struct CUevent_st {
+  gpukit::detail::event_use use = gpukit::detail::event_use::timing;
   bool recorded = false;
   std::int64_t nanoseconds = 0;
+  std::shared_ptr<gpukit::detail::backend::capture> recorded_in = nullptr;
 };
-using event_handle = virtual_event*;
+// NOLINTEND(readability-identifier-naming)
+/// \endcond
 
-GPUKIT_SHARED_STATE inline handle_table<virtual_stream>& live_streams() {
-  static handle_table<virtual_stream>* slot = nullptr;
+namespace gpukit::inline GPUKIT_ABI::detail::backend {
+
+using stream_handle = cudaStream_t;
+using event_handle = cudaEvent_t;
+
+GPUKIT_SHARED_STATE inline handle_table<CUstream_st>& live_streams() {
+  static handle_table<CUstream_st>* slot = nullptr;
   return lasting_state(slot);
 }
 
-GPUKIT_SHARED_STATE inline handle_table<virtual_event>& live_events() {
-  static handle_table<virtual_event>* slot = nullptr;
+GPUKIT_SHARED_STATE inline handle_table<CUevent_st>& live_events() {
+  static handle_table<CUevent_st>* slot = nullptr;
   return lasting_state(slot);
 }
 
@@ -48,7 +65,7 @@ inline constexpr bool kernels_overlap = false;
 inline stream_handle default_stream() noexcept { return nullptr; }
 
 inline stream_handle create_stream(stream_order order, source_location /*caller*/) {
-  return live_streams().create({order, false, {}});
+  return live_streams().create({order, nullptr});
 }
 
 inline void destroy_stream(stream_handle stream) noexcept { live_streams().destroy(stream); }
@@ -60,14 +77,14 @@ inline stream_order order_of(stream_handle stream, source_location /*caller*/) {
 inline stream_handle shareable(stream_handle stream) noexcept { return stream; }
 
 inline bool is_capturing(stream_handle stream) noexcept {
-  return stream != nullptr && stream->capturing;
+  return stream != nullptr && stream->joined != nullptr && stream->joined->is_open;
 }
 
 /// Runs `step(caller)` now, or keeps it if the stream is being captured.
 template <class Step>
 void submit(stream_handle stream, source_location caller, const Step& step) {
   if (is_capturing(stream)) {
-    stream->captured.emplace_back(step);
+    stream->joined->steps.emplace_back(step);
   } else {
     step(caller);
   }
@@ -108,10 +125,3 @@ inline double milliseconds_between(event_handle start, event_handle stop,
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail::backend
-
-/// \cond
-// NOLINTBEGIN(readability-identifier-naming): these are CUDA's.
-using cudaStream_t = gpukit::detail::backend::stream_handle;
-using cudaEvent_t = gpukit::detail::backend::event_handle;
-// NOLINTEND(readability-identifier-naming)
-/// \endcond

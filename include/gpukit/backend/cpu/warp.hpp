@@ -3,37 +3,23 @@
 #pragma once
 
 #include <gpukit/backend/cpu/fiber.hpp>
+#include <gpukit/backend/cpu/grid_launch.hpp>
 #include <gpukit/backend/cpu/race_check.hpp>
 #include <gpukit/core/config.hpp>
+#include <gpukit/core/size.hpp>
 
 #include <cstdint>
 
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
-/// What one lane brings to a meeting.
-struct lane_request {
-  /// Works out the result for `lane` from what the lanes in `members` brought.
-  using combiner = std::uint64_t (*)(const lane_request* lanes, unsigned members, unsigned lane);
-
-  unsigned mask = 0;
-  combiner combine = nullptr;
-  std::uint64_t value = 0;
-  unsigned source = 0;
-};
-
-/// Calls `visit` with each lane whose bit is set.
-template <class Visit>
-void for_each_lane(unsigned lanes, Visit visit) {
-  for (; lanes != 0; lanes &= lanes - 1) visit(static_cast<unsigned>(__builtin_ctz(lanes)));
-}
-
 class warp {
  public:
-  void reset(unsigned lanes, race_check& races) {
+  /// It has the first `lanes`, of which the first `returned` have ended. Either may be over 32.
+  void reset(unsigned lanes, unsigned returned, race_check& races) {
     races_ = &races;
-    present_ = live_ = lanes >= 32 ? ~0U : (1U << lanes) - 1;
-    waiting_ = 0;
-    asking_ = 0;
+    present_ = first_lanes(lanes);
+    live_ = present_ & ~first_lanes(returned);
+    waiting_ = asking_ = stepping_ = 0;
   }
 
   /// Parks `thread`. If it is the last that its mask waits for, all of them go to `ready`.
@@ -54,7 +40,26 @@ class warp {
     asking_ |= 1U << park(thread, {.source = line});
   }
 
-  void answer_who_is_active(fiber_queue& ready) {
+  /// Parks `thread` until nothing else can run, and no lane waits at an earlier `position`.
+  void wait_to_step(fiber& thread, std::uint64_t position) {
+    stepping_ |= 1U << park(thread, {.value = position});
+  }
+
+  void step_all(fiber_queue& ready) {
+    for_each_lane(stepping_, [&](unsigned lane) { ready.push(*parked_[lane]); });
+    stepping_ = 0;
+  }
+
+  /// Nothing else can run, so the lanes that are going to come together have done so.
+  void converge(fiber_queue& ready) {
+    std::uint64_t earliest = UINT64_MAX;
+    for_each_lane(stepping_,
+                  [&](unsigned lane) { earliest = smaller(earliest, requests_[lane].value); });
+    for_each_lane(stepping_, [&](unsigned lane) {
+      if (requests_[lane].value != earliest) return;
+      ready.push(*parked_[lane]);
+      stepping_ &= ~(1U << lane);
+    });
     for_each_lane(asking_, [&](unsigned lane) {
       results_[lane] = 0;
       for_each_lane(asking_, [&](unsigned other) {
@@ -67,10 +72,13 @@ class warp {
 
   [[nodiscard]] std::uint64_t result(unsigned lane) const { return results_[lane]; }
   [[nodiscard]] bool met_whole(unsigned lane) const { return (met_whole_ >> lane & 1U) != 0; }
+  [[nodiscard]] unsigned live() const { return live_; }
   [[nodiscard]] unsigned waiting() const { return waiting_; }
   [[nodiscard]] unsigned mask_of(unsigned lane) const { return requests_[lane].mask; }
 
  private:
+  static unsigned first_lanes(unsigned count) { return count >= 32 ? ~0U : (1U << count) - 1; }
+
   unsigned park(fiber& thread, const lane_request& request) {
     const unsigned lane = thread.rank % 32;
     requests_[lane] = request;
@@ -103,6 +111,7 @@ class warp {
   unsigned live_ = 0;
   unsigned waiting_ = 0;
   unsigned asking_ = 0;
+  unsigned stepping_ = 0;
   lane_request requests_[32];
   std::uint64_t results_[32] = {};
   fiber* parked_[32] = {};

@@ -2,9 +2,7 @@
 /// CUDA's integer, bit-cast and load intrinsics.
 #pragma once
 
-#include <gpukit/core/clock.hpp>
-#include <gpukit/core/config.hpp>
-#include <gpukit/core/element.hpp>
+#include <gpukit/backend/cpu/api/services.hpp>
 
 #include <cstdint>
 #include <type_traits>
@@ -16,13 +14,13 @@
   T name(const T* address) { \
     return *address;         \
   }
-#define GPUKIT_STORE(name)                               \
-  template <class T>                                     \
-  void name(T* address, std::type_identity_t<T> value) { \
-    *address = value;                                    \
+#define GPUKIT_STORE(name)                           \
+  template <class T>                                 \
+  void name(T* address, std::remove_cv_t<T> value) { \
+    *address = value;                                \
   }
 #define GPUKIT_BIT_CAST(name, To, From) \
-  inline To name(From value) { return gpukit::detail::same_bits<To>(value); }
+  inline To name(From value) { return gpukit_cpu::same_bits<To>(value); }
 // NOLINTEND(bugprone-macro-parentheses)
 
 GPUKIT_LOAD(__ldg)
@@ -99,5 +97,9 @@ inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {
 }
 
 /// The virtual device's clock runs at 1 GHz.
-inline long long clock64() { return gpukit::detail::nanoseconds_now(); }
+inline long long clock64() {
+  const long long now = gpukit_cpu::nanoseconds();
+  gpukit_cpu::poll(nullptr, static_cast<std::uint64_t>(now));
+  return now;
+}
 /// \endcond

@@ -2,40 +2,52 @@
 /// CUDA's atomic functions, for exactly the types that CUDA has them for.
 #pragma once
 
-#include <gpukit/backend/cpu/primitives.hpp>
-#include <gpukit/core/config.hpp>
+#include <gpukit/backend/cpu/api/services.hpp>
 
 /// \cond
-namespace gpukit::inline GPUKIT_ABI::detail::backend {
+namespace gpukit_cpu {
+
+/// An atomic may be the test of a spin-wait, which must let other threads run.
+template <class T>
+T polled(const T* cell, T found, T operand) {
+  poll(cell, same_bits<std::uint64_t>(found) * 31 + same_bits<std::uint64_t>(operand));
+  return found;
+}
 
 /// Replaces `*cell` by `change(*cell)` in one step, and returns what it held.
 template <class T, class Change>
-T atomic_update(T* cell, Change change) {
-  note_atomic();
+T atomic_update(T* cell, T operand, Change change) {
   T old{};
   __atomic_load(cell, &old, __ATOMIC_RELAXED);
   T fresh = change(old);
   while (!__atomic_compare_exchange(cell, &old, &fresh, true, __ATOMIC_ACQ_REL, __ATOMIC_RELAXED)) {
     fresh = change(old);
   }
-  return old;
+  return polled(cell, old, operand);
 }
 
-}  // namespace gpukit::inline GPUKIT_ABI::detail::backend
+/// `atomicCAS` for an integer cell of 1 to 8 bytes.
+template <class Bits>
+Bits compare_exchange(Bits* cell, Bits expected, Bits desired) {
+  __atomic_compare_exchange_n(cell, &expected, desired, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+  return polled(cell, expected, desired);
+}
+
+}  // namespace gpukit_cpu
 
 // NOLINTBEGIN(bugprone-macro-parentheses, readability-identifier-naming): CUDA's names and types.
-#define GPUKIT_ATOMIC_IN_SCOPE(name, T, result)                                    \
-  inline T name(T* cell, T value) {                                                \
-    return gpukit::detail::backend::atomic_update(                                 \
-        cell, [value]([[maybe_unused]] T old) { return static_cast<T>(result); }); \
+#define GPUKIT_ATOMIC_IN_SCOPE(name, T, result)                                                  \
+  inline T name(T* cell, T value) {                                                              \
+    return gpukit_cpu::atomic_update(                                                            \
+        cell, value, [value](__attribute__((unused)) T old) { return static_cast<T>(result); }); \
   }
 #define GPUKIT_ATOMIC(name, T, result)            \
   GPUKIT_ATOMIC_IN_SCOPE(name, T, result)         \
   GPUKIT_ATOMIC_IN_SCOPE(name##_block, T, result) \
   GPUKIT_ATOMIC_IN_SCOPE(name##_system, T, result)
-#define GPUKIT_ATOMIC_CAS(name, T)                                             \
-  inline T name(T* cell, T expected, T desired) {                              \
-    return gpukit::detail::backend::compare_exchange(cell, expected, desired); \
+#define GPUKIT_ATOMIC_CAS(name, T)                                \
+  inline T name(T* cell, T expected, T desired) {                 \
+    return gpukit_cpu::compare_exchange(cell, expected, desired); \
   }
 #define GPUKIT_ORDERED_ATOMICS(T)                        \
   GPUKIT_ATOMIC(atomicMin, T, value < old ? value : old) \

@@ -3,7 +3,7 @@
 /// here are as accurate as the ordinary ones.
 #pragma once
 
-#include <gpukit/core/config.hpp>
+#include <gpukit/backend/cpu/api/saturation.hpp>
 
 // NOLINTBEGIN(modernize-deprecated-headers): only these put `abs(float)` in the global namespace.
 // nvcc gives every file the others too.
@@ -13,23 +13,7 @@
 #include <stdlib.h>
 // NOLINTEND(modernize-deprecated-headers)
 
-#include <limits>
-
 /// \cond
-namespace gpukit::inline GPUKIT_ABI::detail::backend {
-
-/// A whole number as an `Integer`. As on a GPU, it saturates, and a `float` NaN gives 0 but a
-/// `double` one the least value.
-template <class Integer, class Real>
-Integer saturating_cast(Real whole) {
-  using limits = std::numeric_limits<Integer>;
-  if (isnan(whole)) return sizeof(Real) == 4 ? 0 : limits::min();
-  if (whole <= static_cast<double>(limits::min())) return limits::min();
-  return whole >= static_cast<double>(limits::max()) ? limits::max() : static_cast<Integer>(whole);
-}
-
-}  // namespace gpukit::inline GPUKIT_ABI::detail::backend
-
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types.
 // Overloads rather than templates, so that they win over std::min under `using namespace std`.
 #define GPUKIT_MIN_MAX(Result, A, B)                                                 \
@@ -49,15 +33,6 @@ Integer saturating_cast(Real whole) {
 #define GPUKIT_REAL_MIN_MAX(Result, A, B)                                                      \
   inline Result min(A a, B b) { return fmin(static_cast<Result>(a), static_cast<Result>(b)); } \
   inline Result max(A a, B b) { return fmax(static_cast<Result>(a), static_cast<Result>(b)); }
-#define GPUKIT_ROUNDINGS(name, Integer, Real)          \
-  GPUKIT_ROUNDING(name##_rn, Integer, Real, nearbyint) \
-  GPUKIT_ROUNDING(name##_rz, Integer, Real, trunc)     \
-  GPUKIT_ROUNDING(name##_ru, Integer, Real, ceil)      \
-  GPUKIT_ROUNDING(name##_rd, Integer, Real, floor)
-#define GPUKIT_ROUNDING(name, Integer, Real, round)                     \
-  inline Integer name(Real x) {                                         \
-    return gpukit::detail::backend::saturating_cast<Integer>(round(x)); \
-  }
 // The volatile keeps the compiler from fusing the result into a multiply-add.
 #define GPUKIT_UNFUSED(name, Real, op)   \
   inline Real name(Real a, Real b) {     \
@@ -73,9 +48,9 @@ GPUKIT_REAL_MIN_MAX(float, float, float)
 GPUKIT_REAL_MIN_MAX(double, double, double)
 GPUKIT_REAL_MIN_MAX(double, float, double)
 GPUKIT_REAL_MIN_MAX(double, double, float)
-GPUKIT_ROUNDINGS(__float2int, int, float)
-GPUKIT_ROUNDINGS(__float2uint, unsigned, float)
-GPUKIT_ROUNDINGS(__double2int, int, double)
+GPUKIT_TO_INTEGER(__float2int, int, float)
+GPUKIT_TO_INTEGER(__float2uint, unsigned, float)
+GPUKIT_TO_INTEGER(__double2int, int, double)
 GPUKIT_UNFUSED(__fadd_rn, float, +)
 GPUKIT_UNFUSED(__fsub_rn, float, -)
 GPUKIT_UNFUSED(__fmul_rn, float, *)
@@ -87,8 +62,6 @@ GPUKIT_UNFUSED(__ddiv_rn, double, /)
 #undef GPUKIT_MIN_MAX
 #undef GPUKIT_INTEGER_MIN_MAX
 #undef GPUKIT_REAL_MIN_MAX
-#undef GPUKIT_ROUNDINGS
-#undef GPUKIT_ROUNDING
 #undef GPUKIT_UNFUSED
 
 inline float __int2float_rn(int x) { return static_cast<float>(x); }
@@ -102,22 +75,24 @@ inline float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
 
 // glibc declares most of these names without exporting them, so the definitions must match.
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+#define GPUKIT_FAST_FORM inline __attribute__((always_inline))
 extern "C" {
-GPUKIT_INLINE float __expf(float x) noexcept { return expf(x); }
-GPUKIT_INLINE float __exp10f(float x) noexcept { return exp10f(x); }
-GPUKIT_INLINE float __logf(float x) noexcept { return logf(x); }
-GPUKIT_INLINE float __log2f(float x) noexcept { return log2f(x); }
-GPUKIT_INLINE float __log10f(float x) noexcept { return log10f(x); }
-GPUKIT_INLINE float __sinf(float x) noexcept { return sinf(x); }
-GPUKIT_INLINE float __cosf(float x) noexcept { return cosf(x); }
-GPUKIT_INLINE float __tanf(float x) noexcept { return tanf(x); }
-GPUKIT_INLINE float __powf(float x, float y) noexcept { return powf(x, y); }
-GPUKIT_INLINE void __sincosf(float x, float* sine, float* cosine) noexcept {
+GPUKIT_FAST_FORM float __expf(float x) noexcept { return expf(x); }
+GPUKIT_FAST_FORM float __exp10f(float x) noexcept { return exp10f(x); }
+GPUKIT_FAST_FORM float __logf(float x) noexcept { return logf(x); }
+GPUKIT_FAST_FORM float __log2f(float x) noexcept { return log2f(x); }
+GPUKIT_FAST_FORM float __log10f(float x) noexcept { return log10f(x); }
+GPUKIT_FAST_FORM float __sinf(float x) noexcept { return sinf(x); }
+GPUKIT_FAST_FORM float __cosf(float x) noexcept { return cosf(x); }
+GPUKIT_FAST_FORM float __tanf(float x) noexcept { return tanf(x); }
+GPUKIT_FAST_FORM float __powf(float x, float y) noexcept { return powf(x, y); }
+GPUKIT_FAST_FORM void __sincosf(float x, float* sine, float* cosine) noexcept {
   sincosf(x, sine, cosine);
 }
-GPUKIT_INLINE double rsqrt(double x) noexcept { return 1 / sqrt(x); }
-GPUKIT_INLINE float rsqrtf(float x) noexcept { return 1 / sqrtf(x); }
+GPUKIT_FAST_FORM double rsqrt(double x) noexcept { return 1 / sqrt(x); }
+GPUKIT_FAST_FORM float rsqrtf(float x) noexcept { return 1 / sqrtf(x); }
 }
+#undef GPUKIT_FAST_FORM
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 inline float rsqrt(float x) { return rsqrtf(x); }

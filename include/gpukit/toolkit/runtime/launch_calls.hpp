@@ -1,0 +1,144 @@
+/// \file
+/// Plain launches, which report through CUDA's status and never throw.
+#pragma once
+
+#include <gpukit/toolkit/cuda_runtime_api.h>
+#include <gpukit/backend/cpu/launch.hpp>
+#include <gpukit/backend/cpu/residency.hpp>
+#include <gpukit/backend/cpu/runtime_stream.hpp>
+#include <gpukit/toolkit/detail/launch.hpp>
+#include <gpukit/toolkit/runtime/settings.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+
+/// \cond
+namespace gpukit_cpu {
+
+inline void complain(code_site site, const char* words) {
+  static_cast<void>(std::fflush(stdout));
+  if (site.line != 0) static_cast<void>(std::fprintf(stderr, "%s:%u: ", site.file, site.line));
+  static_cast<void>(std::fprintf(stderr, "gpukit: %s\n", words));
+}
+
+inline bool is_within(dim3 sides, const gpukit::extent3& most) {
+  return sides.x - 1 < most.x && sides.y - 1 < most.y && sides.z - 1 < most.z;
+}
+
+inline std::uint64_t volume(dim3 sides) { return std::uint64_t{sides.x} * sides.y * sides.z; }
+
+GPUKIT_SERVICE cudaError_t launch_status(const grid_config& grid) {
+  if (backend::running_block != nullptr)
+    backend::running_block->fail("a kernel cannot launch a kernel");
+  if (const cudaError_t status = handle_status(exists(grid.stream))) return status;
+  const gpukit::device_info& card = backend::info_of(0, {});
+  if (!is_within(grid.blocks, card.max_blocks) || !is_within(grid.threads, card.max_threads) ||
+      volume(grid.threads) > static_cast<std::uint64_t>(card.max_threads_per_block)) {
+    return failure(cudaErrorInvalidConfiguration);
+  }
+  if (grid.is_cooperative &&
+      volume(grid.blocks) > backend::blocks_in_gpu(volume(grid.threads), grid.shared_bytes)) {
+    return failure(cudaErrorCooperativeLaunchTooLarge);
+  }
+  return value_status(grid.shared_bytes <= settings().shared_bytes_allowed());
+}
+
+GPUKIT_SERVICE bool is_capturing(cudaStream_t stream) { return backend::is_capturing(stream); }
+
+GPUKIT_SERVICE void capture_step(cudaStream_t stream, void* step, void (*run)(void*),
+                                 void (*destroy)(void*)) {
+  backend::submit(stream, {},
+                  [run, kept = std::shared_ptr<void>(step, destroy)](gpukit::source_location) {
+                    run(kept.get());
+                  });
+}
+
+/// As on a GPU, a fault is the status of every later call, until the device is reset.
+GPUKIT_SERVICE void run_grid(thread_body body, const grid_config& grid) {
+  int& fault = backend::machine().fault;
+  if (__atomic_load_n(&fault, __ATOMIC_RELAXED) != 0) return;
+  const auto kind =
+      grid.is_cooperative ? backend::launch_kind::cooperative : backend::launch_kind::plain;
+  const backend::kernel_failure failed = backend::run_blocks(
+      {body, grid.site, kind}, {{grid.blocks.x, grid.blocks.y, grid.blocks.z},
+                                {grid.threads.x, grid.threads.y, grid.threads.z},
+                                grid.shared_bytes});
+  if (failed.reason.empty()) return;
+  complain(grid.site, ("a kernel failed in " + failed.reason).c_str());
+  __atomic_store_n(&fault, failed.status, __ATOMIC_RELAXED);
+}
+
+GPUKIT_SERVICE void note_kernel(const void* kernel, untyped_launcher launch) {
+  settings().note(kernel, launch);
+}
+
+inline cudaError_t launch_by_address(const void* kernel, void** arguments,
+                                     const grid_config& grid) {
+  if (const untyped_launcher launch = settings().launcher_of(kernel))
+    return launch(kernel, arguments, grid);
+  complain({},
+           "a kernel was launched through a void* that hides its parameters; pass its name, or "
+           "(void*)name");
+  return failure(cudaErrorInvalidDeviceFunction);
+}
+
+GPUKIT_SERVICE void* dynamic_shared_memory() {
+  return backend::running_block != nullptr ? backend::running_block_memory
+                                           : backend::lasting_block_memory();
+}
+
+GPUKIT_SERVICE bool is_on_device() { return backend::running_block != nullptr; }
+
+GPUKIT_SERVICE bool is_cooperative() {
+  return backend::this_block().launch().kind == backend::launch_kind::cooperative;
+}
+
+GPUKIT_SERVICE void sync_grid(code_site site) {
+  if (!is_cooperative()) {
+    backend::this_block().fail(
+        gpukit::detail::text({"the barrier across the grid at ", site.file, ":", site.line,
+                              " needs cudaLaunchCooperativeKernel"}));
+  }
+  barrier(site);
+  if (thread_rank() == backend::this_block().lowest_live_rank()) {
+    backend::grid_job& grid = *backend::running_grid;
+    const std::uint64_t ticket = __atomic_fetch_add(&grid.barrier_arrivals, 1, __ATOMIC_ACQ_REL);
+    const std::uint64_t all = (ticket / grid.blocks() + 1) * grid.blocks();
+    for (std::uint64_t seen = ticket + 1; seen < all;
+         seen = __atomic_load_n(&grid.barrier_arrivals, __ATOMIC_ACQUIRE))
+      take_turns(seen);
+  }
+  barrier(site);
+}
+
+GPUKIT_SERVICE void fail_assertion(const char* condition, const char* file, unsigned line,
+                                   const char* function) {
+  const auto reason = [&] {
+    return gpukit::detail::text(
+        {"the assertion `", condition, "` failed at ", file, ":", line, ", in ", function});
+  };
+  if (backend::running_block != nullptr) backend::running_block->fail(reason(), cudaErrorAssert);
+  complain({}, reason().c_str());
+  std::abort();
+}
+
+}  // namespace gpukit_cpu
+
+GPUKIT_RUNTIME cudaError_t cudaLaunchKernel(const void* kernel, dim3 blocks, dim3 threads,
+                                            void** arguments, std::size_t shared_bytes,
+                                            cudaStream_t stream) {
+  return gpukit_cpu::launch_by_address(kernel, arguments,
+                                       {blocks, threads, shared_bytes, stream, {}, false});
+}
+
+GPUKIT_RUNTIME cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 blocks,
+                                                       dim3 threads, void** arguments,
+                                                       std::size_t shared_bytes,
+                                                       cudaStream_t stream) {
+  return gpukit_cpu::launch_by_address(kernel, arguments,
+                                       {blocks, threads, shared_bytes, stream, {}, true});
+}
+/// \endcond
