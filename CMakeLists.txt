@@ -10,6 +10,7 @@ project(gpukit VERSION ${version} LANGUAGES CXX
         DESCRIPTION "A header-only C++20 library for moving CPU loops to an NVIDIA GPU")
 
 option(GPUKIT_INSTALL "Generate gpukit's install rules" ${PROJECT_IS_TOP_LEVEL})
+option(GPUKIT_BUILD_COMMAND "Build the gpukit command" ${PROJECT_IS_TOP_LEVEL})
 
 include(GNUInstallDirs)
 include(cmake/gpukit-functions.cmake)
@@ -75,6 +76,9 @@ endif()
 include(cmake/gpukit-components.cmake)
 _gpukit_add_components(${backend} GLOBAL)
 
+if(GPUKIT_BUILD_COMMAND)
+  add_subdirectory(tools)
+endif()
 if(GPUKIT_INSTALL)
   include(cmake/install.cmake)
 endif()

@@ -1,26 +1,14 @@
 // How long nvcc takes over small programs, written with Thrust and with gpukit.
 
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <filesystem>
 #include <string>
-#include <vector>
 
 #include "support/host.hpp"
 #include "support/sampling.hpp"
 
 namespace {
-
-bool succeeds(std::vector<std::string> command) {
-  std::vector<char*> arguments(command.size() + 1);
-  for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
-  pid_t child = 0;
-  int status = 1;
-  return posix_spawnp(&child, arguments[0], nullptr, nullptr, arguments.data(), environ) == 0 &&
-         waitpid(child, &status, 0) == child && status == 0;
-}
 
 double seconds_to_compile(const char* name) {
   const std::string root = GPUKIT_SOURCE_DIR;
@@ -28,9 +16,9 @@ double seconds_to_compile(const char* name) {
       std::filesystem::temp_directory_path() / ("gpukit_" + std::to_string(getpid()) + ".o");
   bool compiled = false;
   const double seconds = bench::wall_seconds([&] {
-    compiled = succeeds({GPUKIT_NVCC, "-std=c++20", "-O3", "--extended-lambda",
-                         "--expt-relaxed-constexpr", "-arch=sm_90", "-I" + root + "/include", "-c",
-                         root + "/benchmarks/compile_time/" + name, "-o", object});
+    compiled = bench::succeeds({GPUKIT_NVCC, "-std=c++20", "-O3", "--extended-lambda",
+                                "--expt-relaxed-constexpr", "-arch=sm_90", "-I" + root + "/include",
+                                "-c", root + "/benchmarks/compile_time/" + name, "-o", object});
   });
   bench::require(std::filesystem::remove(object) && compiled, std::string("nvcc on ") + name);
   return seconds;

@@ -27,6 +27,7 @@ BENCHMARKS: dict[str, Callable[[Results], str]] = {
     "matmul": sections.matmul,
     "libraries": sections.plain,
     "cpu_backend": sections.plain,
+    "command": sections.plain,
     "distributed": sections.plain,
     "compile_time": sections.plain,
 }

@@ -17,7 +17,7 @@ install(FILES cmake/gpukit-config.cmake cmake/gpukit-functions.cmake cmake/gpuki
 
 # A build has one CPack configuration, which belongs to the top-level project.
 if(PROJECT_IS_TOP_LEVEL)
-  # Nothing that is installed is compiled, so neither target should wait for the examples.
+  # The command is installed only if it has been built. Neither target waits for the examples.
   set(CMAKE_SKIP_INSTALL_ALL_DEPENDENCY TRUE)
   set(CMAKE_SKIP_PACKAGE_ALL_DEPENDENCY TRUE)
 

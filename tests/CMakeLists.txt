@@ -30,6 +30,7 @@ add_subdirectory(distributed)
 gpukit_skip_test(slurm.needs_root
                  "the Slurm test, which starts daemons as root; \".ci/run slurm\" runs it")
 if(NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_DEBUG}" MATCHES -fsanitize)
+  add_subdirectory(command)
   add_subdirectory(packaging)
   add_subdirectory(nvtx)
   add_subdirectory(numpy)

@@ -1,11 +1,15 @@
-// The host's processor.
+// The host's processor, and other programs.
 #pragma once
 
 #include <sched.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <cstddef>
 #include <fstream>
 #include <string>
+#include <vector>
 
 #include "report.hpp"
 
@@ -17,6 +21,15 @@ inline std::string processor_name() {
     if (line.starts_with("model name")) return line.substr(line.find(':') + 2);
   }
   return "unnamed processor";
+}
+
+inline bool succeeds(std::vector<std::string> command) {
+  std::vector<char*> arguments(command.size() + 1);
+  for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
+  pid_t child = 0;
+  int status = 1;
+  return posix_spawnp(&child, arguments[0], nullptr, nullptr, arguments.data(), environ) == 0 &&
+         waitpid(child, &status, 0) == child && status == 0;
 }
 
 // Keeps this thread to one core, as a batch job may be, until the scope ends.

@@ -31,6 +31,8 @@ def write(path: Path, text: str) -> None:
 def prepare_headers(stage: Path) -> None:
     library = ROOT / "include" / "gpukit"
     for header in sorted(library.rglob("*.hpp")):
+        if header.is_relative_to(library / "toolkit"):
+            continue  # Its names are CUDA's.
         if text := public_view(str(header.relative_to(library)), header.read_text("utf-8")):
             write(stage / header.relative_to(ROOT), text)
     groups = (f"/// \\defgroup {t.name} {t.title}\n/// {t.about}\n\n" for t in TOPICS)

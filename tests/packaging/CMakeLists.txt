@@ -42,7 +42,8 @@ add_step(listed_state COMMAND ${CMAKE_COMMAND} -P ${here}/listed_state.cmake)
 # --- Against the archive
 
 if(GPUKIT_INSTALL)
-  add_step(archive.unpack COMMAND ${CMAKE_COMMAND} -P ${here}/unpack.cmake)
+  add_step(archive.unpack COMMAND ${CMAKE_COMMAND} -DWITH_COMMAND=${GPUKIT_BUILD_COMMAND}
+           -P ${here}/unpack.cmake)
   add_step(archive.configure NEEDS archive.unpack
            COMMAND ${CMAKE_COMMAND} -DWAY=archive -P ${here}/configure_consumer.cmake)
   add_program(archive mixed_sources ${says_backend})

@@ -75,7 +75,7 @@ endfunction()
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
      ${PROJECT_SOURCE_DIR}/include/*.hpp)
 set(cuda_headers ${headers})
-list(FILTER headers EXCLUDE REGEX "/backend/cuda/")
+list(FILTER headers EXCLUDE REGEX "/backend/cuda/|/toolkit/")  # The command's tests cover the second.
 list(FILTER cuda_headers INCLUDE REGEX "/backend/cuda/")
 
 if(NOT TARGET MPI::MPI_CXX)

@@ -1,0 +1,53 @@
+# Each plain CUDA program must succeed in silence: by nvcc in a CUDA build, and otherwise by the command.
+
+file(GLOB programs CONFIGURE_DEPENDS programs/*.cu)
+find_path(GPUKIT_THRUST_FOLDER thrust/version.h HINTS /usr/local/cuda/include PATH_SUFFIXES cccl)
+foreach(source IN LISTS programs)
+  cmake_path(GET source STEM name)
+  if(backend STREQUAL "cuda")
+    add_executable(plain_${name} ${source})
+    target_link_libraries(plain_${name} PRIVATE CUDA::curand)
+    target_compile_options(plain_${name} PRIVATE --extended-lambda -std=c++17 -Xcompiler=-Wno-shadow)
+    set(run $<TARGET_FILE:plain_${name}>)
+  elseif(NOT TARGET gpukit_command)
+    return()
+  elseif(name STREQUAL "with_thrust" AND NOT GPUKIT_THRUST_FOLDER)
+    gpukit_skip_test(command.${name} "the command's test of Thrust, which is not installed")
+    continue()
+  else()
+    set(run ${CMAKE_COMMAND} -E env GPUKIT_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache
+            $<TARGET_FILE:gpukit_command> run -ccbin ${CMAKE_CXX_COMPILER}
+            -I${GPUKIT_THRUST_FOLDER} -Xcompiler -Wall,-Wextra,-Werror ${source} --)
+  endif()
+  gpukit_add_run_test(command.${name} COMMAND ${run} OUTPUT "^$" LABELS command)
+  if(name STREQUAL "runtime")
+    gpukit_add_run_test(command.failed_assert COMMAND ${run} assert OUTPUT "value > 0" LABELS command)
+    gpukit_add_run_test(command.bad_address COMMAND ${run} address LABELS command)
+  endif()
+endforeach()
+if(backend STREQUAL "cuda")
+  return()
+endif()
+
+add_executable(rewriter_tests rewriter.cpp)
+target_compile_features(rewriter_tests PRIVATE cxx_std_20)
+target_compile_options(rewriter_tests PRIVATE -O0 -D_GLIBCXX_ASSERTIONS)
+target_link_libraries(rewriter_tests PRIVATE Catch2::Catch2WithMain)
+gpukit_add_run_test(command.rewriter COMMAND $<TARGET_FILE:rewriter_tests> LABELS command)
+
+gpukit_add_executable(toolkit_headers without_command.cu)
+target_include_directories(toolkit_headers PRIVATE ${PROJECT_SOURCE_DIR}/include/gpukit/toolkit)
+target_compile_options(toolkit_headers PRIVATE -O0)
+gpukit_add_run_test(command.without_it COMMAND $<TARGET_FILE:toolkit_headers> OUTPUT "^$" LABELS command)
+
+find_package(Python3 QUIET)
+if(NOT Python3_FOUND)
+  gpukit_skip_test(command.needs_python "the tests of the command line, which need Python")
+  return()
+endif()
+foreach(group IN ITEMS Building Messages)
+  add_test(NAME command.${group} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+           COMMAND Python3::Interpreter -B -m unittest test_command.${group})
+  set_tests_properties(command.${group} PROPERTIES LABELS command
+                       ENVIRONMENT "GPUKIT=$<TARGET_FILE:gpukit_command>;CMAKE=${CMAKE_COMMAND}")
+endforeach()

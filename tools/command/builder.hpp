@@ -1,0 +1,232 @@
+/// \file
+/// Drives the C++ compiler: it preprocesses a file, rewrites it if it is CUDA, compiles it, and
+/// links.
+#pragma once
+
+#include "../source/functions.hpp"
+#include "../source/rewrite.hpp"
+#include "../source/tokens.hpp"
+#include "../source/two_passes.hpp"
+#include "../source/unsupported.hpp"
+#include "installation.hpp"
+#include "options.hpp"
+#include "system.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <exception>
+#include <string>
+#include <string_view>
+
+namespace gpukit_command {
+
+/// A tool has failed, and its own messages have been shown.
+struct tool_failure : std::exception {};
+
+inline void say(const std::string& text) { static_cast<void>(std::fputs(text.c_str(), stderr)); }
+
+class builder {
+ public:
+  explicit builder(const options& chosen)
+      : chosen_(chosen), compiler_(find_compiler(chosen)), includes_(include_flags(chosen)) {}
+
+  /// Everything but the contents of files that compile() depends on.
+  [[nodiscard]] words recipe_of(const input& source) const {
+    return words{fs::current_path(), chosen_.is_relocatable ? "-rdc" : ""} +
+           preprocess_command(source, chosen_.standard) + code_flags(source);
+  }
+
+  /// Writes what the preprocessor makes of `source`, to standard output if `to` is empty.
+  void preprocess(const input& source, const std::string& to) const {
+    run_tool(preprocess_command(source, chosen_.standard) + chosen_.dependency_flags +
+             (to.empty() ? words{} : words{"-o", to}));
+  }
+
+  /// Gives the files that it read.
+  [[nodiscard]] words compile(const input& source, const std::string& object) const {
+    const scratch_folder scratch;
+    std::string standard = chosen_.standard;
+    std::string text = first_pass(source, object, standard, scratch);
+    words read = files_in(token_list(text), source);
+    const std::string joined = source.kind == language::cuda
+                                   ? with_device_pass(source, standard, text, read, scratch)
+                                   : text;
+    const token_list code(joined);
+    refuse_unsupported_headers(code);
+    const function_map functions(code);
+    words flags = standard_flags(source, standard) + code_flags(source);
+    if (source.kind == language::cuda) {
+      const rewriter rewritten(code, functions, chosen_.is_relocatable);
+      text = rewritten.result();
+      flags = kernel_flags(joined.find("struct compiled_by_clang") != std::string::npos,
+                           rewritten.says_volatile()) +
+              flags;
+    }
+    const std::string plain = scratch / (source.kind == language::c ? "plain.i" : "plain.ii");
+    write_file(plain, text);
+    const words as_c = source.kind == language::c ? words{"-x", "cpp-output"} : words{};
+    if (!attempt(words{compiler_} + flags + as_c + words{"-c", plain, "-o", object},
+                 scratch / "log")) {
+      explain_failure(code, functions, read_file(scratch / "log"));
+      fail(scratch / "log");
+    }
+    say(read_file(scratch / "log"));
+    return read + words{compiler_};
+  }
+
+  /// `inputs` are objects, libraries and flags, in order.
+  [[nodiscard]] words link_command(const words& inputs) const {
+    words command = words{compiler_} + chosen_.compiler_flags + inputs;
+    for (const std::string& folder : chosen_.library_folders) command.push_back("-L" + folder);
+    // Named, since -ccbin may be a C compiler's driver.
+    return command + words{own_folder() / "libgpukit_runtime.a", "-pthread", "-lstdc++", "-lm"};
+  }
+
+  void run_tool(const words& command) const {
+    const scratch_folder scratch;
+    if (!attempt(command, scratch / "log")) fail(scratch / "log");
+    say(read_file(scratch / "log"));
+  }
+
+ private:
+  [[noreturn]] static void fail(const std::string& log) {
+    say(read_file(log));
+    throw tool_failure();
+  }
+
+  [[nodiscard]] bool attempt(const words& command, const std::string& log) const {
+    if (chosen_.is_verbose) {
+      std::string line = "#$";
+      for (const std::string& word : command) line += " " + word;
+      say(line + "\n");
+    }
+    return succeeds(command, log);
+  }
+
+  static words standard_flags(const input& source, const std::string& standard) {
+    if (source.kind == language::c) return {};
+    return {"-std=gnu++" + (standard.empty() ? "17" : standard)};
+  }
+
+  /// Kernels are optimised unless they are to be debugged, as with nvcc.
+  [[nodiscard]] words code_flags(const input& source) const {
+    const bool debugs = chosen_.debugs_host || chosen_.debugs_kernels;
+    words flags =
+        words{debugs ? "-g" : "-g1", chosen_.optimisation, "-pthread"} + chosen_.compiler_flags;
+    if (source.kind == language::cuda) flags.emplace_back(chosen_.debugs_kernels ? "-Og" : "-O2");
+    return flags;
+  }
+
+  /// nvcc does not optimise host code unless told to, and programs get away with things there:
+  /// mixed types of pointer, overflow, and a function that ends without its `return`.
+  static words kernel_flags(bool is_clang, bool says_volatile) {
+    const words lenient{"-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off",
+                        "-fsanitize=shift-exponent,float-cast-overflow"};
+    // tools/runtime/volatile_accesses.cpp needs the code to lie in the source's order.
+    if (is_clang) {
+      return lenient + words{"-fno-strict-return", "-Wno-register", "-Wno-c++11-narrowing"} +
+             split(says_volatile
+                       ? "-fsanitize=thread -mllvm -tsan-distinguish-volatile -mllvm "
+                         "-tsan-instrument-func-entry-exit=0 -mllvm -tsan-instrument-atomics=0 "
+                         "-mllvm -tsan-instrument-memintrinsics=0 -mllvm -disable-block-placement "
+                         "-mllvm -jump-threading-threshold=0"
+                       : "",
+                   " ");
+    }
+    return lenient + words{"-fsanitize=unreachable", "-Wno-register"} +
+           split(says_volatile
+                     ? "-fsanitize=thread --param=tsan-distinguish-volatile=1 "
+                       "--param=tsan-instrument-func-entry-exit=0 -Wno-tsan -fno-reorder-blocks "
+                       "-fno-reorder-blocks-and-partition -fno-thread-jumps"
+                     : "",
+                 " ");
+  }
+
+  [[nodiscard]] words preprocess_command(const input& source, const std::string& standard) const {
+    words command = words{compiler_, "-E", "-x", source.kind == language::c ? "c" : "c++",
+                          "-DGPUKIT_LINKED_RUNTIME"} +
+                    standard_flags(source, standard) + code_flags(source) + includes_;
+    if (source.kind == language::cuda) {
+      command =
+          command +
+          split(
+              "-DGPUKIT_COMMAND -D__CUDACC__ -D__NVCC__ -D__CUDACC_VER_MAJOR__=13 "
+              "-D__CUDACC_VER_MINOR__=0 -D__CUDACC_VER_BUILD__=0 -D__CUDACC_EXTENDED_LAMBDA__ "
+              "-DEIGEN_NO_CUDA -include gpukit/toolkit/cuda_runtime.h",
+              " ");
+    }
+    return command + chosen_.preprocessor_flags + words{source.name};
+  }
+
+  /// A program that uses gpukit gets C++20 if it has named no `standard`.
+  std::string first_pass(const input& source, const std::string& object, std::string& standard,
+                         const scratch_folder& scratch) const {
+    words dependencies = chosen_.dependency_flags;
+    const auto lacks = [&](const char* flag) {
+      return !dependencies.empty() && std::ranges::count(dependencies, flag) == 0;
+    };
+    if (lacks("-MF"))
+      dependencies = dependencies + words{"-MF", fs::path(object).replace_extension(".d")};
+    if (lacks("-MT")) dependencies = dependencies + words{"-MQ", object};
+    const auto works = [&] {
+      return attempt(
+          preprocess_command(source, standard) + dependencies + words{"-o", scratch / "host"},
+          scratch / "log");
+    };
+    bool has_worked = works();
+    if (standard.empty() &&
+        read_file(scratch / "log").find("gpukit needs C++20") != std::string::npos) {
+      standard = "20";
+      has_worked = works();
+    }
+    const std::string messages = read_file(scratch / "log");
+    if (!has_worked) {
+      explain_missing_header(messages);
+      fail(scratch / "log");
+    }
+    say(messages);
+    return read_file(scratch / "host");
+  }
+
+  static words files_in(const token_list& code, const input& source) {
+    words names{source.name};
+    for (const source_file& file : code.files) {
+      if (fs::is_regular_file(file.name)) names.push_back(file.name);
+    }
+    return names;
+  }
+
+  /// If the user's files ask whether they are being compiled for the device, they are preprocessed
+  /// for it too. The files that this reads are added to `read`.
+  std::string with_device_pass(const input& source, const std::string& standard,
+                               const std::string& for_host, words& read,
+                               const scratch_folder& scratch) const {
+    const token_list host(for_host);
+    const auto asks = [](const source_file& file) {
+      return file.is_users && fs::is_regular_file(file.name) &&
+             read_file(file.name).find("__CUDA_ARCH__") != std::string::npos;
+    };
+    if (std::ranges::none_of(host.files, asks)) return for_host;
+    if (!attempt(preprocess_command(source, standard) +
+                     words{"-D__CUDA_ARCH__=900", "-o", scratch / "device"},
+                 scratch / "log")) {
+      explain_missing_header(read_file(scratch / "log"));
+      fail(scratch / "log");
+    }
+    const std::string for_device = read_file(scratch / "device");
+    const token_list device(for_device);
+    refuse_unsupported_headers(device);
+    read = read + files_in(device, source);
+    const pass_joiner joined(host, device);
+    say(joined.warnings);
+    return joined.result();
+  }
+
+  const options& chosen_;
+  std::string compiler_;
+  words includes_;
+};
+
+}  // namespace gpukit_command

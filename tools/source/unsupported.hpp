@@ -1,0 +1,133 @@
+/// \file
+/// The parts of CUDA that the CPU back end lacks, and how to tell that a program has failed for
+/// one.
+#pragma once
+
+#include "functions.hpp"
+#include "tokens.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpukit_command {
+
+struct missing_feature {
+  std::string_view subject;                      ///< With its verb.
+  std::vector<std::string_view> headers, words;  ///< How their names start.
+};
+
+inline const std::vector<missing_feature>& missing_features() {
+  static const std::vector<missing_feature> all{
+      {"textures and surfaces are",
+       {"texture_", "surface_", "cuda_texture_", "channel_descriptor"},
+       {"texture", "tex1D", "tex2D", "tex3D", "texCube", "surf1D", "surf2D", "surf3D",
+        "cudaTexture", "cudaSurface", "cudaArray", "cudaMallocArray", "cudaMalloc3DArray",
+        "cudaChannelFormat", "cudaCreateChannelDesc", "cudaBindTexture", "cudaResourceDesc"}},
+      {"tensor cores (wmma) are", {"mma.h"}, {"nvcuda", "wmma"}},
+      {"asynchronous barriers and pipelines are",
+       {"cuda/barrier", "cuda/pipeline", "cuda_pipeline", "cuda_awbarrier"},
+       {}},
+      {"thread block clusters are",
+       {},
+       {"__cluster_dims__", "this_cluster", "cluster_group", "cudaLaunchConfig_t"}},
+      {"the driver API is",
+       {},
+       {"cuInit", "cuDevice", "cuCtx", "cuModule", "cuMem", "CUresult", "CUdevice", "CUcontext",
+        "CUmodule", "CUfunction", "CUmem"}},
+      {"graphics interoperation is",
+       {"cuda_gl_", "cuda_egl_", "cudaGL", "cudaEGL"},
+       {"cudaGraphics", "cudaGL"}},
+      {"sharing memory between processes is", {}, {"cudaIpc"}},
+      {"cuRAND's scrambled and Mersenne Twister states are",
+       {"curand_mtgp32"},
+       {"CURAND_RNG_QUASI_SCRAMBLED", "curandStateScrambled", "curandStateMtgp"}},
+      {"8-bit floating-point types are", {"cuda_fp8"}, {}},
+      {"CUB is", {"cub/"}, {}},
+      {"cuBLAS is", {"cublas"}, {}},
+      {"cuFFT is", {"cufft"}, {}},
+      {"cuSPARSE is", {"cusparse"}, {}},
+      {"cuSOLVER is", {"cusolver"}, {}},
+      {"cuDNN is", {"cudnn"}, {}},
+      {"NCCL is", {"nccl.h"}, {}},
+      {"NPP is", {"npp"}, {}},
+      {"NVRTC is", {"nvrtc"}, {}},
+      {"NVML is", {"nvml.h"}, {}},
+  };
+  return all;
+}
+
+inline bool starts_with_any(std::string_view text, const std::vector<std::string_view>& starts) {
+  return std::ranges::any_of(starts,
+                             [text](std::string_view start) { return text.starts_with(start); });
+}
+
+[[noreturn]] inline void refuse_feature(std::string_view subject, std::string_view sign,
+                                        const std::string& place) {
+  throw refusal(std::string(subject) + " not supported on the CPU (" + std::string(sign) + ")",
+                place);
+}
+
+/// `header` is a name as `#include` has it, at `place`.
+inline void refuse_if_unsupported(std::string_view header, const std::string& place) {
+  for (const missing_feature& feature : missing_features()) {
+    if (starts_with_any(header, feature.headers)) refuse_feature(feature.subject, header, place);
+  }
+}
+
+/// Some such headers are found, beside Thrust's or in /usr/include, and would fail later and worse.
+inline void refuse_unsupported_headers(const token_list& code) {
+  for (const source_file& file : code.files) {
+    if (file.is_users || file.included_at.empty()) continue;
+    std::size_t slash = file.name.size();
+    for (int parts = 0; parts < 3 && slash != std::string::npos && slash != 0; ++parts) {
+      slash = file.name.rfind('/', slash - 1);
+      refuse_if_unsupported(std::string_view(file.name).substr(slash + 1), file.included_at);
+    }
+  }
+}
+
+/// Throws if the preprocessor's `messages` say that it lacks a header of CUDA's.
+inline void explain_missing_header(std::string_view messages) {
+  constexpr std::string_view mark = ": fatal error: ";
+  const std::size_t at = messages.find(mark);
+  if (at == std::string_view::npos) return;
+  const std::string_view located = messages.substr(0, at).substr(messages.rfind('\n', at) + 1);
+  const std::string place(located.substr(0, located.rfind(':')));
+  std::string_view header = messages.substr(at + mark.size());
+  if (header.starts_with('\'')) header.remove_prefix(1);
+  header = header.substr(0, header.find_first_of(":'"));
+  refuse_if_unsupported(header, place);
+  if (header.starts_with("thrust/") || header.starts_with("cuda/")) {
+    throw refusal(
+        std::string(header) +
+            " was not found: install Thrust (libthrust-dev, or CCCL), or name its folder with -I",
+        place);
+  }
+}
+
+/// Throws if the compiler's `messages` are about such a feature. A name counts only if they mention
+/// it, since a program may have its own `texture`.
+inline void explain_failure(const token_list& code, const function_map& functions,
+                            std::string_view messages) {
+  const auto mentions = [messages](std::string_view text) {
+    return messages.find(text) != std::string_view::npos;
+  };
+  for (std::size_t i = 0; i < code.size(); ++i) {
+    if (!code.is_word(i) || !code.is_users(i)) continue;
+    const bool is_on_device =
+        functions.side_of(i) == space::device || functions.side_of(i) == space::both;
+    if (is_on_device && is_one_of(code[i], {"asm", "__asm", "__asm__"}) &&
+        (mentions("asm") || mentions("Assembler")))
+      refuse_feature("inline PTX is", code[i], code.place_of(i));
+    if (code[i].starts_with("texture") && (code[i] != "texture" || code[i + 1] != "<")) continue;
+    for (const missing_feature& feature : missing_features()) {
+      if (starts_with_any(code[i], feature.words) && mentions("'" + std::string(code[i]) + "'"))
+        refuse_feature(feature.subject, code[i], code.place_of(i));
+    }
+  }
+}
+
+}  // namespace gpukit_command
