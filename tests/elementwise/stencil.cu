@@ -105,8 +105,22 @@ TEST_CASE("stencils equal loops at every boundary, in place, and wider than the 
                        {9, 11, 12},
                        {17, 1, 129},
                        {2, 130, 1},
-                       {5, 9, 260},
+                       {4, 9, 516},
+                       {6, 5, 131},
                        {3, 10, 67}});
+}
+
+TEST_CASE("a stencil covers layers that are cut into strips") {
+  const numbered_sum<3, 1> f;
+  const auto weights = f.weights().on_device<3>();
+  test::random_source random(1);
+  for (const indices& extents : {indices{4, 401, 1'000}, {4, 4'001, 100}, {6, 2, 200'001}}) {
+    const auto x = numbers::drawn(extents, random).on_device<3>();
+    auto y = gk::similar(x), expected = gk::similar(x);
+    y = gk::stencil(x, f, boundary::wrap);
+    expected = gk::correlate(x, weights, boundary::wrap);
+    CHECK((y.to_host() == expected.to_host()));
+  }
 }
 
 TEST_CASE("a stencil of many elements is read in packs") { check_stencil<1, 3>({{300'000}}); }

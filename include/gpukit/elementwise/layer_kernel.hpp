@@ -76,20 +76,27 @@ bool has_layers(const map_reader<Result, F, std::index_sequence<I...>, Inputs...
 
 /// How blocks cover an array of fewer than 2^31 elements. They see a layer as *lines*: its rows if
 /// those are long, so that a block can take parts of several, and otherwise one line for the whole.
+/// They go through all layers in one *strip* of those blocks before they begin the next.
 struct layer_plan {
   unsigned layers, layer_size;
   unsigned lines, line_size;
   unsigned across_bits;  ///< 2^this threads of a block lie along a line.
   divider cols;
-  unsigned line_blocks, layer_blocks;  ///< The blocks along a line, and in a layer.
+  unsigned line_blocks;   ///< The blocks along a line.
+  unsigned strip_blocks;  ///< Those in one layer of a strip.
+  unsigned strip_depth;   ///< Those that lie one behind another in a strip.
+  unsigned strips;
 
-  /// A thread takes `length` columns.
-  static layer_plan over(const shape& dims, unsigned length, unsigned threads) {
-    const bool by_rows = dims[1] > 1 && dims[2] / length > threads;
+  /// A thread takes `length` columns of `depth` layers.
+  static layer_plan over(const shape& dims, unsigned length, unsigned depth,
+                         std::size_t element_bytes) {
+    const bool by_rows = dims[1] > 1 && dims[2] / length >= least_packs_to_tile;
     const std::size_t line_size = by_rows ? dims[2] : dims.size(1);
-    const unsigned across = by_rows ? threads_along_row : threads;
+    const unsigned across = by_rows ? threads_along_row(length) : layer_threads;
     const std::size_t lines = dims.size(1) / line_size;
     const std::size_t line_blocks = divide_up(line_size, std::size_t{across} * length);
+    const std::size_t layer_blocks = line_blocks * divide_up(lines, layer_threads / across);
+    const std::size_t strips = divide_up(dims.size(1) * element_bytes, most_strip_bytes);
     return {static_cast<unsigned>(dims[0]),
             static_cast<unsigned>(dims.size(1)),
             static_cast<unsigned>(lines),
@@ -97,7 +104,9 @@ struct layer_plan {
             static_cast<unsigned>(__builtin_ctz(across)),
             divider::by(dims[2]),
             static_cast<unsigned>(line_blocks),
-            static_cast<unsigned>(line_blocks * divide_up(lines, threads / across))};
+            static_cast<unsigned>(divide_up(layer_blocks, strips)),
+            static_cast<unsigned>(divide_up(dims[0], depth)),
+            static_cast<unsigned>(strips)};
   }
 };
 
@@ -118,15 +127,19 @@ __device__ GPUKIT_INLINE void assign_layers(const Layout& out, const Reader& in,
 template <unsigned N, unsigned K, class Layout, class Reader>
 __global__ void __launch_bounds__(layer_threads)
     layer_kernel(const Layout out, const Reader in, const layer_plan plan) {
-  const unsigned block = blockIdx.x % plan.layer_blocks;
+  unsigned block = blockIdx.x % plan.strip_blocks;
+  unsigned depth = blockIdx.x / plan.strip_blocks;
+  if (depth >= plan.strip_depth) {
+    block += depth / plan.strip_depth * plan.strip_blocks;
+    depth %= plan.strip_depth;
+  }
   const unsigned line = block / plan.line_blocks * (layer_threads >> plan.across_bits) +
                         (threadIdx.x >> plan.across_bits);
   const unsigned along = ((block % plan.line_blocks << plan.across_bits) +
                           (threadIdx.x & ((1U << plan.across_bits) - 1))) *
                          N;
   if (line >= plan.lines || along >= plan.line_size) return;
-  layered_place<unsigned> at{0, blockIdx.x / plan.layer_blocks * K, line * plan.line_size + along,
-                             0};
+  layered_place<unsigned> at{0, depth * K, line * plan.line_size + along, 0};
   at.flat = at.layer * plan.layer_size + at.row;
   at.col = plan.cols.divide(at.row);
   if (at.layer + K <= plan.layers) return assign_layers<N, K>(out, in, at, plan.layer_size);
@@ -140,11 +153,12 @@ __global__ void __launch_bounds__(layer_threads)
 template <unsigned N, class Layout, class Reader>
 void enqueue_layers_in_packs(const operation& call, const Layout& out, const Reader& in,
                              const shape& layers) {
-  constexpr unsigned each =
-      layers_in_thread(window_cells<Reader>, N, sizeof(typename Reader::value_type));
-  const layer_plan plan = layer_plan::over(layers, N, layer_threads);
+  constexpr std::size_t value_bytes = sizeof(typename Reader::value_type);
+  constexpr unsigned each = layers_in_thread(window_cells<Reader>, N, value_bytes);
+  const layer_plan plan = layer_plan::over(layers, N, each, larger(Reader::widest, value_bytes));
   enqueue(call, layer_kernel<N, each, Layout, Reader>,
-          plan.layer_blocks * divide_up(layers[0], each), layer_threads, out, in, plan);
+          std::size_t{plan.strips} * plan.strip_depth * plan.strip_blocks, layer_threads, out, in,
+          plan);
 }
 
 /// Assigns all of an array of `dims`. False, with nothing queued, if that shape does not suit this

@@ -65,10 +65,18 @@ inline constexpr double write_run_cost = 1.4;
 /// gains up to a tenth with 20 or fewer, and loses as much with 29 or more.
 inline constexpr std::size_t most_tiles_across = 24;
 
-/// The kernel that assigns stencils. A block takes whole rows if it can hold one, and otherwise
-/// parts of several, with `threads_along_row` threads each.
+/// The kernel that assigns stencils.
 inline constexpr unsigned layer_threads = 256;
-inline constexpr unsigned threads_along_row = 32;
+
+/// With rows of this many packs, a block takes parts of several, which share their neighbours. On
+/// an H100, shorter rows lose more by the threads past their ends.
+inline constexpr std::size_t least_packs_to_tile = 128;
+
+constexpr unsigned threads_along_row(unsigned length) { return length == 1 ? 64 : 32; }
+
+/// A wider layer is cut into strips, so that the L2 cache still holds it when the next layers need
+/// it as their neighbour.
+inline constexpr std::size_t most_strip_bytes = std::size_t{3} << 19;
 
 /// A smaller layer would leave most of a block idle.
 inline constexpr std::size_t least_layer_size = 128;
@@ -76,13 +84,15 @@ inline constexpr std::size_t least_layer_size = 128;
 inline constexpr unsigned most_cols_in_thread = 8;
 
 /// The layers that a thread takes, `length` columns of each. All of their windows are in registers.
+/// More save loads, but spread the accesses over more of the memory at once: on an H100, a 5-point
+/// stencil is 5% slower with 4 than with 2.
 constexpr unsigned layers_in_thread(std::size_t window_cells, unsigned length,
                                     std::size_t element_bytes) {
   const std::size_t pack_bytes = length * element_bytes;
-  unsigned most = pack_bytes <= 32 ? 4 : 2;
-  if (pack_bytes <= 8) most = 6;
-  if (window_cells <= 32) return most;
-  return window_cells <= 128 ? most / 2 : 1;
+  if (window_cells > 128) return 1;
+  if (pack_bytes <= 8) return window_cells <= 32 ? 5 : 3;
+  if (pack_bytes > 32) return window_cells <= 32 ? 2 : 1;
+  return window_cells > 9 && window_cells <= 32 ? 3 : 2;
 }
 
 inline constexpr unsigned for_each_threads = 256;
