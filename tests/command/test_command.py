@@ -133,6 +133,7 @@ class Messages(Case):
             "__global__ void k(cudaTextureObject_t t) {}": "textures",
             '__global__ void k(int* x) { asm("mov.u32 %0, %%laneid;" : "=r"(*x)); }': "inline PTX",
             "#include <mma.h>": "wmma",
+            "#include <cuda/std/barrier>": "other than cuda::barrier",
             "__global__ void k() { k<<<1, 1>>>(); }": "launches from kernels",
             "#include <cublas_v2.h>": "cuBLAS",
             "#include <cub/cub.cuh>": "CUB",

@@ -57,6 +57,7 @@ inline void write_thrust_wrappers(const fs::path& real, const fs::path& made) {
     }
   }
   wrap("thrust/system/cuda/execution_policy.h", false);
+  write_file(made / "wrappers/include/cuda/barrier", "#include <gpukit/toolkit/cuda/barrier>\n");
 }
 
 /// The flags that give the user's folders, but for a real toolkit's, and then gpukit's and

@@ -2,6 +2,9 @@
 
 #include "expect.h"
 
+#include <cooperative_groups.h>
+#include <cuda/barrier>
+
 __device__ void last_warp(volatile int* cell, unsigned t) {
   cell[t] += cell[t + 32];
   cell[t] += cell[t + 16];
@@ -63,6 +66,42 @@ __global__ void locked_count(int* lock, volatile int* count) {
   atomicExch(lock, 0);
 }
 
+#pragma nv_diag_suppress static_var_with_dynamic_init
+
+// The upper half drops out, and the lower half goes on passing its values round.
+__global__ void split_barrier(const int* in, int* out) {
+  __shared__ cuda::barrier<cuda::thread_scope_block> gate;
+  __shared__ int cell[65];
+  const unsigned t = threadIdx.x;
+  if (t == 0) init(&gate, blockDim.x);
+  __syncthreads();
+  cuda::memcpy_async(cooperative_groups::this_thread_block(), cell, in, 64 * sizeof(int), gate);
+  if (t == 63) cuda::memcpy_async(cell + 64, in + 5, cuda::aligned_size_t<4>(sizeof(int)), gate);
+  gate.arrive_and_wait();
+  if (t >= 32) return gate.arrive_and_drop();
+  for (int round = 0; round < 3; ++round) {
+    const int next = cell[(t + 1) % 32];
+    auto token = gate.arrive();
+    gate.wait(std::move(token));
+    cell[t] = next;
+    gate.arrive_and_wait();
+  }
+  atomicAdd(&out[t], cell[t] + cell[63 - t] * cell[64]);
+}
+
+typedef cuda::barrier<cuda::thread_scope_device> wide_barrier;
+
+__global__ void prepare(wide_barrier* gate, int threads) { init(gate, threads); }
+
+__global__ void across_blocks(wide_barrier* gate, int* values) {
+  const unsigned own = blockIdx.x * blockDim.x + threadIdx.x;
+  values[own] = (int)own;
+  gate->arrive_and_wait();
+  const int mirrored = values[gridDim.x * blockDim.x - 1 - own];
+  gate->arrive_and_wait();
+  values[own] = mirrored;
+}
+
 int main() {
   int* out = cells<int>(64);
   textbook_sum<<<3, 64>>>(out);
@@ -90,5 +129,18 @@ int main() {
   locked_count<<<6, 40>>>(out + 1, out);
   FINISH();
   EXPECT(*out, 240);
+
+  int* in = cells<int>(64);
+  for (int t = 0; t < 64; ++t) in[t] = t;
+  out = cells<int>(32);
+  split_barrier<<<5, 64>>>(in, out);
+  FINISH();
+  for (int t = 0; t < 32; ++t) EXPECT(out[t], 5 * ((t + 3) % 32 + (63 - t) * 5));
+
+  wide_barrier* gate = cells<wide_barrier>(1);
+  prepare<<<1, 1>>>(gate, 64);
+  across_blocks<<<8, 8>>>(gate, in);
+  FINISH();
+  for (int t = 0; t < 64; ++t) EXPECT(in[t], 63 - t);
   return failures();
 }
