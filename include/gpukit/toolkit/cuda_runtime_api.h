@@ -21,6 +21,8 @@ GPUKIT_CALL cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value);
 GPUKIT_CALL cudaError_t cudaDeviceGetLimit(size_t* value, enum cudaLimit limit);
 GPUKIT_CALL cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache preference);
 GPUKIT_CALL cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig banks);
+GPUKIT_CALL cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache* preference);
+GPUKIT_CALL cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig* banks);
 GPUKIT_CALL cudaError_t cudaCtxResetPersistingL2Cache(void);
 GPUKIT_CALL cudaError_t cudaProfilerStart(void);
 GPUKIT_CALL cudaError_t cudaProfilerStop(void);
@@ -30,6 +32,8 @@ GPUKIT_CALL cudaError_t cudaDeviceCanAccessPeer(int* result, int device, int pee
 GPUKIT_CALL cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags);
 GPUKIT_CALL cudaError_t cudaDeviceDisablePeerAccess(int peer);
 GPUKIT_CALL cudaError_t cudaFuncSetCacheConfig(const void* kernel, enum cudaFuncCache preference);
+GPUKIT_CALL cudaError_t cudaFuncSetSharedMemConfig(const void* kernel,
+                                                   enum cudaSharedMemConfig banks);
 GPUKIT_CALL cudaError_t cudaFuncSetAttribute(const void* kernel, enum cudaFuncAttribute attribute,
                                              int value);
 GPUKIT_CALL cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes* result,

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <cuda_profiler_api.h>
+#include <nvtx3/nvToolsExt.h>
 #include <stdlib.h>
 
 #include "expect.h"
@@ -46,6 +47,29 @@ void questions() {
   OK(cudaDeviceGetLimit(&limit, cudaLimitStackSize));
   EXPECT(limit, 4096);
   OK(cudaProfilerStart());
+
+  cudaFuncCache preference;
+  OK(cudaDeviceSetCacheConfig(cudaFuncCachePreferShared));
+  OK(cudaFuncSetCacheConfig(add<int>, cudaFuncCachePreferL1));
+  OK(cudaDeviceGetCacheConfig(&preference));
+  EXPECT(preference, cudaFuncCachePreferShared);
+#ifdef GPUKIT_COMMAND  // nvcc warns that these are deprecated.
+  cudaSharedMemConfig banks;
+  OK(cudaFuncSetSharedMemConfig(add<int>, cudaSharedMemBankSizeEightByte));
+  OK(cudaDeviceGetSharedMemConfig(&banks));
+  EXPECT(banks, cudaSharedMemBankSizeFourByte);
+#endif
+  cudaDeviceProp device;
+  OK(cudaGetDeviceProperties(&device, 0));
+  EXPECT(device.reservedSharedMemPerBlock, 1024);
+
+  nvtxEventAttributes_t range = {};
+  range.version = NVTX_VERSION;
+  range.size = NVTX_EVENT_ATTRIB_STRUCT_SIZE;
+  range.messageType = NVTX_MESSAGE_TYPE_ASCII;
+  range.message.ascii = "questions";
+  nvtxRangePushEx(&range);
+  nvtxRangePop();
 }
 
 void memory() {

@@ -41,6 +41,7 @@ inline cudaDeviceProp properties_of(const gpukit::device_info& info) {
 
   result.sharedMemPerBlock = 48 * kibibyte;
   result.sharedMemPerMultiprocessor = 228 * kibibyte;
+  result.reservedSharedMemPerBlock = kibibyte;
   result.totalConstMem = 64 * kibibyte;
   result.regsPerBlock = result.regsPerMultiprocessor = 65536;
   result.warpSize = 32;

@@ -73,6 +73,10 @@ GPUKIT_DOT(__dp2a_hi, unsigned, std::uint16_t, std::uint8_t, ushort2, uchar4, 16
 #undef GPUKIT_DOT
 // NOLINTEND(bugprone-macro-parentheses)
 
+#ifndef __clang__
+inline void __builtin_assume(bool /*promise*/) {}
+#endif
+
 template <class T>
 T __ldlu(const T* address) {
   return *address;

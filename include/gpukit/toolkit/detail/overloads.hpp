@@ -82,6 +82,11 @@ cudaError_t cudaFuncSetCacheConfig(void (*kernel)(Parameters...), cudaFuncCache 
 }
 
 template <class... Parameters>
+cudaError_t cudaFuncSetSharedMemConfig(void (*kernel)(Parameters...), cudaSharedMemConfig banks) {
+  return cudaFuncSetSharedMemConfig(gpukit_cpu::address_of(kernel), banks);
+}
+
+template <class... Parameters>
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks,
                                                           void (*kernel)(Parameters...),
                                                           int threads, std::size_t shared_bytes) {

@@ -60,11 +60,22 @@ GPUKIT_RUNTIME cudaError_t cudaDeviceGetLimit(std::size_t* value, cudaLimit limi
 }
 
 GPUKIT_RUNTIME cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
-  return gpukit_cpu::value_status(preference <= cudaFuncCachePreferEqual);
+  const cudaError_t status = gpukit_cpu::value_status(preference <= cudaFuncCachePreferEqual);
+  if (status == cudaSuccess) gpukit_cpu::settings().cache_preference = preference;
+  return status;
+}
+
+GPUKIT_RUNTIME cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
+  return gpukit_cpu::report(preference, gpukit_cpu::settings().cache_preference);
 }
 
 GPUKIT_RUNTIME cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig banks) {
   return gpukit_cpu::value_status(banks <= cudaSharedMemBankSizeEightByte);
+}
+
+/// Since Maxwell, banks have had one size, whatever was set.
+GPUKIT_RUNTIME cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* banks) {
+  return gpukit_cpu::report(banks, cudaSharedMemBankSizeFourByte);
 }
 
 GPUKIT_RUNTIME cudaError_t cudaCtxResetPersistingL2Cache() { return gpukit_cpu::device_status(); }
@@ -92,7 +103,13 @@ GPUKIT_RUNTIME cudaError_t cudaDeviceDisablePeerAccess(int peer) {
 }
 
 GPUKIT_RUNTIME cudaError_t cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache preference) {
-  return kernel != nullptr ? cudaDeviceSetCacheConfig(preference)
+  return kernel != nullptr ? gpukit_cpu::value_status(preference <= cudaFuncCachePreferEqual)
+                           : gpukit_cpu::failure(cudaErrorInvalidDeviceFunction);
+}
+
+GPUKIT_RUNTIME cudaError_t cudaFuncSetSharedMemConfig(const void* kernel,
+                                                      cudaSharedMemConfig banks) {
+  return kernel != nullptr ? cudaDeviceSetSharedMemConfig(banks)
                            : gpukit_cpu::failure(cudaErrorInvalidDeviceFunction);
 }
 

@@ -17,6 +17,7 @@ namespace gpukit_cpu {
 class program_settings {
  public:
   unsigned device_flags = 0;
+  cudaFuncCache cache_preference = cudaFuncCachePreferNone;
   std::size_t limits[cudaLimitPersistingL2CacheSize + 1] = {1024, 8'650'752, 8 << 20, 2,
                                                             2048, 64,        0};
 

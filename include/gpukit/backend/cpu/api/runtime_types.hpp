@@ -87,11 +87,16 @@ struct cudaDeviceProp {
   int computePreemptionSupported, globalL1CacheSupported, localL1CacheSupported;
   int canMapHostMemory, unifiedAddressing, hostRegisterSupported, memoryPoolsSupported;
   int managedMemory, concurrentManagedAccess, pageableMemoryAccess, hostNativeAtomicSupported;
+  int pageableMemoryAccessUsesHostPageTables, directManagedMemAccessFromHost;
+  int canUseHostPointerForRegisteredMem, hostRegisterReadOnlySupported, clusterLaunch;
+  size_t reservedSharedMemPerBlock;
 
   // Programs print these, though there are no textures. They are 0.
   size_t texturePitchAlignment, surfaceAlignment;
   int maxTexture1D, maxTexture2D[2], maxTexture3D[3], maxTexture1DLayered[2],
       maxTexture2DLayered[3];
+  int maxTexture1DLinear, maxTexture2DLinear[3], maxTextureCubemap;
+  int maxSurface1D, maxSurface2D[2], maxSurface3D[3];
 
   // CUDA 12 has these, and CUDA 13 does not.
   int clockRate, memoryClockRate, deviceOverlap, kernelExecTimeoutEnabled, computeMode;
