@@ -8,6 +8,8 @@
 #include <curand_kernel.h>
 #include <math_constants.h>
 #include <nvToolsExt.h>
+#include <nvToolsExtCudaRt.h>
+#include <cuda/barrier>
 
 #include <gpukit/core/half.hpp>
 
@@ -22,7 +24,10 @@ __global__ void count_draws(__half* total) {
   const int drawn = curand_uniform(&state) > 0 ? 1 : 0;
   const int in_warp =
       cg::reduce(cg::tiled_partition<32>(cg::this_thread_block()), drawn, cg::plus<int>());
+  __shared__ cuda::barrier<cuda::thread_scope_block> gate;
+  if (threadIdx.x == 0) init(&gate, blockDim.x);
   cg::this_grid().sync();
+  gate.arrive_and_wait();
   if (threadIdx.x == 0) atomicAdd(total, __int2half_rn(in_warp));
 }
 

@@ -66,11 +66,13 @@ __global__ void locked_count(int* lock, volatile int* count) {
   atomicExch(lock, 0);
 }
 
-#pragma nv_diag_suppress static_var_with_dynamic_init
+typedef cuda::barrier<cuda::thread_scope_block> block_barrier;
 
 // The upper half drops out, and the lower half goes on passing its values round.
 __global__ void split_barrier(const int* in, int* out) {
-  __shared__ cuda::barrier<cuda::thread_scope_block> gate;
+  // Clang refuses NVIDIA's barrier as a __shared__ variable.
+  __shared__ long long room[sizeof(block_barrier) / sizeof(long long)];
+  block_barrier& gate = *(block_barrier*)room;
   __shared__ int cell[65];
   const unsigned t = threadIdx.x;
   if (t == 0) init(&gate, blockDim.x);
@@ -82,7 +84,7 @@ __global__ void split_barrier(const int* in, int* out) {
   for (int round = 0; round < 3; ++round) {
     const int next = cell[(t + 1) % 32];
     auto token = gate.arrive();
-    gate.wait(std::move(token));
+    gate.wait(cuda::std::move(token));
     cell[t] = next;
     gate.arrive_and_wait();
   }
