@@ -7,6 +7,7 @@
 #include "tokens.hpp"
 
 #include <cstddef>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -123,6 +124,33 @@ inline void rewrite_launch(const token_list& code, const function_map& functions
   edits[open] = " gpukit_cpu::launcher(" + kernel + ", gpukit_cpu::configure(";
   edits[close] = "))";
   edits[close + 1] = edits[close + 2] = "";
+}
+
+/// Throws if a kernel is called without `<<<>>>`, which would run it once on the host. A name that
+/// the file uses in any other way is let be, since it may be a host function's too.
+inline void refuse_plain_calls(const token_list& code, const function_map& functions) {
+  std::vector<std::size_t> calls;
+  std::set<std::string_view> other_names;
+  bool says_global = false;
+  for (std::size_t i = 0; i < code.size(); ++i) {
+    says_global = code[i] == "__global__" || (says_global && !is_one_of(code[i], {";", "{"}));
+    if (says_global || !functions.kernel_names.contains(code[i]) || opens_launch(code, i + 1))
+      continue;
+    const std::size_t next = code[i + 1] == "<" ? code.angle_partner(i + 1) + 1 : i + 1;
+    if (opens_launch(code, next)) continue;
+    if (code[next] == "(" && functions.side_of(i) != space::none &&
+        is_one_of(code[i - 1], {";", "{", "}", ")", "else"})) {
+      calls.push_back(i);
+    } else {
+      other_names.insert(code[i]);
+    }
+  }
+  std::erase_if(calls, [&](std::size_t i) { return other_names.contains(code[i]); });
+  if (calls.empty()) return;
+  const std::string name(code[calls.front()]);
+  throw refusal(name + " is a kernel, so it needs a launch: write " + name +
+                    "<<<blocks, threads>>>(arguments)",
+                code.place_of(calls.front()));
 }
 
 /// `star` is the `*` of a `void*`. If that is a cast of a kernel, the kernel is noted on its way.

@@ -29,6 +29,7 @@ class rewriter {
       if (code[i] == "*" && code[i - 1] == "void" && code.is_users(i))
         rewrite_cast(code, functions, i, edits_);
     }
+    refuse_plain_calls(code, functions);
   }
 
   [[nodiscard]] std::string result() const { return edits_.result(); }
@@ -56,6 +57,10 @@ class rewriter {
       edits_[i] = is_own_variable(i) ? "static" : std::string(word.size(), ' ');
     } else if (word == "__assert_fail" && (side == space::device || side == space::both)) {
       edits_[i] = "gpukit_cpu::fail_assertion";
+    } else if (is_one_of(word,
+                         {"__atomic_load", "__atomic_exchange", "__atomic_compare_exchange"}) &&
+               code_.place_of(i).find("/cuda/std/") != std::string::npos) {
+      edits_[i] = "::gpukit_cpu::polling" + std::string(word.substr(1));
     } else if (!code_.is_users(i)) {
       return;
     } else if (word == "__noinline__" && !is_one_of(code_[i - 1], {"(", ",", "::"})) {
@@ -109,6 +114,12 @@ class rewriter {
     const std::size_t keyword = find(whole, {"extern"});
     edits_[i] =
         is_global && find(whole, {"static"}) == whole.end ? "static thread_local" : "thread_local";
+    if (keyword == whole.end && code_[whole.end] == "=") {
+      throw refusal(
+          "a __shared__ variable cannot have an initialiser: let one thread set it, and then call "
+          "__syncthreads()",
+          code_.place_of(i));
+    }
     if (keyword == whole.end) return;
     edits_[keyword].clear();
     if (!is_global) edits_[i].clear();

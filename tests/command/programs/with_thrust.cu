@@ -1,4 +1,4 @@
-// Thrust beside kernels and runtime calls.
+// Thrust and libcu++ beside kernels and runtime calls.
 
 #include <thrust/device_free.h>
 #include <thrust/device_malloc.h>
@@ -7,10 +7,26 @@
 #include <thrust/scan.h>
 #include <thrust/sort.h>
 #include <thrust/transform_reduce.h>
+#include <cuda/atomic>
 
 #include "expect.h"
 
 __global__ void count_down(int* out) { out[threadIdx.x] = (int)(blockDim.x - threadIdx.x); }
+
+// The first warp spins until the second has run, in each of three ways.
+__global__ void hand_over(int* flags) {
+  typedef cuda::atomic_ref<int, cuda::thread_scope_device> flag;
+  if (threadIdx.x % 32 != 0) return;
+  const flag own(flags[blockIdx.x]);
+  if (threadIdx.x != 0) return own.store(1);
+  for (int seen = 0; seen == 0;) {
+    int wanted = 1;
+    if (blockIdx.x == 0) seen = own.load();
+    if (blockIdx.x == 1) seen = own.exchange(0);
+    if (blockIdx.x == 2) seen = own.compare_exchange_strong(wanted, 0);
+  }
+  own.store(2);
+}
 
 struct square {
   __host__ __device__ float operator()(float x) const { return x * x; }
@@ -34,6 +50,10 @@ int main() {
               1e5, 1e-5);
   thrust::inclusive_scan(tenths.begin(), tenths.end(), tenths.begin());
   EXPECT_NEAR(tenths.back(), 1e6, 1e-4);
+
+  int* const flags = cells<int>(3);
+  hand_over<<<3, 64>>>(flags);
   FINISH();
+  EXPECT(flags[0] + flags[1] + flags[2], 6);
   return failures();
 }

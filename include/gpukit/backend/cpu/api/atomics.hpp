@@ -33,6 +33,28 @@ Bits compare_exchange(Bits* cell, Bits expected, Bits desired) {
   return polled(cell, expected, desired);
 }
 
+// The `gpukit` command puts these for the compiler's own in libcu++, whose atomics may spin too.
+template <class Cell, class T>
+void polling_atomic_load(Cell* cell, T* found, int order) {
+  __atomic_load(cell, found, order);
+  poll(cell, same_bits<std::uint64_t>(*found));
+}
+
+template <class Cell, class Fresh, class T>
+void polling_atomic_exchange(Cell* cell, Fresh* fresh, T* found, int order) {
+  __atomic_exchange(cell, fresh, found, order);
+  poll(cell, same_bits<std::uint64_t>(*found));
+}
+
+template <class Cell, class T, class Fresh>
+bool polling_atomic_compare_exchange(Cell* cell, T* expected, Fresh* fresh, bool is_weak, int order,
+                                     int failure_order) {
+  const bool has_worked =
+      __atomic_compare_exchange(cell, expected, fresh, is_weak, order, failure_order);
+  poll(cell, same_bits<std::uint64_t>(*expected));
+  return has_worked;
+}
+
 }  // namespace gpukit_cpu
 
 // NOLINTBEGIN(bugprone-macro-parentheses, readability-identifier-naming): CUDA's names and types.
