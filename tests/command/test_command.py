@@ -97,6 +97,16 @@ class Building(Case):
                     int main() { int x = 0; set(&x); return x; }"""
         self.assert_prints(self.run_source(source, "-w", "b.cu"), "", 5)
 
+    def test_flags_mean_what_they_do_to_nvcc(self):
+        source = """#include <stdio.h>
+            __global__ void k(float big) { printf("%s %d %g", S, A + B, (big + 1) - big); }
+            void k(int, char** argv) { k<<<1, 1>>>(atof(argv[2])); cudaDeviceSynchronize(); }
+            int main(int count, char** argv) { k(count, argv); }"""
+        flags = ["-DA=1,B=2", '-DS="a,b"', "-Xcompiler=-std=c++11,-ffast-math", "-run"]
+        (self.folder / "nvcc").symlink_to(COMMAND)
+        result = self.call("./nvcc", self.write("p.cu", source), *flags, "-run-args=x,1e9")
+        self.assert_prints(result, "a,b 3 0")
+
     def test_a_program_that_uses_gpukit(self):
         source = """#include <gpukit/gpukit.hpp>
             __global__ void twice(int* x) { x[threadIdx.x] *= 2; __syncthreads(); }
@@ -143,6 +153,9 @@ class Messages(Case):
             "void f() { k<<<1, 1>>>; }": "its arguments",
             "void f() { k<<<1>>>(); }": "blocks and threads",
             "extern __shared__ float* cells;": "an array",
+            "__global__ void k() { __shared__ int n = 0; }": "initialiser",
+            "template <int> __global__ void k() {} void f() { k<1>(); }": "needs a launch",
+            "__device__ unsigned f() { return __vadd4(1, 2); }": "packed bytes",
         }.items():
             with self.subTest(line):
                 self.assert_refuses(self.run_source(f"\n{line}\n"), "p.cu:2: ", words)
@@ -150,6 +163,7 @@ class Messages(Case):
     def test_a_wrong_command_line_is_one_sentence(self):
         self.write("p.cu", "int main() {}")
         self.write("notes.txt", "")
+        (self.folder / "wide.cu").write_text("int main() {}", encoding="utf-16")
         for words, answer in {
             "run absent.cu": "no file absent.cu",
             "run": "no source file",
@@ -162,6 +176,12 @@ class Messages(Case):
             "nvcc -ptx p.cu": "GPU code",
             "nvcc -c p.cu p.cu -o x": "only one file",
             "nvcc p.cu -o p.cu": "overwrite",
+            "run p.cu -o p.cu": "overwrite",
+            "run p.cu -o absent/p": "no folder absent",
+            "run p.cu 1000": "after --",
+            "run .": "is a folder",
+            "run -x cuda p.cu": "not cuda",
+            "run wide.cu": "UTF-16",
             "walk p.cu": "no command walk",
         }.items():
             with self.subTest(words):
@@ -170,6 +190,12 @@ class Messages(Case):
         self.assert_refuses(
             self.call(COMMAND, "run", "p.cu", GPUKIT_CACHE="p.cu"), "", "GPUKIT_CACHE"
         )
+
+    def test_a_launch_in_a_cpp_file_and_an_unknown_call_are_explained(self):
+        result = self.call(COMMAND, "run", self.write("p.cpp", "void k();\nint x = k<<<1, 1>>>();"))
+        self.assert_refuses(result, "p.cpp:2: ", "-x cu")
+        result = self.run_source("int main() { cudaGetExportTable(0, 0); }")
+        self.assertRegex(result.stderr, r"(?s)error: .*\np\.cu:1: gpukit: note: .*not supported")
 
     def test_a_choice_of_side_that_cannot_be_kept_is_named(self):
         result = self.run_source(

@@ -69,8 +69,11 @@ class builder {
     const words as_c = source.kind == language::c ? words{"-x", "cpp-output"} : words{};
     if (!attempt(words{compiler_} + flags + as_c + words{"-c", plain, "-o", object},
                  scratch / "log")) {
-      explain_failure(code, functions, read_file(scratch / "log"));
-      fail(scratch / "log");
+      const std::string messages = read_file(scratch / "log");
+      if (source.kind != language::cuda) refuse_kernels_outside_cuda(code, messages);
+      explain_failure(code, functions, messages);
+      say(messages + note_on_missing_name(code, messages));
+      throw tool_failure();
     }
     say(read_file(scratch / "log"));
     return read + words{compiler_};
@@ -115,7 +118,9 @@ class builder {
     const bool debugs = chosen_.debugs_host || chosen_.debugs_kernels;
     words flags =
         words{debugs ? "-g" : "-g1", chosen_.optimisation, "-pthread"} + chosen_.compiler_flags;
-    if (source.kind == language::cuda) flags.emplace_back(chosen_.debugs_kernels ? "-Og" : "-O2");
+    // With nvcc, the host compiler's -ffast-math would not reach the kernels.
+    if (source.kind == language::cuda)
+      flags = flags + words{chosen_.debugs_kernels ? "-Og" : "-O2", "-fno-fast-math"};
     return flags;
   }
 

@@ -71,11 +71,6 @@ void stand_in_for_nvcc(const options& chosen) {
   const auto output_or = [&](const std::string& usual) {
     return chosen.output.empty() ? usual : chosen.output;
   };
-  for (const input& each : chosen.inputs) {
-    std::error_code absent;
-    if (fs::equivalent(each.name, chosen.output, absent))
-      throw refusal("-o would overwrite the input " + each.name);
-  }
   const builder build(chosen);
   const scratch_folder scratch;
   if (chosen.wanted == goal::preprocessed) {
@@ -146,7 +141,9 @@ void carry_out(const std::string& verb, const words& arguments) {
   } else if (verb == "--version") {
     std::puts("gpukit " GPUKIT_VERSION);
   } else if (verb == "nvcc") {
-    stand_in_for_nvcc(read_options(arguments));
+    const options chosen = read_options(arguments);
+    if (chosen.runs_program) run(chosen, chosen.program_arguments);
+    stand_in_for_nvcc(chosen);
   } else if (verb == "run") {
     run(read_options({arguments.begin(), own_end}),
         {own_end + (own_end == arguments.end() ? 0 : 1), arguments.end()});
@@ -161,6 +158,11 @@ void carry_out(const std::string& verb, const words& arguments) {
 int main(int argc, char** argv) {
   using namespace gpukit_command;
   try {
+    // A link of this name serves a Makefile that has no variable for its compiler.
+    if (argc > 0 && fs::path(argv[0]).filename() == "nvcc") {
+      carry_out("nvcc", {argv + 1, argv + argc});
+      return 0;
+    }
     if (argc < 2) {
       say(usage);
       return 1;

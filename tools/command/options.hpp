@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <vector>
 
 namespace gpukit_command {
@@ -31,6 +32,8 @@ struct options {
   words include_folders, library_folders;
   words preprocessor_flags, dependency_flags, compiler_flags;
   bool debugs_host = false, debugs_kernels = false, is_relocatable = false, is_verbose = false;
+  bool runs_program = false;  ///< By nvcc's `-run`.
+  words program_arguments;
 };
 
 using flag_action = void (*)(options& chosen, const std::string& name, const std::string& value);
@@ -44,7 +47,8 @@ struct flag {
 inline void add_library(options& chosen, const std::string& name) {
   const bool is_cudas =
       is_one_of(name, {"cuda", "cudart", "cudart_static", "cudadevrt", "culibos", "curand",
-                       "curand_static", "nvToolsExt", "cublas", "cufft", "cusparse", "cusolver"});
+                       "curand_static", "nvToolsExt", "cublas", "cufft", "cusparse", "cusolver",
+                       "cublasLt", "cudnn", "nvrtc", "nvidia-ml"});
   if (!is_cudas) chosen.inputs.push_back({"-l" + name, language::linked});
 }
 
@@ -53,6 +57,24 @@ inline std::string standard_of(const std::string& value) {
   if (!is_one_of(year, {"98", "03", "11", "14", "17", "20"}))
     throw refusal("-std takes c++11, c++14, c++17 or c++20, not " + value);
   return is_one_of(year, {"17", "20"}) ? year : "14";  // A launch needs a generic lambda.
+}
+
+/// As with nvcc, `-DA=1,B=2` is two macros. One with a string or parentheses is kept whole.
+inline void add_macros(options& chosen, const std::string& flag_name, const std::string& list) {
+  const bool is_one = list.find_first_of("\"(") != std::string::npos;
+  for (const std::string& macro : is_one ? words{list} : split(list, ","))
+    chosen.preprocessor_flags.push_back(flag_name + macro);
+}
+
+/// A standard before C++14 is raised, as that of nvcc's own `-std` is.
+inline void add_compiler_flags(options& chosen, const std::string& list) {
+  for (const std::string& each : split(list, ", ")) {
+    if (is_one_of(each, {"-std=c++98", "-std=c++03", "-std=c++0x", "-std=c++11", "-std=gnu++11"})) {
+      if (chosen.standard.empty()) chosen.standard = "14";
+    } else {
+      chosen.compiler_flags.push_back(each);
+    }
+  }
 }
 
 // clang-format off
@@ -69,6 +91,8 @@ inline constexpr flag known_flags[] = {
     {"-MF -MT", true, ACTION(o.dependency_flags = o.dependency_flags + words({name, value}))},
     {"-V --version", false, ACTION(o.wanted = goal::version)},
     {"-v --verbose", false, ACTION(o.is_verbose = true)},
+    {"-run --run", false, ACTION(o.runs_program = true)},
+    {"-run-args --run-args", true, ACTION(o.program_arguments = o.program_arguments + split(value, ", "))},
     {"-x --x", true, ACTION(o.forced_language = value)},
     {"-std --std", true, ACTION(o.standard = standard_of(value))},
     {"-ccbin --compiler-bindir", true, ACTION(o.compiler = fs::is_directory(value) ? value + "/g++" : value)},
@@ -77,15 +101,17 @@ inline constexpr flag known_flags[] = {
     {"-g --debug", false, ACTION(o.debugs_host = true)},
     {"-G --device-debug", false, ACTION(o.debugs_kernels = true)},
     {"-w --disable-warnings", false, ACTION(o.compiler_flags.emplace_back("-w"))},
+    {"-pg --profile", false, ACTION(o.compiler_flags.emplace_back("-pg"))},
+    {"-ftemplate-depth --ftemplate-depth", true, ACTION(o.compiler_flags.push_back("-ftemplate-depth=" + value))},
     {"-shared --shared", false, ACTION(o.inputs.push_back({"-shared", language::linked}))},
     {"-I --include-path", true, ACTION(o.include_folders = o.include_folders + split(value, ","))},
     {"-isystem --system-include", true, ACTION(o.include_folders = o.include_folders + split(value, ","))},
     {"-L --library-path", true, ACTION(o.library_folders = o.library_folders + split(value, ","))},
-    {"-D --define-macro", true, ACTION(o.preprocessor_flags.push_back("-D" + value))},
-    {"-U --undefine-macro", true, ACTION(o.preprocessor_flags.push_back("-U" + value))},
+    {"-D --define-macro", true, ACTION(add_macros(o, "-D", value))},
+    {"-U --undefine-macro", true, ACTION(add_macros(o, "-U", value))},
     {"-include --pre-include", true, ACTION(o.preprocessor_flags = o.preprocessor_flags + words({"-include", value}))},
     {"-l --library", true, ACTION(for (const auto& each : split(value, ",")) add_library(o, each))},
-    {"-Xcompiler --compiler-options", true, ACTION(o.compiler_flags = o.compiler_flags + split(value, ", "))},
+    {"-Xcompiler --compiler-options", true, ACTION(add_compiler_flags(o, value))},
     {"-Xlinker --linker-options", true, ACTION(for (const auto& each : split(value, ", ")) o.inputs.push_back({"-Wl," + each, language::linked}))},
     {"-ptx --ptx -cubin --cubin -fatbin --fatbin -optix-ir --optix-ir", false,
      ACTION(throw refusal(name + " asks for GPU code, which only NVIDIA's nvcc can make"))},
@@ -93,13 +119,17 @@ inline constexpr flag known_flags[] = {
     {"-arch --gpu-architecture -code --gpu-code -gencode --generate-code -maxrregcount --maxrregcount "
      "-Xptxas --ptxas-options -Xnvlink --nvlink-options -Xfatbin -Xcudafe -fmad --fmad -ftz --ftz "
      "-prec-div --prec-div -prec-sqrt --prec-sqrt -cudart --cudart -default-stream --default-stream "
-     "-t --threads -Werror --Werror -diag-suppress --diag-suppress --machine -keep-dir --keep-dir", true, ACTION()},
+     "-t --threads -Werror --Werror -diag-suppress --diag-suppress -m --machine -keep-dir --keep-dir "
+     "-dopt --dopt -cudadevrt --cudadevrt -diag-warn --diag-warn -diag-error --diag-error -split-compile "
+     "--split-compile -Ofc --Ofast-compile -compress-mode --compress-mode -opt-info --optimization-info", true, ACTION()},
     {"-m64 -lineinfo --generate-line-info -use_fast_math --use_fast_math -extended-lambda --extended-lambda "
      "-expt-extended-lambda --expt-extended-lambda -expt-relaxed-constexpr --expt-relaxed-constexpr "
      "-Wno-deprecated-gpu-targets --Wno-deprecated-gpu-targets -Wno-deprecated-declarations -link --link "
      "-res-usage --resource-usage -restrict --restrict -keep --keep -src-in-ptx --source-in-ptx -dlto "
      "-allow-unsupported-compiler --allow-unsupported-compiler -extra-device-vectorization "
-     "--extra-device-vectorization", false, ACTION()},
+     "--extra-device-vectorization -lto --lto -save-temps --save-temps -Wreorder --Wreorder -err-no "
+     "--display-error-number -no-compress --no-compress -forward-unknown-to-host-compiler "
+     "--forward-unknown-to-host-compiler --Wno-deprecated-declarations", false, ACTION()},
 };
 #undef ACTION
 // clang-format on
@@ -114,10 +144,21 @@ inline const flag* flag_named(std::string_view name) {
 }
 
 inline language language_of(const std::string& file, const std::string& forced) {
-  if (!fs::is_regular_file(file)) throw refusal("there is no file " + file);
+  if (fs::is_directory(file)) throw refusal(file + " is a folder; name the files in it");
+  if (!fs::is_regular_file(file)) {
+    const bool may_be_argument = !fs::path(file).extension().string().starts_with(".c");
+    throw refusal(
+        "there is no file " + file +
+        (may_be_argument ? "; with gpukit run, a program's own arguments go after --" : ""));
+  }
+  if (!is_one_of(forced, {"", "cu", "c++", "c"}))
+    throw refusal("-x takes cu, c++ or c, not " + forced);
   const std::string ending = fs::path(file).extension();
   if (is_one_of(ending, {".o", ".obj", ".a", ".so"}) || file.find(".so.") != std::string::npos)
     return language::linked;
+  const std::string start = read_file(file).substr(0, 2);
+  if (is_one_of(start, {"\xff\xfe", "\xfe\xff"}))
+    throw refusal(file + " is in UTF-16, which the compiler cannot read; save it as UTF-8");
   const std::string kind = forced.empty() ? ending : "." + forced;
   if (kind == ".cu") return language::cuda;
   if (kind == ".c") return language::c;
@@ -154,7 +195,13 @@ inline options read_options(const words& arguments) {
   }
   for (input& each : chosen.inputs) {
     if (each.kind != language::linked) each.kind = language_of(each.name, chosen.forced_language);
+    std::error_code absent;
+    if (fs::equivalent(each.name, chosen.output, absent))
+      throw refusal("-o would overwrite the input " + each.name);
   }
+  const fs::path folder = fs::path(chosen.output).parent_path();
+  if (!folder.empty() && !fs::is_directory(folder))
+    throw refusal("there is no folder " + folder.string() + " for -o to write in");
   return chosen;
 }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "functions.hpp"
+#include "launches.hpp"
 #include "tokens.hpp"
 
 #include <algorithm>
@@ -46,6 +47,10 @@ inline const std::vector<missing_feature>& missing_features() {
        {"curand_mtgp32"},
        {"CURAND_RNG_QUASI_SCRAMBLED", "curandStateScrambled", "curandStateMtgp"}},
       {"8-bit floating-point types are", {"cuda_fp8"}, {}},
+      {"the intrinsics for packed bytes and halves of words are",
+       {},
+       {"__vabs", "__vadd", "__vavg", "__vcmp", "__vhadd", "__viadd", "__vibm", "__vim", "__vmax",
+        "__vmin", "__vneg", "__vsad", "__vset", "__vsub"}},
       {"CUB is", {"cub/"}, {}},
       {"cuBLAS is", {"cublas"}, {}},
       {"cuFFT is", {"cufft"}, {}},
@@ -129,6 +134,35 @@ inline void explain_failure(const token_list& code, const function_map& function
         refuse_feature(feature.subject, code[i], code.place_of(i));
     }
   }
+}
+
+/// For a file that was not compiled as CUDA, and has failed with these `messages`.
+inline void refuse_kernels_outside_cuda(const token_list& code, std::string_view messages) {
+  for (std::size_t i = 0; i < code.size(); ++i) {
+    const bool is_cuda = opens_launch(code, i) || code[i] == "__global__";
+    if (is_cuda && code.is_users(i) &&
+        messages.find(code.place_of(i) + ":") != std::string_view::npos)
+      throw refusal("kernels and launches belong in a .cu file: rename this one, or add -x cu",
+                    code.place_of(i));
+  }
+}
+
+/// A line to follow the compiler's `messages`, if they miss a name that looks like one of CUDA's.
+/// Those alone would make it seem the user's mistake.
+inline std::string note_on_missing_name(const token_list& code, std::string_view messages) {
+  const auto mentions = [messages](const std::string& text) {
+    return messages.find(text) != std::string_view::npos;
+  };
+  for (std::size_t i = 0; i < code.size(); ++i) {
+    if (!code.is_users(i) || !starts_with_any(code[i], {"cuda", "curand", "nvtx", "__"})) continue;
+    const std::string name = "'" + std::string(code[i]) + "'";
+    if (mentions(name + " was not declared") || mentions(name + " does not name a type") ||
+        mentions("undeclared identifier " + name) || mentions("unknown type name " + name)) {
+      return code.place_of(i) + ": gpukit: note: if nvcc knows " + name +
+             " with these headers, it is a part of CUDA that is not supported on the CPU\n";
+    }
+  }
+  return {};
 }
 
 }  // namespace gpukit_command
