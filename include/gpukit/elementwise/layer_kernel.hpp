@@ -82,9 +82,9 @@ struct layer_plan {
   unsigned lines, line_size;
   unsigned across_bits;  ///< 2^this threads of a block lie along a line.
   divider cols;
-  unsigned line_blocks;   ///< The blocks along a line.
-  unsigned strip_blocks;  ///< Those in one layer of a strip.
-  unsigned strip_depth;   ///< Those that lie one behind another in a strip.
+  divider line_blocks;   ///< The blocks along a line.
+  divider strip_blocks;  ///< Those in one layer of a strip.
+  divider strip_depth;   ///< Those that lie one behind another in a strip.
   unsigned strips;
 
   /// A thread takes `length` columns of `depth` layers.
@@ -103,9 +103,9 @@ struct layer_plan {
             static_cast<unsigned>(line_size),
             static_cast<unsigned>(__builtin_ctz(across)),
             divider::by(dims[2]),
-            static_cast<unsigned>(line_blocks),
-            static_cast<unsigned>(divide_up(layer_blocks, strips)),
-            static_cast<unsigned>(divide_up(dims[0], depth)),
+            divider::by(line_blocks),
+            divider::by(divide_up(layer_blocks, strips)),
+            divider::by(divide_up(dims[0], depth)),
             static_cast<unsigned>(strips)};
   }
 };
@@ -127,17 +127,18 @@ __device__ GPUKIT_INLINE void assign_layers(const Layout& out, const Reader& in,
 template <unsigned N, unsigned K, class Layout, class Reader>
 __global__ void __launch_bounds__(layer_threads)
     layer_kernel(const Layout out, const Reader in, const layer_plan plan) {
-  unsigned block = blockIdx.x % plan.strip_blocks;
-  unsigned depth = blockIdx.x / plan.strip_blocks;
-  if (depth >= plan.strip_depth) {
-    block += depth / plan.strip_depth * plan.strip_blocks;
-    depth %= plan.strip_depth;
-  }
-  const unsigned line = block / plan.line_blocks * (layer_threads >> plan.across_bits) +
-                        (threadIdx.x >> plan.across_bits);
-  const unsigned along = ((block % plan.line_blocks << plan.across_bits) +
-                          (threadIdx.x & ((1U << plan.across_bits) - 1))) *
-                         N;
+  const auto take = [](const divider& by, unsigned& index) {
+    return by.cols == 1 ? 0 : by.divide(index);
+  };
+  unsigned rest = blockIdx.x;
+  const unsigned in_strip = take(plan.strip_blocks, rest);
+  const unsigned depth = take(plan.strip_depth, rest);
+  rest = rest * static_cast<unsigned>(plan.strip_blocks.cols) + in_strip;
+  const unsigned in_line = take(plan.line_blocks, rest);
+  const unsigned line =
+      rest * (layer_threads >> plan.across_bits) + (threadIdx.x >> plan.across_bits);
+  const unsigned along =
+      ((in_line << plan.across_bits) + (threadIdx.x & ((1U << plan.across_bits) - 1))) * N;
   if (line >= plan.lines || along >= plan.line_size) return;
   layered_place<unsigned> at{0, depth * K, line * plan.line_size + along, 0};
   at.flat = at.layer * plan.layer_size + at.row;
@@ -157,7 +158,7 @@ void enqueue_layers_in_packs(const operation& call, const Layout& out, const Rea
   constexpr unsigned each = layers_in_thread(window_cells<Reader>, N, value_bytes);
   const layer_plan plan = layer_plan::over(layers, N, each, larger(Reader::widest, value_bytes));
   enqueue(call, layer_kernel<N, each, Layout, Reader>,
-          std::size_t{plan.strips} * plan.strip_depth * plan.strip_blocks, layer_threads, out, in,
+          plan.strips * plan.strip_depth.cols * plan.strip_blocks.cols, layer_threads, out, in,
           plan);
 }
 

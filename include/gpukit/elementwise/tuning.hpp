@@ -66,7 +66,7 @@ inline constexpr double write_run_cost = 1.4;
 inline constexpr std::size_t most_tiles_across = 24;
 
 /// The kernel that assigns stencils.
-inline constexpr unsigned layer_threads = 256;
+inline constexpr unsigned layer_threads = 128;
 
 /// With rows of this many packs, a block takes parts of several, which share their neighbours. On
 /// an H100, shorter rows lose more by the threads past their ends.
@@ -92,7 +92,7 @@ constexpr unsigned layers_in_thread(std::size_t window_cells, unsigned length,
   if (window_cells > 128) return 1;
   if (pack_bytes <= 8) return window_cells <= 32 ? 5 : 3;
   if (pack_bytes > 32) return window_cells <= 32 ? 2 : 1;
-  return window_cells > 9 && window_cells <= 32 ? 3 : 2;
+  return window_cells > 9 && window_cells <= 32 ? 4 : 2;
 }
 
 inline constexpr unsigned for_each_threads = 256;
