@@ -110,6 +110,7 @@ __device__ GPUKIT_INLINE bool hand_in(const Total& total, Total* partials,
   if (__shfl_sync(~0U, earlier, 0) != plan.blocks - 1) return false;
   if (threadIdx.x == 0) plan.workspace->finished_blocks = 0;
   __threadfence();
+  __syncwarp();  // Another lane reads this block's total, and a shuffle orders no memory.
   return true;
 }
 
