@@ -39,21 +39,40 @@ bench::times beside_loop(const words& command) {
   return {bench::median(sides[0]), bench::median(sides[1])};
 }
 
-void build_library_program(const std::string& root, const std::string& program) {
-  run({"c++", "-std=c++20", "-O2", "-pthread", "-I" + root + "/include", "-x", "c++",
-       std::string(GPUKIT_SOURCE_DIR) + "/benchmarks/command/library.cu", "-o", program});
+constexpr const char* library_program = GPUKIT_SOURCE_DIR "/benchmarks/command/library.cu";
+
+void build_library_program(const std::string& root, const std::string& program,
+                           const words& flags = {"-O2"}) {
+  words command{"c++",           "-std=c++20", "-pthread", "-I" + root + "/include", "-x", "c++",
+                library_program, "-o",         program};
+  command.insert(command.end(), flags.begin(), flags.end());
+  run(command);
 }
 
-void tree_row(bench::report& rows, const std::string& work) {
+// Puts version 1.0's headers in the working folder.
+bool unpack_first_version(const std::string& work) {
   if (!bench::succeeds({"git", "-C", GPUKIT_SOURCE_DIR, "archive", "-o", fs::absolute("first.tar"),
                         "69dc4f4", "include"})) {
     std::printf("skipping %s, which needs version 1.0 from the git history\n", work.c_str());
-    return;
+    return false;
   }
   run({"tar", "xf", "first.tar"});
+  return true;
+}
+
+void tree_row(bench::report& rows, const std::string& work) {
+  if (!unpack_first_version(work)) return;
   build_library_program(".", "first");
   const auto sample = [](const char* program) { return samples_of({program, "tree"}).back(); };
   rows.add(work, "gpukit 1.0", bench::in_turn(11, sample, "./first", "./present"), {1.5, 3});
+}
+
+void check_row(bench::report& rows, const std::string& work) {
+  if (!unpack_first_version(work)) return;
+  build_library_program(".", "races", {"-O1", "-g", "-fsanitize=thread"});
+  run({GPUKIT_PROGRAM, "nvcc", "--gpukit-check", library_program, "-o", "checked"});
+  const auto sample = [](const char* program) { return samples_of({program, "checked"}).back(); };
+  rows.add(work, "1.0's race check", bench::in_turn(5, sample, "./races", "./checked"), {20, 100});
 }
 
 void measure(bench::report& rows) {
@@ -66,6 +85,8 @@ void measure(bench::report& rows) {
   if (const char* work = "c = a + b, 2^24 floats"; rows.wants(work))
     rows.add(work, "a plain loop", beside_loop({"./present", "expression"}), {0.5, 1});
   if (const char* work = "256-thread tree sum, 2^20 floats"; rows.wants(work)) tree_row(rows, work);
+  if (const char* work = "adding kernel, 2^17 floats, by gpukit check"; rows.wants(work))
+    check_row(rows, work);
   if (const char* work = "first gpukit run of a 50-line program"; rows.wants(work)) {
     const auto sample = [](const words& command) {
       fs::remove_all("cache");

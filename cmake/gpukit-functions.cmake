@@ -12,19 +12,20 @@ if(NOT GPUKIT_BACKEND MATCHES "^(auto|cuda|cpu)$")
   message(FATAL_ERROR "GPUKIT_BACKEND is \"${GPUKIT_BACKEND}\". It must be auto, cuda or cpu.")
 endif()
 
-# gpukit_add_executable(<name> [BACKEND cuda|cpu] [CHECK races|memory] [STRICT_DEVICE_CALLS]
-#                       <source>...)
+# gpukit_add_executable(<name> [BACKEND cuda|cpu] [CHECK all|races|memory] [PROFILE]
+#                       [STRICT_DEVICE_CALLS] <source>...)
 #
 # Adds a program that links gpukit. Its .cu files go to nvcc on the CUDA back end, and to the C++
 # compiler on the CPU back end. The default back end is that of gpukit::gpukit.
 #
-# CHECK builds it for the CPU back end under ThreadSanitizer or AddressSanitizer, to find a kernel's
-# races or stray accesses.
+# CHECK all and PROFILE build it as "gpukit check" and "gpukit profile" do, so that it reports on
+# itself when it ends. CHECK races and CHECK memory build it under ThreadSanitizer and
+# AddressSanitizer. All are for the CPU back end.
 #
 # STRICT_DEVICE_CALLS makes it an error for a GPUKIT_FN function to call one that only the host has.
 # nvcc otherwise warns, and builds a kernel that does nothing. The CPU back end cannot tell.
 function(gpukit_add_executable name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "STRICT_DEVICE_CALLS" "BACKEND;CHECK" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "STRICT_DEVICE_CALLS;PROFILE" "BACKEND;CHECK" "")
   add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
   _gpukit_use_strict_device_calls(${name})
   _gpukit_use_check(${name} PRIVATE)
@@ -32,11 +33,12 @@ function(gpukit_add_executable name)
 endfunction()
 
 # gpukit_add_library(<name> [STATIC|SHARED|MODULE|OBJECT] [BACKEND cuda|cpu]
-#                    [CHECK races|memory] [STRICT_DEVICE_CALLS] <source>...)
+#                    [CHECK all|races|memory] [PROFILE] [STRICT_DEVICE_CALLS] <source>...)
 #
-# The same for a library. Whatever links the library gets its BACKEND and CHECK too.
+# The same for a library. Whatever links the library gets its BACKEND and its sanitizer too, but must
+# repeat CHECK all or PROFILE.
 function(gpukit_add_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "STRICT_DEVICE_CALLS" "BACKEND;CHECK" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "STRICT_DEVICE_CALLS;PROFILE" "BACKEND;CHECK" "")
   add_library(${name} ${arg_UNPARSED_ARGUMENTS})
   _gpukit_use_strict_device_calls(${name})
   _gpukit_use_check(${name} PUBLIC)
@@ -51,10 +53,16 @@ function(_gpukit_use_strict_device_calls target)
   endif()
 endfunction()
 
-# Reads the caller's arg_CHECK, and sets its arg_BACKEND.
+# Reads the caller's arg_CHECK and arg_PROFILE, and sets its arg_BACKEND.
 function(_gpukit_use_check target scope)
-  if(NOT DEFINED arg_CHECK AND NOT "CHECK" IN_LIST arg_KEYWORDS_MISSING_VALUES)
+  if(arg_PROFILE AND DEFINED arg_CHECK)
+    message(FATAL_ERROR "${target} has both CHECK and PROFILE. Make one target for each.")
+  elseif(arg_PROFILE)
+    set(listener profile)
+  elseif(NOT DEFINED arg_CHECK AND NOT "CHECK" IN_LIST arg_KEYWORDS_MISSING_VALUES)
     return()
+  elseif(arg_CHECK STREQUAL "all")
+    set(listener check)
   elseif(arg_CHECK STREQUAL "races")
     set(sanitizers -fsanitize=thread)
   elseif(arg_CHECK STREQUAL "memory")
@@ -62,16 +70,44 @@ function(_gpukit_use_check target scope)
     set(sanitizers -fsanitize=address,bounds,alignment -fno-sanitize-recover=all)
     target_compile_definitions(${target} ${scope} GPUKIT_CHECK_BOUNDS)
   else()
-    message(FATAL_ERROR "The CHECK of ${target} is \"${arg_CHECK}\". It must be races or memory.")
+    message(FATAL_ERROR "The CHECK of ${target} is \"${arg_CHECK}\". It must be races or memory, or all.")
   endif()
   if(arg_BACKEND STREQUAL "cuda")
-    message(FATAL_ERROR "${target} has a CHECK, which needs the CPU back end. On a GPU, run the "
-                        "program under compute-sanitizer.")
+    message(FATAL_ERROR "${target} has a CHECK, which needs the CPU back end, or PROFILE, which does "
+                        "too. On a GPU, run the program under compute-sanitizer or ncu.")
   endif()
   set(arg_BACKEND cpu PARENT_SCOPE)
-  target_compile_options(${target} ${scope} ${sanitizers} -g -fno-omit-frame-pointer
-                         -fstack-clash-protection)
-  target_link_options(${target} ${scope} ${sanitizers})
+  if(DEFINED listener)
+    _gpukit_use_observer(${target} ${scope} ${listener})
+  else()
+    target_compile_options(${target} ${scope} ${sanitizers} -g -fno-omit-frame-pointer
+                           -fstack-clash-protection)
+    target_link_options(${target} ${scope} ${sanitizers})
+  endif()
+endfunction()
+
+# The gpukit command compiles the target's files. It is built for the first target that needs it.
+function(_gpukit_use_observer target scope listener)
+  get_target_property(type ${target} TYPE)
+  if(NOT CMAKE_GENERATOR MATCHES "Make|Ninja")
+    message(FATAL_ERROR "CHECK all and PROFILE need a Makefile or Ninja generator.")
+  elseif(type MATCHES "SHARED|MODULE")
+    message(FATAL_ERROR "With CHECK all or PROFILE, ${target} must be a STATIC or OBJECT library.")
+  endif()
+  if(NOT TARGET gpukit_command)
+    set(gpukit_command_root ${CMAKE_BINARY_DIR}/gpukit-command)
+    set(sources ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/tools)  # Where they are installed.
+    if(NOT EXISTS ${sources})
+      cmake_path(SET sources NORMALIZE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../tools)
+    endif()
+    add_subdirectory(${sources} ${gpukit_command_root} EXCLUDE_FROM_ALL)
+  endif()
+  get_target_property(command gpukit_command GPUKIT_FILE)
+  set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "${command};--launch-${listener}"
+                        C_COMPILER_LAUNCHER "${command};--launch-${listener}" CXX_SCAN_FOR_MODULES OFF)
+  add_dependencies(${target} gpukit_command)
+  target_link_libraries(${target} ${scope} gpukit_${listener})
+  target_compile_definitions(${target} ${scope} GPUKIT_NEEDS_OBSERVER)
 endfunction()
 
 function(_gpukit_use_backend target scope backend)

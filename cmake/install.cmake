@@ -14,6 +14,8 @@ write_basic_package_version_file(${PROJECT_BINARY_DIR}/gpukit-config-version.cma
 install(FILES cmake/gpukit-config.cmake cmake/gpukit-functions.cmake cmake/gpukit-components.cmake
               cmake/gpukit-missing.cmake ${PROJECT_BINARY_DIR}/gpukit-config-version.cmake
         DESTINATION ${package_dir})
+# A project builds the command from these if it asks for CHECK all or PROFILE.
+install(DIRECTORY tools DESTINATION ${package_dir})
 
 # A build has one CPack configuration, which belongs to the top-level project.
 if(PROJECT_IS_TOP_LEVEL)

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <fstream>
 #include <string_view>
+#include <vector>
 
 #include "../support/sampling.hpp"
 
@@ -34,11 +35,21 @@ __global__ void tree_sum(const float* x, float* sums) {
   if (threadIdx.x == 0) sums[blockIdx.x] = cells[0];
 }
 
+// For a build with a check, which would object to the host using device memory.
+bool add_under_check(std::ostream& report) {
+  constexpr std::size_t n = 1 << 17;
+  const gk::device_vector<float> x = gk::full(n, 1.0F), y = gk::full(n, 2.0F);
+  gk::device_vector<float> z(n);
+  report << bench::wall_seconds([&] { gk::launch(add, {n / 256, 256}, x, y, z, n); }) << '\n';
+  return z.to_host() == std::vector<float>(n, 3);
+}
+
 }  // namespace
 
 int main(int /*argc*/, char** argv) {
   const std::string_view work = argv[1];
   std::ofstream report(argv[2]);
+  if (work == "checked") return add_under_check(report) ? 0 : 1;
   const std::size_t n = work == "tree" ? 1 << 20 : 1 << 24;
   const gk::device_vector<float> x = gk::full(n, 1.0F), y = gk::full(n, 2.0F);
   gk::device_vector<float> z(work == "tree" ? n / 256 : n);

@@ -1,9 +1,17 @@
-# Each broken kernel of the gallery is caught and its mended form passes, and the library's own
-# kernels have no races. Their stray accesses are the "asan" preset's to find.
+# CMake's CHECK and PROFILE. Each broken kernel of the gallery is caught and its mended form passes,
+# and the library's own kernels have no mistakes. tests/command/ has the gallery of plain CUDA.
 
 gpukit_add_executable(small_stack small_stack.cu)
 gpukit_add_run_test(checking.small_stack COMMAND $<TARGET_FILE:small_stack>
                     OUTPUT "^64000, 40 and 100\n$" LABELS checking)
+
+gpukit_add_executable(portable_kernels CHECK all portable_kernels.cu)
+gpukit_add_run_test(checking.all.portable_kernels COMMAND $<TARGET_FILE:portable_kernels>
+                    OUTPUT "^$" LABELS checking)
+
+gpukit_add_executable(transpose_profile PROFILE ${PROJECT_SOURCE_DIR}/examples/broken/transpose.cu)
+gpukit_add_run_test(checking.profile COMMAND $<TARGET_FILE:transpose_profile> 64
+                    OUTPUT "transpose.cu:[0-9]+ stores 32 sectors a request where 4" LABELS checking)
 
 include(CheckCXXSourceRuns)
 include(CMakePushCheckState)
@@ -21,6 +29,7 @@ foreach(sanitizer IN ITEMS thread address)
 endforeach()
 
 set(gallery ${PROJECT_SOURCE_DIR}/examples/broken/gallery.cu)
+gpukit_add_executable(gallery_all CHECK all ${gallery})
 gpukit_add_executable(gallery_races CHECK races ${gallery})
 gpukit_add_executable(gallery_memory CHECK memory ${gallery})
 
@@ -50,16 +59,21 @@ add_mistake(memory past_static_shared "${line}.*index 32 out of bounds")
 add_mistake(memory use_after_free "${launch}.*heap-use-after-free.*${line}")
 add_mistake(memory view_index "${launch}.*index -1 is out of range")
 
-set(both races memory)
-add_mistake("${both}" divided_barrier "${launch}.*thread .10, .*barrier at [^ ]*${line} can never")
-add_mistake("${both}" divided_shuffle "${launch}.*lanes 0x0000ffff of warp 0 wait")
-add_mistake("${both}" wrong_mask "${launch}.*lane 1 is not in the mask")
-add_mistake("${both}" early_return "${launch}.*block_reduce needs every thread")
-add_mistake("${both}" failed_assertion "${launch}.*divisor != 0. failed at [^ ]*${line}")
-add_mistake("${both}" thrown_exception "${launch}.*thread .7, .*a GPU cannot throw")
-add_mistake("${both}" deep_recursion "${launch}, thread .0, .*overflowed its stack")
-add_mistake("${both}" large_local_array "${launch}, thread .0, .*overflowed its stack")
+foreach(mistake IN ITEMS missing_barrier missing_syncwarp sum_between_threads sum_between_blocks)
+  add_mistake(all ${mistake} "${line}: error: two .* nothing to order them.*found 1 mistake")
+endforeach()
+foreach(mistake IN ITEMS past_allocation past_host_argument past_dynamic_shared past_static_shared)
+  add_mistake(all ${mistake} "${line}: error: this access is past the end.*found 1 mistake")
+endforeach()
+add_mistake(all use_after_free "${line}: error: this memory has been freed.*found 1 mistake")
+add_mistake(all view_index "${line}: error: this access is before the start.*found 1 mistake")
 
-gpukit_add_executable(portable_kernels CHECK races portable_kernels.cu)
-gpukit_add_run_test(checking.races.portable_kernels COMMAND $<TARGET_FILE:portable_kernels>
-                    OUTPUT "^$" LABELS checking)
+set(every all races memory)
+add_mistake("${every}" divided_barrier "${launch}.*thread .10, .*barrier at [^ ]*${line} can never")
+add_mistake("${every}" divided_shuffle "${launch}.*lanes 0x0000ffff of warp 0 wait")
+add_mistake("${every}" wrong_mask "${launch}.*lane 1 is not in the mask")
+add_mistake("${every}" early_return "${launch}.*block_reduce needs every thread")
+add_mistake("${every}" failed_assertion "${launch}.*divisor != 0. failed at [^ ]*${line}")
+add_mistake("${every}" thrown_exception "${launch}.*thread .7, .*a GPU cannot throw")
+add_mistake("${every}" deep_recursion "${launch}, thread .0, .*overflowed its stack")
+add_mistake("${every}" large_local_array "${launch}, thread .0, .*overflowed its stack")

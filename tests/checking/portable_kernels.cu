@@ -1,4 +1,4 @@
-// Runs each of the library's portable kernels on several blocks, for ThreadSanitizer to watch.
+// Runs each of the library's portable kernels on several blocks, for the checker to watch.
 #include <gpukit/gpukit.hpp>
 
 #include <cstdint>

@@ -63,6 +63,10 @@ if(GPUKIT_INSTALL)
     set_tests_properties(packaging.archive.host_call.lenient packaging.archive.host_call.strict
                          PROPERTIES RESOURCE_LOCK archive LABELS "packaging;no_gpu")
   endif()
+  if(backend STREQUAL "cpu")
+    add_program(archive checked EXIT_CODE 66
+                OUTPUT "main.cpp:[0-9]+: error: the host uses .*kernels.cu:[0-9]+.*found 1 mistake")
+  endif()
   if("fft" IN_LIST components)
     add_program(archive fft)
     # FetchContent's build already compiles it, so nvcc does so again only where it can be run.

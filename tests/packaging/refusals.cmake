@@ -62,6 +62,12 @@ foreach(way IN ITEMS "-DINSTALLED=${unpacked}" ${subproject})
   configure(failure "Add CUDA to the LANGUAGES" ${way} -DGPUKIT_BACKEND=cuda)
 endforeach()
 
+# --- Checks
+
+set(add "-DAFTER=gpukit_add_library(wrong")
+find(failure "has both CHECK and PROFILE" REQUIRED "${add} CHECK all PROFILE)")
+find(failure "must be a STATIC or OBJECT library" REQUIRED "${add} SHARED CHECK all)")
+
 # --- Components, by find_package
 
 find(failure "no component named blas. It has linalg, fft, " "REQUIRED COMPONENTS blas")

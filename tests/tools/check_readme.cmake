@@ -24,7 +24,7 @@ function(cut text mark head)
 endfunction()
 
 get_filename_component(ROOT ${ROOT} ABSOLUTE)
-file(GLOB examples RELATIVE ${ROOT} ${ROOT}/examples/*.cu)
+file(GLOB examples RELATIVE ${ROOT} ${ROOT}/examples/*.cu ${ROOT}/examples/broken/reverse.cu)
 file(GLOB snippets RELATIVE ${ROOT} ${ROOT}/docs/snippets/*.cu)
 file(GLOB pages RELATIVE ${ROOT} ${ROOT}/docs/*.md)
 

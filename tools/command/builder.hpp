@@ -8,6 +8,7 @@
 #include "../source/tokens.hpp"
 #include "../source/two_passes.hpp"
 #include "../source/unsupported.hpp"
+#include "code_flags.hpp"
 #include "installation.hpp"
 #include "options.hpp"
 #include "system.hpp"
@@ -57,13 +58,16 @@ class builder {
     refuse_unsupported_headers(code);
     const function_map functions(code);
     words flags = standard_flags(source, standard) + code_flags(source);
-    if (source.kind == language::cuda) {
-      const rewriter rewritten(code, functions, chosen_.is_relocatable);
+    const bool is_clang = joined.find("struct gpukit_compiled_by_clang") != std::string::npos;
+    bool steps_warps = false;
+    if (is_rewritten(source)) {
+      rewriter rewritten(code, functions, chosen_.is_relocatable || source.kind != language::cuda);
+      if (is_observed()) rewritten.add_observation();
       text = rewritten.result();
-      flags = kernel_flags(joined.find("struct compiled_by_clang") != std::string::npos,
-                           rewritten.says_volatile()) +
-              flags;
+      steps_warps = source.kind == language::cuda && rewritten.says_volatile();
     }
+    if (source.kind == language::cuda) flags = lenient_flags(is_clang) + flags;
+    flags = flags + instrumenting_flags(is_clang, steps_warps, chosen_.observed);
     const std::string plain = scratch / (source.kind == language::c ? "plain.i" : "plain.ii");
     write_file(plain, text);
     const words as_c = source.kind == language::c ? words{"-x", "cpp-output"} : words{};
@@ -84,7 +88,7 @@ class builder {
     words command = words{compiler_} + chosen_.compiler_flags + inputs;
     for (const std::string& folder : chosen_.library_folders) command.push_back("-L" + folder);
     // Named, since -ccbin may be a C compiler's driver.
-    return command + words{own_folder() / "libgpukit_runtime.a", "-pthread", "-lstdc++", "-lm"};
+    return command + runtime_libraries(chosen_.observed) + words{"-pthread", "-lstdc++", "-lm"};
   }
 
   void run_tool(const words& command) const {
@@ -94,6 +98,13 @@ class builder {
   }
 
  private:
+  [[nodiscard]] bool is_observed() const { return chosen_.observed != observation::none; }
+
+  /// A `.cpp` file that uses gpukit can launch kernels too.
+  [[nodiscard]] bool is_rewritten(const input& source) const {
+    return source.kind == language::cuda || (source.kind == language::cpp && is_observed());
+  }
+
   [[noreturn]] static void fail(const std::string& log) {
     say(read_file(log));
     throw tool_failure();
@@ -121,32 +132,8 @@ class builder {
     // With nvcc, the host compiler's -ffast-math would not reach the kernels.
     if (source.kind == language::cuda)
       flags = flags + words{chosen_.debugs_kernels ? "-Og" : "-O2", "-fno-fast-math"};
+    if (is_observed()) flags = flags + words{"-O1", "-gdwarf-4", debugs ? "-g" : "-g1"};
     return flags;
-  }
-
-  /// nvcc does not optimise host code unless told to, and programs get away with things there:
-  /// mixed types of pointer, overflow, and a function that ends without its `return`.
-  static words kernel_flags(bool is_clang, bool says_volatile) {
-    const words lenient{"-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off",
-                        "-fsanitize=shift-exponent,float-cast-overflow"};
-    // tools/runtime/volatile_accesses.cpp needs the code to lie in the source's order.
-    if (is_clang) {
-      return lenient + words{"-fno-strict-return", "-Wno-register", "-Wno-c++11-narrowing"} +
-             split(says_volatile
-                       ? "-fsanitize=thread -mllvm -tsan-distinguish-volatile -mllvm "
-                         "-tsan-instrument-func-entry-exit=0 -mllvm -tsan-instrument-atomics=0 "
-                         "-mllvm -tsan-instrument-memintrinsics=0 -mllvm -disable-block-placement "
-                         "-mllvm -jump-threading-threshold=0"
-                       : "",
-                   " ");
-    }
-    return lenient + words{"-fsanitize=unreachable", "-Wno-register"} +
-           split(says_volatile
-                     ? "-fsanitize=thread --param=tsan-distinguish-volatile=1 "
-                       "--param=tsan-instrument-func-entry-exit=0 -Wno-tsan -fno-reorder-blocks "
-                       "-fno-reorder-blocks-and-partition -fno-thread-jumps"
-                     : "",
-                 " ");
   }
 
   [[nodiscard]] words preprocess_command(const input& source, const std::string& standard) const {
@@ -162,6 +149,8 @@ class builder {
               "-DEIGEN_NO_CUDA -include gpukit/toolkit/cuda_runtime.h",
               " ");
     }
+    if (is_observed())
+      command = command + observing_definitions(chosen_.observed, is_rewritten(source));
     return command + chosen_.preprocessor_flags + words{source.name};
   }
 

@@ -20,6 +20,14 @@ inline fs::path own_folder() {
   return folder;
 }
 
+inline words runtime_libraries(observation wanted) {
+  if (wanted == observation::none) return {own_folder() / "libgpukit_runtime.a"};
+  return {
+      "@" + (own_folder() / "observer.flags").string(), "-Wl,--start-group",
+      own_folder() / (wanted == observation::check ? "libgpukit_check.a" : "libgpukit_profile.a"),
+      own_folder() / "libgpukit_observer.a", "-Wl,--end-group"};
+}
+
 inline std::string find_compiler(const options& chosen) {
   const words names =
       chosen.compiler.empty() ? words{"c++", "g++", "clang++"} : words{chosen.compiler};

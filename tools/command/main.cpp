@@ -24,9 +24,16 @@ namespace {
 constexpr const char* usage =
     R"(Builds and runs CUDA programs on the CPU, with no GPU and no CUDA toolkit.
 
-  gpukit run  [nvcc flags] files... [-- arguments]   build, and run
-  gpukit nvcc [nvcc flags] files...                  stand in for nvcc: make NVCC="gpukit nvcc"
+  gpukit run     [nvcc flags] files... [-- arguments]   build, and run
+  gpukit check   [nvcc flags] files... [-- arguments]   the same, and report mistakes
+  gpukit profile [nvcc flags] files... [-- arguments]   the same, and report memory traffic by line
+  gpukit nvcc    [nvcc flags] files...                  stand in for nvcc: make NVCC="gpukit nvcc"
   gpukit --version
+
+  --json FILE        with check or profile: also write the report as JSON
+  --html FILE        with profile: also write it as a web page
+  --gpukit-check     with nvcc: build a program that checks itself
+  --gpukit-profile   with nvcc: build a program that profiles itself
 
 The files are .cu, .cpp, .c, .o, .a or .so. Builds are kept in ~/.cache/gpukit, or in $GPUKIT_CACHE.
 )";
@@ -71,6 +78,8 @@ void stand_in_for_nvcc(const options& chosen) {
   const auto output_or = [&](const std::string& usual) {
     return chosen.output.empty() ? usual : chosen.output;
   };
+  if (!chosen.json_file.empty() || !chosen.html_file.empty())
+    throw refusal("nvcc runs nothing; set GPUKIT_JSON or GPUKIT_HTML when you run the program");
   const builder build(chosen);
   const scratch_folder scratch;
   if (chosen.wanted == goal::preprocessed) {
@@ -110,10 +119,24 @@ words linked_files(const options& chosen, const words& command) {
   return files;
 }
 
+// The program writes the report, so the file is named in its environment. One that cannot be
+// written is refused before the build, and none is left from an earlier run.
+void name_report(const char* variable, const std::string& file) {
+  if (file.empty()) return;
+  write_file(file, "");
+  setenv(variable, file.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): there is one thread
+}
+
 [[noreturn]] void run(const options& chosen, const words& arguments) {
   if (chosen.wanted != goal::program)
     throw refusal("run builds a whole program; for -c and the like, use gpukit nvcc");
   count_files(chosen);
+  if (!chosen.html_file.empty() && chosen.observed != observation::profile)
+    throw refusal("--html is for gpukit profile");
+  if (!chosen.json_file.empty() && chosen.observed == observation::none)
+    throw refusal("--json is for gpukit check and gpukit profile");
+  name_report("GPUKIT_JSON", chosen.json_file);
+  name_report("GPUKIT_HTML", chosen.html_file);
   const builder build(chosen);
   const words command =
       build.link_command(compile_all(chosen, [&](const input& source, std::size_t /*number*/) {
@@ -144,11 +167,18 @@ void carry_out(const std::string& verb, const words& arguments) {
     const options chosen = read_options(arguments);
     if (chosen.runs_program) run(chosen, chosen.program_arguments);
     stand_in_for_nvcc(chosen);
-  } else if (verb == "run") {
-    run(read_options({arguments.begin(), own_end}),
+  } else if (is_one_of(verb, {"run", "check", "profile"})) {
+    run(read_options((verb == "run" ? words{} : words{"--gpukit-" + verb}) +
+                     words(arguments.begin(), own_end)),
         {own_end + (own_end == arguments.end() ? 0 : 1), arguments.end()});
+  } else if (is_one_of(verb, {"--launch-check", "--launch-profile"})) {
+    // For CMake's CHECK all and PROFILE.
+    options chosen = read_compiler_command(arguments);
+    chosen.observed = verb == "--launch-check" ? observation::check : observation::profile;
+    stand_in_for_nvcc(chosen);
   } else {
-    throw refusal("there is no command " + verb + "; the commands are run and nvcc");
+    throw refusal("there is no command " + verb +
+                  "; the commands are run, check, profile and nvcc");
   }
 }
 

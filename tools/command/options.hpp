@@ -9,12 +9,16 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 namespace gpukit_command {
 
 enum class language : std::uint8_t { cuda, cpp, c, linked };
 enum class goal : std::uint8_t { program, objects, archive, device_link, preprocessed, version };
+
+/// What a program is built to do beside running.
+enum class observation : std::uint8_t { none, check, profile };
 
 struct input {
   std::string name;  ///< A file, or a flag for the linker that must keep its place among them.
@@ -24,6 +28,8 @@ struct input {
 struct options {
   std::vector<input> inputs;
   goal wanted = goal::program;
+  observation observed = observation::none;
+  std::string json_file, html_file;
   std::string output;
   std::string compiler;
   std::string standard;  ///< Such as "17", if one was named.
@@ -89,6 +95,10 @@ inline constexpr flag known_flags[] = {
     {"-M -MM", false, ACTION(o.wanted = goal::preprocessed; o.dependency_flags.push_back(name))},
     {"-MD -MMD -MP", false, ACTION(o.dependency_flags.push_back(name))},
     {"-MF -MT", true, ACTION(o.dependency_flags = o.dependency_flags + words({name, value}))},
+    {"--gpukit-check", false, ACTION(o.observed = observation::check)},
+    {"--gpukit-profile", false, ACTION(o.observed = observation::profile)},
+    {"--json", true, ACTION(o.json_file = value)},
+    {"--html", true, ACTION(o.html_file = value)},
     {"-V --version", false, ACTION(o.wanted = goal::version)},
     {"-v --verbose", false, ACTION(o.is_verbose = true)},
     {"-run --run", false, ACTION(o.runs_program = true)},
@@ -195,13 +205,50 @@ inline options read_options(const words& arguments) {
   }
   for (input& each : chosen.inputs) {
     if (each.kind != language::linked) each.kind = language_of(each.name, chosen.forced_language);
-    std::error_code absent;
-    if (fs::equivalent(each.name, chosen.output, absent))
-      throw refusal("-o would overwrite the input " + each.name);
+    for (const auto& [name, file] : {std::pair{"-o", chosen.output},
+                                     {"--json", chosen.json_file},
+                                     {"--html", chosen.html_file}}) {
+      std::error_code absent;
+      if (fs::equivalent(each.name, file, absent))
+        throw refusal(name + (" would overwrite the input " + each.name));
+    }
   }
   const fs::path folder = fs::path(chosen.output).parent_path();
   if (!folder.empty() && !fs::is_directory(folder))
     throw refusal("there is no folder " + folder.string() + " for -o to write in");
+  return chosen;
+}
+
+/// Reads a C++ compiler's command that compiles one file, as CMake gives it to a launcher.
+inline options read_compiler_command(const words& command) {
+  options chosen;
+  chosen.wanted = goal::objects;
+  chosen.compiler = command.at(0);
+  chosen.standard = "20";
+  for (std::size_t i = 1; i < command.size(); ++i) {
+    const std::string& word = command[i];
+    if (word == "-c") {
+      const std::string& file = command.at(++i);
+      chosen.inputs.push_back({file, is_one_of(fs::path(file).extension().string(), {".cu", ".c"})
+                                         ? language_of(file, "")
+                                         : language::cpp});
+    } else if (word == "-o") {
+      chosen.output = command.at(++i);
+    } else if (word == "-x") {
+      ++i;
+    } else if (word.starts_with("-std=")) {
+      chosen.standard = word.substr(word.rfind('+') + 1);
+    } else if (word.starts_with("-M")) {
+      chosen.dependency_flags.push_back(word);
+      if (word != "-MD" && word != "-MMD") chosen.dependency_flags.push_back(command.at(++i));
+    } else if (is_one_of(word.substr(0, 2), {"-I", "-D", "-U", "-i"})) {
+      chosen.preprocessor_flags.push_back(word);
+      if (is_one_of(word, {"-isystem", "-include"}))
+        chosen.preprocessor_flags.push_back(command.at(++i));
+    } else {
+      chosen.compiler_flags.push_back(word);
+    }
+  }
   return chosen;
 }
 

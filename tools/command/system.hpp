@@ -81,17 +81,17 @@ inline std::vector<char*> argument_vector(words& command) {
   return pointers;
 }
 
-/// Runs `command` in the C locale, whose messages can be read, and sends those to the file `log`.
-/// True if it succeeds.
-inline bool succeeds(words command, const fs::path& log) {
+/// Runs `command` in the C locale, whose messages can be read, and sends what it writes on `stream`
+/// to the file `log`. True if it succeeds.
+inline bool succeeds(words command, const fs::path& log, int stream = STDERR_FILENO) {
   words variables{"LC_ALL=C"};
   for (char** each = environ; *each != nullptr; ++each) {
     if (!std::string_view(*each).starts_with("LC_ALL=")) variables.emplace_back(*each);
   }
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log.c_str(),
-                                   O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  posix_spawn_file_actions_addopen(&actions, stream, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC,
+                                   0600);
   pid_t child = 0;
   const int error =
       posix_spawnp(&child, command[0].c_str(), &actions, nullptr, argument_vector(command).data(),

@@ -4,6 +4,7 @@
 
 #include "functions.hpp"
 #include "launches.hpp"
+#include "observation.hpp"
 #include "tokens.hpp"
 
 #include <algorithm>
@@ -31,6 +32,8 @@ class rewriter {
     }
     refuse_plain_calls(code, functions);
   }
+
+  void add_observation() { observation_rewriter(code_, functions_, edits_).rewrite(); }
 
   [[nodiscard]] std::string result() const { return edits_.result(); }
 

@@ -77,7 +77,9 @@ class block_runner : immovable {
     current_ = &host_;
     host_.identity = race_check::own_identity();
     races_.begin_block(total_);
+    GPUKIT_OBSERVE(begin_block());
     resume(fresh_fiber());
+    GPUKIT_OBSERVE(end_block());
     races_.end_block();
     if (failure_.reason.empty()) return true;
     pool_.reclaim_all();
@@ -111,6 +113,7 @@ class block_runner : immovable {
     const in_emulator unwatched;
     if (site.line != site_.line || site.file != site_.file) [[unlikely]]
       open_barrier(site);
+    GPUKIT_OBSERVE(reach_barrier());
     at_barrier_.push(*current_);
     if (++arrived_.threads == live_) [[unlikely]]
       release_barrier();
@@ -233,6 +236,7 @@ class block_runner : immovable {
 
   /// Its frames are abandoned, so it frees `reason`.
   [[noreturn]] void give_up(std::string reason) {
+    GPUKIT_OBSERVE(fail_thread());
     blame_running_thread(std::exchange(reason, {}));
     resume(host_);
     __builtin_unreachable();
@@ -370,15 +374,22 @@ class block_runner : immovable {
   [[gnu::noinline]] void open_barrier(code_site site) {
     end_sweep();
     if (arrived_.threads == 0) site_ = site;
-    if (launch_.kind != launch_kind::checked) return;
+    if (launch_.kind != launch_kind::checked && !is_observed) return;
     if (site.line == site_.line && std::strcmp(site.file, site_.file) == 0) return;
+    if (launch_.kind != launch_kind::checked) {
+      GPUKIT_OBSERVE(split_barrier(site_));
+      return;
+    }
     give_up(text({"the barrier at ", site.file, ":", site.line, " can never complete, since ",
                   arrived_.threads, " threads of the block wait at another, at ", site_.file, ":",
                   site_.line}));
   }
 
   void release_barrier() {
-    if (arrived_.threads != 0) races_.order_block();
+    if (arrived_.threads != 0) {
+      races_.order_block();
+      GPUKIT_OBSERVE(release_barrier());
+    }
     released_ = std::exchange(arrived_, {});
     site_ = no_site;
     ready_.take_all(at_barrier_);
@@ -429,6 +440,8 @@ GPUKIT_SHARED_STATE inline constinit thread_local unsigned char* running_block_m
 /// The dynamic shared memory of this OS thread's plain launches. It never moves, so an `extern
 /// __shared__` array outside any function can refer to it, and it is as large as a GPU's.
 GPUKIT_SHARED_STATE inline unsigned char* lasting_block_memory() {
+  if constexpr (is_observed)
+    return static_cast<unsigned char*>(gpukit_cpu::observer::dynamic_shared_memory());
   struct alignas(1024) memory {
     unsigned char bytes[228 * 1024];
   };

@@ -2,6 +2,7 @@
 /// The virtual devices, which have an H100's launch limits.
 #pragma once
 
+#include <gpukit/backend/cpu/observer.hpp>
 #include <gpukit/backend/types.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/error.hpp>
@@ -21,6 +22,9 @@ namespace detail::backend {
 /// A worker may hold 1,024 guarded stacks of two mappings each, and Linux allows 65,530 mappings.
 inline constexpr unsigned max_workers = 16;
 
+/// Programs size their grids by this, and what a check finds must not depend on the host.
+inline constexpr unsigned observed_multiprocessors = 4;
+
 inline std::size_t host_bytes() {
   return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
 }
@@ -36,7 +40,8 @@ struct virtual_machine {
         .compute_major = 9,
         .compute_minor = 0,
         .memory_bytes = host_bytes(),
-        .multiprocessors = static_cast<int>(smaller(usable_cores(), max_workers)),
+        .multiprocessors = static_cast<int>(is_observed ? observed_multiprocessors
+                                                        : smaller(usable_cores(), max_workers)),
         .max_threads_per_block = 1024,
         .max_threads = {1024, 1024, 64},
         .max_blocks = {INT32_MAX, 65535, 65535},

@@ -33,9 +33,11 @@ inline void abandon_capture(stream_handle stream) noexcept {
 
 /// No other thread's kernel or graph comes between the steps. CUDA keeps the runs of one graph
 /// apart too, which lets them share its temporaries.
-inline void launch_graph(graph_handle graph, stream_handle /*stream*/, source_location caller) {
+inline void launch_graph(graph_handle graph, [[maybe_unused]] stream_handle stream,
+                         source_location caller) {
   if (running_block != nullptr) refuse<launch_error>(caller, {"a kernel cannot run a graph"});
   const lock held(this_executor().turn);
+  GPUKIT_OBSERVE(queued_work work(stream));
   for (const auto& step : *graph) step(caller);
 }
 

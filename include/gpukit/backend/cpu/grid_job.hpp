@@ -90,7 +90,8 @@ class grid_job : immovable {
     if (has_failed()) running_block->fail("an earlier block failed");
     if (const char* const reason = note_stall())
       running_block->fail(reason, cudaErrorLaunchTimeout);
-    sched_yield();
+    GPUKIT_OBSERVE(yield_turn());
+    if (!is_observed) sched_yield();
   }
 
  private:
@@ -127,12 +128,15 @@ class grid_job : immovable {
 
   bool start_extra_worker() {
     const auto main = [](void* job) -> void* {
+      GPUKIT_ACT_AS(emulator);
+      GPUKIT_OBSERVE(await_reserved_turn());
       auto& self = *static_cast<grid_job*>(job);
       self.work(self.take_spare_runner(), self.take_block());
       return nullptr;
     };
     pthread_t thread{};
     if (pthread_create(&thread, nullptr, main, this) != 0) return false;
+    GPUKIT_OBSERVE(reserve_turn());
     extra_threads_.push_back(thread);
     census_.join();
     return true;
@@ -147,9 +151,9 @@ class grid_job : immovable {
 
   void work(block_runner& runner, std::uint64_t first_block) {
     fault_watch::keep_on_this_thread();
-    const bool is_checked = launch_.kind == launch_kind::checked;
+    const bool has_exact_memory = launch_.kind == launch_kind::checked && !is_observed;
     void* shared = nullptr;
-    if (!is_checked) {
+    if (!has_exact_memory) {
       shared = lasting_block_memory();
     } else if (posix_memalign(&shared, 16, shared_bytes_) != 0) {
       fail({"the host has no memory left for a block's shared memory"});
@@ -166,8 +170,9 @@ class grid_job : immovable {
     running_block = nullptr;
     running_grid = nullptr;
     running_block_memory = nullptr;
-    if (is_checked) std::free(shared);
+    if (has_exact_memory) std::free(shared);
     change_census(&stall_census::leave);
+    GPUKIT_OBSERVE(end_turn());
   }
 
   std::uint64_t take_block() { return __atomic_fetch_add(&next_block_, 1, __ATOMIC_RELAXED); }
@@ -183,7 +188,7 @@ class grid_job : immovable {
     const std::uint64_t row = block / grid_.x;
     blockIdx = {static_cast<unsigned>(block % grid_.x), static_cast<unsigned>(row % grid_.y),
                 static_cast<unsigned>(row / grid_.y)};
-    if (shared_bytes_ != 0) {
+    if (shared_bytes_ != 0 && !is_observed) {
       std::memset(running_block_memory, launch_.kind == launch_kind::checked ? garbage_byte : 0,
                   shared_bytes_);
     }

@@ -59,17 +59,20 @@ GPUKIT_SHARED_STATE inline executor& this_executor() {
 }
 
 inline kernel_failure run_blocks(const grid_launch& launch, const launch_shape& shape) {
+  GPUKIT_ACT_AS(emulator);
   executor& state = this_executor();
   grid_job job(launch, shape, state.runners);
-  const auto cores = static_cast<std::uint64_t>(info_of(0, {}).multiprocessors);
+  const auto cores = static_cast<std::uint64_t>(is_observed ? 1 : info_of(0, {}).multiprocessors);
   const auto workers = static_cast<unsigned>(
       smaller(job.blocks(), checks_races ? std::uint64_t{racing_workers} : cores));
   const lock held(state.turn);
   for (unsigned worker = 0; worker < workers; ++worker) {
     if (state.runners.usual[worker] == nullptr) state.runners.usual[worker] = new block_runner;
   }
+  GPUKIT_OBSERVE(begin_grid(shape));
   checks_races ? run_each_worker(job, workers, state.runners) : state.team.run(workers, job);
   job.join_extra_workers();
+  GPUKIT_OBSERVE(end_grid(job.failure().reason.c_str(), job.failure().status));
   return job.failure();
 }
 
@@ -96,6 +99,7 @@ inline int blocks_per_multiprocessor(const void* /*kernel*/, int /*threads*/,
                                           const launch_shape& shape, stream_handle stream,
                                           source_location caller) {
   if (!is_capturing(stream)) {
+    GPUKIT_OBSERVE(queued_work work(stream));
     run_grid(body, shape, caller);
     return;
   }
@@ -112,6 +116,7 @@ inline int blocks_per_multiprocessor(const void* /*kernel*/, int /*threads*/,
 template <class... Parameters>
 void launch(void (*kernel)(Parameters...), const launch_shape& shape, stream_handle stream,
             source_location caller, const std::type_identity_t<Parameters>&... arguments) {
+  GPUKIT_OBSERVE(note_types(arguments...));
   const auto thread = [kernel, arguments...] { kernel(arguments...); };
   submit_grid({gpukit_cpu::run_threads<decltype(thread)>, &thread}, sizeof thread, shape, stream,
               caller);

@@ -22,24 +22,38 @@ inline std::size_t free_bytes(source_location caller) {
   return total - smaller(total, addresses().used_bytes(device));
 }
 
+inline void free_block(void* block) noexcept {
+  if constexpr (is_observed) {
+    gpukit_cpu::observer::release(block);
+  } else {
+    std::free(block);
+  }
+}
+
 /// Null when memory runs out. With no `margin`, it has the exact size and holds garbage, so that
 /// every stray access can show. With one, it holds zeros and has that many more bytes on each side.
 inline void* allocate_block(std::size_t bytes, memory_tag tag, std::size_t capacity,
                             ownership held_by = {}, std::size_t margin = 0) {
-  constexpr std::size_t cuda_alignment = 256;
-  const std::size_t whole = bytes + 2 * margin;
-  if (bytes > capacity || posix_memalign(&held_by.block, cuda_alignment, whole) != 0)
-    return nullptr;
-  std::memset(held_by.block, margin == 0 ? garbage_byte : 0, whole);
+  if (bytes > capacity) return nullptr;
+  if constexpr (is_observed) {
+    held_by.block =
+        gpukit_cpu::observer::allocate(bytes, tag.kind, held_by.owner == ownership::user);
+    if (held_by.block == nullptr) return nullptr;
+  } else {
+    constexpr std::size_t cuda_alignment = 256;
+    const std::size_t whole = bytes + 2 * margin;
+    if (posix_memalign(&held_by.block, cuda_alignment, whole) != 0) return nullptr;
+    std::memset(held_by.block, margin == 0 ? garbage_byte : 0, whole);
+  }
   void* const data = static_cast<char*>(held_by.block) + margin;
   if (addresses().add(data, bytes, tag, capacity, held_by)) return data;
-  std::free(held_by.block);
+  free_block(held_by.block);
   return nullptr;
 }
 
 inline void release(void* data) noexcept {
   addresses().remove(data);
-  std::free(data);
+  free_block(data);
 }
 
 /// It caches nothing. It exists so that freeing takes the path that it takes on a GPU, which never
@@ -64,7 +78,10 @@ inline void* allocate(pool_handle /*pool*/, std::size_t bytes, stream_handle /*s
                         info_of(device, caller).memory_bytes);
 }
 
-inline void deallocate(pool_handle /*pool*/, void* data, stream_handle /*stream*/) noexcept {
+inline void deallocate([[maybe_unused]] pool_handle pool, void* data,
+                       [[maybe_unused]] stream_handle stream) noexcept {
+  if (pool == nullptr) GPUKIT_OBSERVE(wait_for_device());
+  GPUKIT_OBSERVE(free_on(stream, data));
   release(data);
 }
 
@@ -81,7 +98,7 @@ inline void* allocate_pinned(std::size_t bytes, source_location /*caller*/) {
   return allocate_block(bytes, {memory_kind::pinned}, host_bytes());
 }
 
-inline void deallocate_pinned(void* data) noexcept { release(data); }
+inline void deallocate_pinned(void* data) noexcept { deallocate(nullptr, data, default_stream()); }
 
 inline bool pin(void* /*data*/, std::size_t /*bytes*/) noexcept { return true; }
 

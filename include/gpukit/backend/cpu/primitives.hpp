@@ -53,8 +53,12 @@ GPUKIT_INLINE unsigned char* dynamic_shared_base() { return running_block_memory
 /// The running block's `T` for the declaration that owns `key`.
 template <class T>
 T& shared_variable(const char& key) {
+#ifdef GPUKIT_OBSERVED
+  return *static_cast<T*>(gpukit_cpu::observer::shared_memory(&key, sizeof(T), ""));
+#else
   const in_emulator unwatched;
   return *static_cast<T*>(this_block().variables().find_or_add(&key, sizeof(T), alignof(T)));
+#endif
 }
 
 /// Reads an unsigned cell of 1 to 8 bytes that other threads change atomically.
@@ -85,6 +89,8 @@ inline void pause() {
 /// misalignment that would fault on a GPU.
 template <class Word>
 GPUKIT_INLINE Word load_word(const void* from) {
+  GPUKIT_OBSERVE(access_word(from, sizeof(Word), false));
+  GPUKIT_ACT_AS(emulator);
   Word word;
   __builtin_memcpy(&word, static_cast<const Word*>(from)->parts, sizeof word);
   return word;
@@ -92,6 +98,8 @@ GPUKIT_INLINE Word load_word(const void* from) {
 
 template <class Word>
 GPUKIT_INLINE void store_word(void* to, const Word& word) {
+  GPUKIT_OBSERVE(access_word(to, sizeof(Word), true));
+  GPUKIT_ACT_AS(emulator);
   __builtin_memcpy(static_cast<Word*>(to)->parts, &word, sizeof word);
 }
 

@@ -34,11 +34,26 @@ constexpr bool is_direction(cudaMemcpyKind kind) {
 /// both.
 inline bool holds(const void* data, std::size_t bytes, side claimed) {
   const auto [tag, bytes_left, is_programs] = backend::addresses().locate(data);
-  if (claimed == side::host && tag.kind == memory_kind::device) return false;
-  if (claimed == side::device && tag.kind == memory_kind::host) return false;
+  if (claimed == side::host && tag.kind == memory_kind::device) {
+    GPUKIT_OBSERVE(refuse_call("this call takes device memory for the host's", data));
+    return false;
+  }
+  if (claimed == side::device && tag.kind == memory_kind::host) {
+    GPUKIT_OBSERVE(refuse_call("this call is given an address with no device memory at it", data));
+    return false;
+  }
   // No object is larger, so this is a negative size.
   constexpr auto largest = static_cast<std::size_t>(PTRDIFF_MAX);
-  return data != nullptr && bytes <= smaller(bytes_left, largest);
+  if (data != nullptr && bytes <= smaller(bytes_left, largest)) return true;
+  GPUKIT_OBSERVE(refuse_call("this call is given more bytes than there are at its address", data));
+  return false;
+}
+
+/// Gives the `status` of a copy or a fill that has no "Async" in its name.
+inline cudaError_t waited(cudaError_t status, [[maybe_unused]] const void* to,
+                          [[maybe_unused]] const void* from) {
+  GPUKIT_OBSERVE(finish_copy(to, from));
+  return status;
 }
 
 }  // namespace gpukit_cpu
@@ -58,7 +73,7 @@ GPUKIT_RUNTIME cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size
 
 GPUKIT_RUNTIME cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes,
                                       cudaMemcpyKind kind) {
-  return cudaMemcpyAsync(to, from, bytes, kind);
+  return gpukit_cpu::waited(cudaMemcpyAsync(to, from, bytes, kind), to, from);
 }
 
 GPUKIT_RUNTIME cudaError_t cudaMemsetAsync(void* to, int value, std::size_t bytes,
@@ -72,6 +87,6 @@ GPUKIT_RUNTIME cudaError_t cudaMemsetAsync(void* to, int value, std::size_t byte
 }
 
 GPUKIT_RUNTIME cudaError_t cudaMemset(void* to, int value, std::size_t bytes) {
-  return cudaMemsetAsync(to, value, bytes);
+  return gpukit_cpu::waited(cudaMemsetAsync(to, value, bytes), to, to);
 }
 /// \endcond

@@ -4,11 +4,11 @@
 
 #include <gpukit/backend/cpu/address_map.hpp>
 #include <gpukit/backend/cpu/device.hpp>
+#include <gpukit/backend/cpu/memory.hpp>
 #include <gpukit/backend/cpu/runtime_error.hpp>
 #include <gpukit/backend/cpu/stream.hpp>
 
 #include <cstddef>
-#include <cstdlib>
 
 /// \cond
 namespace gpukit_cpu {
@@ -100,14 +100,18 @@ GPUKIT_RUNTIME cudaError_t cudaGetDeviceProperties(cudaDeviceProp* result, int d
   return status;
 }
 
-GPUKIT_RUNTIME cudaError_t cudaDeviceSynchronize() { return gpukit_cpu::device_status(); }
+GPUKIT_RUNTIME cudaError_t cudaDeviceSynchronize() {
+  GPUKIT_OBSERVE(wait_for_device());
+  return gpukit_cpu::device_status();
+}
 
 GPUKIT_RUNTIME cudaError_t cudaDeviceReset() {
   using namespace gpukit_cpu;
   if (const cudaError_t status = ordinal_status(0)) return status;
   __atomic_store_n(&backend::machine().fault, 0, __ATOMIC_RELAXED);
   const int device = backend::selected_device;
-  backend::addresses().remove_all_users(device, [](void* data) { std::free(data); });
+  GPUKIT_OBSERVE(wait_for_device());
+  backend::addresses().remove_all_users(device, backend::free_block);
   backend::live_streams().destroy_all_users(device);
   backend::live_events().destroy_all_users(device);
   return cudaSuccess;

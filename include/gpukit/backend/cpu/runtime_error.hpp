@@ -43,7 +43,10 @@ cudaError_t report(T* result, const std::type_identity_t<T>& answer) {
 
 }  // namespace gpukit_cpu
 
-GPUKIT_RUNTIME cudaError_t cudaPeekAtLastError() { return gpukit_cpu::backend::last_error; }
+GPUKIT_RUNTIME cudaError_t cudaPeekAtLastError() {
+  GPUKIT_OBSERVE(read_status());
+  return gpukit_cpu::backend::last_error;
+}
 
 GPUKIT_RUNTIME cudaError_t cudaGetLastError() {
   const cudaError_t status = cudaPeekAtLastError();

@@ -21,7 +21,7 @@ inline void store_pointer(void** result, const void* value) noexcept {
 /// Fresh memory on a GPU mostly holds zeros, and a slightly stray access there mostly does no harm.
 /// Programs that the command runs count on both.
 inline std::size_t margin_for([[maybe_unused]] std::size_t bytes) {
-#ifdef GPUKIT_LINKED_RUNTIME
+#if defined(GPUKIT_LINKED_RUNTIME) && !defined(GPUKIT_OBSERVED)
   return gpukit::detail::round_up(smaller<std::size_t>(bytes, 65'536), 256);
 #else
   return 0;
@@ -49,8 +49,13 @@ inline cudaError_t deallocate(void* data, memory_kind kind, memory_kind other_ki
   if (data == nullptr) return cudaSuccess;
   void* block = backend::addresses().remove_users(data, kind);
   if (block == nullptr) block = backend::addresses().remove_users(data, other_kind);
-  std::free(block);
-  return block != nullptr ? cudaSuccess : failure(cudaErrorInvalidValue);
+  if (block == nullptr) {
+    GPUKIT_OBSERVE(
+        refuse_call("this frees an address that no live allocation of its kind starts at", data));
+    return failure(cudaErrorInvalidValue);
+  }
+  backend::free_block(block);
+  return cudaSuccess;
 }
 
 }  // namespace gpukit_cpu
@@ -90,11 +95,13 @@ GPUKIT_RUNTIME cudaError_t cudaHostGetDevicePointer(void** result, void* host, u
 
 GPUKIT_RUNTIME cudaError_t cudaFree(void* data) {
   using namespace gpukit_cpu;
+  GPUKIT_OBSERVE(wait_for_device());
   return deallocate(data, memory_kind::device, memory_kind::managed);
 }
 
 GPUKIT_RUNTIME cudaError_t cudaFreeHost(void* data) {
   using namespace gpukit_cpu;
+  GPUKIT_OBSERVE(wait_for_device());
   return deallocate(data, memory_kind::pinned, memory_kind::pinned);
 }
 

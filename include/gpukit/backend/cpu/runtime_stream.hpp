@@ -53,8 +53,10 @@ GPUKIT_RUNTIME cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 GPUKIT_RUNTIME cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   using namespace gpukit_cpu;
   const cudaError_t status = handle_status(exists(stream));
-  if (status != cudaSuccess || !backend::is_capturing(stream)) return status;
-  return failure(cudaErrorStreamCaptureUnsupported);
+  if (status != cudaSuccess) return status;
+  if (backend::is_capturing(stream)) return failure(cudaErrorStreamCaptureUnsupported);
+  backend::wait(stream, {});
+  return cudaSuccess;
 }
 
 GPUKIT_RUNTIME cudaError_t cudaStreamQuery(cudaStream_t stream) {
@@ -66,10 +68,11 @@ GPUKIT_RUNTIME cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t 
   using namespace gpukit_cpu;
   if (flags != 0) return failure(cudaErrorInvalidValue);
   const cudaError_t status = handle_status(exists(stream) && exists(event));
-  if (status == cudaSuccess && stream != nullptr && !backend::is_capturing(stream) &&
-      event->recorded_in != nullptr)
+  if (status != cudaSuccess) return status;
+  backend::order_after(event, stream, {});
+  if (stream != nullptr && !backend::is_capturing(stream) && event->recorded_in != nullptr)
     stream->joined = event->recorded_in;
-  return status;
+  return cudaSuccess;
 }
 
 GPUKIT_RUNTIME cudaError_t cudaEventCreateWithFlags(cudaEvent_t* result, unsigned flags) {
@@ -105,7 +108,9 @@ GPUKIT_RUNTIME cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t strea
 
 GPUKIT_RUNTIME cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   using namespace gpukit_cpu;
-  return handle_status(exists(event));
+  const cudaError_t status = handle_status(exists(event));
+  if (status == cudaSuccess) backend::wait(event, {});
+  return status;
 }
 
 GPUKIT_RUNTIME cudaError_t cudaEventQuery(cudaEvent_t event) { return cudaEventSynchronize(event); }

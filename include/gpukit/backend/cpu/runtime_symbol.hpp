@@ -22,6 +22,9 @@ inline cudaError_t symbol_copy_status(variable symbol, side symbol_side, const v
                                       cudaStream_t stream) {
   const cudaError_t status = handle_status(exists(stream));
   if (status != cudaSuccess || bytes == 0) return status;
+  if (symbol.data == nullptr || !symbol.has(offset, bytes))
+    GPUKIT_OBSERVE(refuse_call("this copy needs the name of a device variable that is large enough",
+                               symbol.data));
   if (symbol.data == nullptr) return failure(cudaErrorInvalidSymbol);
   if (symbol_side == side::host) return failure(cudaErrorInvalidMemcpyDirection);
   return value_status(symbol.has(offset, bytes) && holds(other, bytes, other_side));
@@ -34,7 +37,7 @@ GPUKIT_SERVICE cudaError_t write_symbol(variable to, const void* from, std::size
   const cudaError_t status =
       symbol_copy_status(to, destination_of(kind), from, source_of(kind), bytes, offset, stream);
   if (status == cudaSuccess && bytes != 0) backend::copy(to.data + offset, from, bytes, stream, {});
-  return status;
+  return stream == nullptr ? waited(status, to.data, from) : status;
 }
 
 GPUKIT_SERVICE cudaError_t read_symbol(void* to, variable from, std::size_t bytes,
@@ -44,7 +47,7 @@ GPUKIT_SERVICE cudaError_t read_symbol(void* to, variable from, std::size_t byte
   const cudaError_t status =
       symbol_copy_status(from, source_of(kind), to, destination_of(kind), bytes, offset, stream);
   if (status == cudaSuccess && bytes != 0) backend::copy(to, from.data + offset, bytes, stream, {});
-  return status;
+  return stream == nullptr ? waited(status, to, from.data) : status;
 }
 
 /// The status of a question about `symbol`, whose answer goes to `result`.

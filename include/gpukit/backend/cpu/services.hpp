@@ -24,6 +24,7 @@ GPUKIT_SERVICE unsigned count_votes(code_site site, bool vote) {
 }
 
 GPUKIT_SERVICE std::uint64_t meet(const lane_request& request) {
+  GPUKIT_OBSERVE(reach_lanes(__builtin_return_address(0)));
   return backend::this_block().meet(request);
 }
 
@@ -40,6 +41,7 @@ GPUKIT_SERVICE void trap() { backend::this_block().fail("__trap was called"); }
 
 GPUKIT_SERVICE void take_turns(std::uint64_t seen) {
   if (backend::running_block == nullptr) return;
+  GPUKIT_ACT_AS(emulator);
   backend::block_runner& block = backend::this_block();
   if (!block.is_polling_again()) return;
   if (block.is_stalled(seen)) backend::running_grid->wait_for_other_blocks();

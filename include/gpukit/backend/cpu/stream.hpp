@@ -4,6 +4,7 @@
 
 #include <gpukit/backend/cpu/device.hpp>
 #include <gpukit/backend/cpu/handle_table.hpp>
+#include <gpukit/backend/cpu/observer.hpp>
 #include <gpukit/backend/cpu/status.hpp>
 #include <gpukit/backend/types.hpp>
 #include <gpukit/core/clock.hpp>
@@ -86,20 +87,28 @@ void submit(stream_handle stream, source_location caller, const Step& step) {
   if (is_capturing(stream)) {
     stream->joined->steps.emplace_back(step);
   } else {
+    GPUKIT_OBSERVE(queued_work work(stream));
     step(caller);
   }
 }
 
-inline bool is_done(stream_handle /*stream*/, source_location /*caller*/) { return true; }
+inline bool is_done([[maybe_unused]] stream_handle stream, source_location /*caller*/) {
+  GPUKIT_OBSERVE(wait(stream));
+  return true;
+}
 
 inline void wait(stream_handle stream, source_location caller) {
   if (is_capturing(stream)) {
     throw cuda_error("a captured stream cannot be waited for", cudaErrorStreamCaptureUnsupported,
                      caller);
   }
+  GPUKIT_OBSERVE(wait(stream));
 }
 
-inline void wait_for_device(source_location caller) { current_device(caller); }
+inline void wait_for_device(source_location caller) {
+  current_device(caller);
+  GPUKIT_OBSERVE(wait_for_device());
+}
 
 inline event_handle create_event(event_use use, source_location /*caller*/) {
   return live_events().create({use});
@@ -107,17 +116,26 @@ inline event_handle create_event(event_use use, source_location /*caller*/) {
 
 inline void destroy_event(event_handle event) noexcept { live_events().destroy(event); }
 
-inline void record(event_handle event, stream_handle /*stream*/, source_location /*caller*/) {
+inline void record(event_handle event, [[maybe_unused]] stream_handle stream,
+                   source_location /*caller*/) {
+  GPUKIT_OBSERVE(record(event, stream));
   event->recorded = true;
   event->nanoseconds = nanoseconds_now();
 }
 
-inline bool is_done(event_handle /*event*/, source_location /*caller*/) { return true; }
+inline void wait([[maybe_unused]] event_handle event, source_location /*caller*/) {
+  GPUKIT_OBSERVE(wait(event));
+}
 
-inline void wait(event_handle /*event*/, source_location /*caller*/) {}
+inline bool is_done(event_handle event, source_location caller) {
+  wait(event, caller);
+  return true;
+}
 
-inline void order_after(event_handle /*event*/, stream_handle /*stream*/,
-                        source_location /*caller*/) {}
+inline void order_after([[maybe_unused]] event_handle event, [[maybe_unused]] stream_handle stream,
+                        source_location /*caller*/) {
+  GPUKIT_OBSERVE(order_after(event, stream));
+}
 
 inline double milliseconds_between(event_handle start, event_handle stop,
                                    source_location /*caller*/) {

@@ -101,6 +101,8 @@ class warp {
       ready.push(*parked_[member]);
     });
     races_->order_lanes(parked_[lane]->rank / 32, members);
+    GPUKIT_OBSERVE(release_lanes(parked_[lane]->rank / 32, mine.mask,
+                                 mine.combine == gpukit_cpu::synchronise_lanes));
     met_whole_ = (met_whole_ & ~members) | (members == present_ ? members : 0);
     waiting_ &= ~members;
   }

@@ -167,6 +167,10 @@ class solver {
   static void divide(const matrix& a, matrix& x) {
     a.template triangularView<Triangle>().solveInPlace(x);
   }
+
+#ifdef GPUKIT_OBSERVED
+  gpukit_cpu::observer::library_scope on_device_memory_;
+#endif
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail::linalg

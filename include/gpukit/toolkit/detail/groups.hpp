@@ -83,6 +83,7 @@ inline void sync_group(const group_data& group, code_site site) {
 /// count)`, with pointers to all of those, and each then gets what its own has become.
 template <class T, class Change>
 T combine(const group_data& group, T value, const Change& change) {
+  GPUKIT_ACT_AS(emulator);  // It reads other threads' locals.
   thread_local T* posted[1024];
   const unsigned own = thread_rank();
   posted[own] = &value;

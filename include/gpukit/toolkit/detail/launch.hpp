@@ -18,11 +18,6 @@
 // NOLINTBEGIN(modernize-type-traits, modernize-use-constraints): it is C++14.
 namespace gpukit_cpu {
 
-// The command looks for this name, to choose the flags of its next step.
-#ifdef __clang__
-struct compiled_by_clang;
-#endif
-
 struct grid_config {
   dim3 blocks, threads;
   std::size_t shared_bytes;
@@ -69,6 +64,7 @@ template <class... T, class Body>
 cudaError_t launch(const grid_config& grid, const Body& body, T&... arguments) {
   const cudaError_t status = launch_status(grid);
   if (status != cudaSuccess) return status;
+  GPUKIT_OBSERVE(note_types(arguments...));
   is_capturing(grid.stream) ? capture_kernel(grid, body, kept<T>{arguments}...)
                             : run_kernel(grid, body, arguments...);
   return cudaSuccess;

@@ -82,7 +82,11 @@ GPUKIT_RUNTIME cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t 
   using namespace gpukit_cpu;
   if (const cudaError_t status = handle_status(exists(stream))) return status;
   if (function == nullptr) return value_status(false);
-  backend::submit(stream, {}, [=](gpukit::source_location) { function(argument); });
+  backend::submit(stream, {}, [=](gpukit::source_location) {
+    GPUKIT_OBSERVE(wait_for_queued_work());
+    GPUKIT_ACT_AS(host);
+    function(argument);
+  });
   return cudaSuccess;
 }
 

@@ -30,20 +30,46 @@ inline bool is_within(dim3 sides, const gpukit::extent3& most) {
 
 inline std::uint64_t volume(dim3 sides) { return std::uint64_t{sides.x} * sides.y * sides.z; }
 
-GPUKIT_SERVICE cudaError_t launch_status(const grid_config& grid) {
+inline cudaError_t refused_launch(cudaError_t status, [[maybe_unused]] const char* what,
+                                  [[maybe_unused]] dim3 sides, [[maybe_unused]] const char* rule) {
+  GPUKIT_OBSERVE(
+      refuse_launch(gpukit::detail::text({what, backend::coordinates_text(sides), rule}).c_str()));
+  return failure(status);
+}
+
+inline cudaError_t configuration_status(const grid_config& grid) {
   if (backend::running_block != nullptr)
     backend::running_block->fail("a kernel cannot launch a kernel");
   if (const cudaError_t status = handle_status(exists(grid.stream))) return status;
   const gpukit::device_info& card = backend::info_of(0, {});
-  if (!is_within(grid.blocks, card.max_blocks) || !is_within(grid.threads, card.max_threads) ||
+  if (!is_within(grid.blocks, card.max_blocks)) {
+    return refused_launch(cudaErrorInvalidConfiguration, "its grid is ", grid.blocks,
+                          ", but each side must be from 1 up to (2147483647, 65535, 65535)");
+  }
+  if (!is_within(grid.threads, card.max_threads) ||
       volume(grid.threads) > static_cast<std::uint64_t>(card.max_threads_per_block)) {
-    return failure(cudaErrorInvalidConfiguration);
+    return refused_launch(cudaErrorInvalidConfiguration, "its block is ", grid.threads,
+                          ", but must have from 1 to 1024 threads, and at most 64 along z");
   }
   if (grid.is_cooperative &&
       volume(grid.blocks) > backend::blocks_in_gpu(volume(grid.threads), grid.shared_bytes)) {
-    return failure(cudaErrorCooperativeLaunchTooLarge);
+    return refused_launch(cudaErrorCooperativeLaunchTooLarge, "its cooperative grid is ",
+                          grid.blocks, ", which is more than a GPU holds at once");
   }
-  return value_status(grid.shared_bytes <= settings().shared_bytes_allowed());
+  const std::size_t allowed = settings().shared_bytes_allowed();
+  if (grid.shared_bytes <= allowed) return cudaSuccess;
+  GPUKIT_OBSERVE(refuse_launch(
+      gpukit::detail::text({"it asks for ", grid.shared_bytes,
+                            " bytes of dynamic shared memory, but may have ", allowed})
+          .c_str()));
+  return failure(cudaErrorInvalidValue);
+}
+
+GPUKIT_SERVICE cudaError_t launch_status(const grid_config& grid) {
+  const cudaError_t status = configuration_status(grid);
+  // Only `<<<>>>` has a site. The calls that launch return their status.
+  if (status != cudaSuccess && grid.site.line == 0) GPUKIT_OBSERVE(read_status());
+  return status;
 }
 
 GPUKIT_SERVICE bool is_capturing(cudaStream_t stream) { return backend::is_capturing(stream); }
@@ -60,6 +86,7 @@ GPUKIT_SERVICE void capture_step(cudaStream_t stream, void* step, void (*run)(vo
 GPUKIT_SERVICE void run_grid(thread_body body, const grid_config& grid) {
   int& fault = backend::machine().fault;
   if (__atomic_load_n(&fault, __ATOMIC_RELAXED) != 0) return;
+  GPUKIT_OBSERVE(queued_work work(grid.stream));
   const auto kind =
       grid.is_cooperative ? backend::launch_kind::cooperative : backend::launch_kind::plain;
   const backend::kernel_failure failed = backend::run_blocks(
@@ -67,8 +94,12 @@ GPUKIT_SERVICE void run_grid(thread_body body, const grid_config& grid) {
                                 {grid.threads.x, grid.threads.y, grid.threads.z},
                                 grid.shared_bytes});
   if (failed.reason.empty()) return;
-  complain(grid.site, ("a kernel failed in " + failed.reason).c_str());
-  __atomic_store_n(&fault, failed.status, __ATOMIC_RELAXED);
+  // A check goes on to find more, but a program may be waiting for its own assertion's status.
+  bool is_checked = false;
+  if constexpr (backend::is_observed) is_checked = observer::reports_failures();
+  if (!is_checked) complain(grid.site, ("a kernel failed in " + failed.reason).c_str());
+  if (!is_checked || failed.status == cudaErrorAssert)
+    __atomic_store_n(&fault, failed.status, __ATOMIC_RELAXED);
 }
 
 GPUKIT_SERVICE void note_kernel(const void* kernel, untyped_launcher launch) {
@@ -97,6 +128,7 @@ GPUKIT_SERVICE bool is_cooperative() {
 }
 
 GPUKIT_SERVICE void sync_grid(code_site site) {
+  GPUKIT_ACT_AS(emulator);
   if (!is_cooperative()) {
     backend::this_block().fail(
         gpukit::detail::text({"the barrier across the grid at ", site.file, ":", site.line,
@@ -107,6 +139,7 @@ GPUKIT_SERVICE void sync_grid(code_site site) {
     backend::grid_job& grid = *backend::running_grid;
     const std::uint64_t ticket = __atomic_fetch_add(&grid.barrier_arrivals, 1, __ATOMIC_ACQ_REL);
     const std::uint64_t all = (ticket / grid.blocks() + 1) * grid.blocks();
+    if (ticket + 1 == all) GPUKIT_OBSERVE(release_grid_barrier());
     for (std::uint64_t seen = ticket + 1; seen < all;
          seen = __atomic_load_n(&grid.barrier_arrivals, __ATOMIC_ACQUIRE))
       take_turns(seen);

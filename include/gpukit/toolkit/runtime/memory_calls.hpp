@@ -70,7 +70,8 @@ GPUKIT_RUNTIME cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, con
 GPUKIT_RUNTIME cudaError_t cudaMemcpy2D(void* to, std::size_t to_pitch, const void* from,
                                         std::size_t from_pitch, std::size_t width,
                                         std::size_t height, cudaMemcpyKind kind) {
-  return cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind);
+  return gpukit_cpu::waited(cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind),
+                            to, from);
 }
 
 GPUKIT_RUNTIME cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, cudaStream_t stream) {
@@ -85,7 +86,8 @@ GPUKIT_RUNTIME cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, cuda
 }
 
 GPUKIT_RUNTIME cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* copy) {
-  return cudaMemcpy3DAsync(copy);
+  const cudaError_t status = cudaMemcpy3DAsync(copy);
+  return copy == nullptr ? status : gpukit_cpu::waited(status, copy->dstPtr.ptr, copy->srcPtr.ptr);
 }
 
 GPUKIT_RUNTIME cudaError_t cudaMemset2DAsync(void* to, std::size_t pitch, int value,
@@ -99,7 +101,7 @@ GPUKIT_RUNTIME cudaError_t cudaMemset2DAsync(void* to, std::size_t pitch, int va
 
 GPUKIT_RUNTIME cudaError_t cudaMemset2D(void* to, std::size_t pitch, int value, std::size_t width,
                                         std::size_t height) {
-  return cudaMemset2DAsync(to, pitch, value, width, height);
+  return gpukit_cpu::waited(cudaMemset2DAsync(to, pitch, value, width, height), to, to);
 }
 
 GPUKIT_RUNTIME cudaError_t cudaMemset3D(cudaPitchedPtr box, int value, cudaExtent extent) {
@@ -133,6 +135,7 @@ GPUKIT_RUNTIME cudaError_t cudaHostRegister(void* data, std::size_t bytes, unsig
     return failure(cudaErrorHostMemoryAlreadyRegistered);
   }
   map.add(data, bytes, {memory_kind::pinned}, SIZE_MAX, {backend::ownership::program});
+  GPUKIT_OBSERVE(adopt(data, bytes, observer::space::pinned, ""));
   return cudaSuccess;
 }
 
@@ -143,6 +146,8 @@ GPUKIT_RUNTIME cudaError_t cudaHostUnregister(void* data) {
   if (found.tag.kind != memory_kind::pinned || !found.is_programs)
     return failure(cudaErrorHostMemoryNotRegistered);
   backend::addresses().remove(data);
+  GPUKIT_OBSERVE(wait_for_device());
+  GPUKIT_OBSERVE(disown(data));
   return cudaSuccess;
 }
 
@@ -189,14 +194,19 @@ GPUKIT_RUNTIME cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* d
 GPUKIT_RUNTIME cudaError_t cudaMallocAsync(void** result, std::size_t bytes, cudaStream_t stream) {
   using namespace gpukit_cpu;
   if (const cudaError_t status = handle_status(exists(stream))) return status;
-  return cudaMalloc(result, bytes);
+  const cudaError_t status = cudaMalloc(result, bytes);
+  if (status == cudaSuccess && !backend::is_capturing(stream))
+    GPUKIT_OBSERVE(allocate_on(stream, *result));
+  return status;
 }
 
 GPUKIT_RUNTIME cudaError_t cudaFreeAsync(void* data, cudaStream_t stream) {
   using namespace gpukit_cpu;
   if (const cudaError_t status = handle_status(exists(stream))) return status;
   // Every run of a graph uses the memory again, so it stays until the device is reset.
-  return backend::is_capturing(stream) ? cudaSuccess : cudaFree(data);
+  GPUKIT_OBSERVE(free_on(stream, data));
+  if (backend::is_capturing(stream)) return cudaSuccess;
+  return deallocate(data, memory_kind::device, memory_kind::managed);
 }
 
 GPUKIT_RUNTIME cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device) {

@@ -7,6 +7,14 @@
 /// \cond
 namespace gpukit_cpu {
 
+/// On a GPU an atomic orders nothing but itself, and the observer must see it so. Here other cores
+/// run at the same time, and ThreadSanitizer does not understand fences.
+#ifdef GPUKIT_OBSERVED
+constexpr int order_of_update = __ATOMIC_RELAXED, order_of_load = __ATOMIC_RELAXED;
+#else
+constexpr int order_of_update = __ATOMIC_ACQ_REL, order_of_load = __ATOMIC_ACQUIRE;
+#endif
+
 /// An atomic may be the test of a spin-wait, which must let other threads run.
 template <class T>
 T polled(const T* cell, T found, T operand) {
@@ -20,7 +28,7 @@ T atomic_update(T* cell, T operand, Change change) {
   T old{};
   __atomic_load(cell, &old, __ATOMIC_RELAXED);
   T fresh = change(old);
-  while (!__atomic_compare_exchange(cell, &old, &fresh, true, __ATOMIC_ACQ_REL, __ATOMIC_RELAXED)) {
+  while (!__atomic_compare_exchange(cell, &old, &fresh, true, order_of_update, __ATOMIC_RELAXED)) {
     fresh = change(old);
   }
   return polled(cell, old, operand);
@@ -29,7 +37,7 @@ T atomic_update(T* cell, T operand, Change change) {
 /// `atomicCAS` for an integer cell of 1 to 8 bytes.
 template <class Bits>
 Bits compare_exchange(Bits* cell, Bits expected, Bits desired) {
-  __atomic_compare_exchange_n(cell, &expected, desired, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+  __atomic_compare_exchange_n(cell, &expected, desired, false, order_of_update, order_of_load);
   return polled(cell, expected, desired);
 }
 

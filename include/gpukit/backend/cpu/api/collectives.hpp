@@ -16,15 +16,19 @@ using if_lane_value = std::enable_if_t<std::is_arithmetic<T>::value && sizeof(T)
 
 /// What a lane that takes no part yields. On a GPU it is undefined and mostly 0, which programs
 /// that the command runs may count on.
-#ifdef GPUKIT_LINKED_RUNTIME
-constexpr std::uint64_t absent_lane_value = 0;
+inline std::uint64_t absent_value_for(__attribute__((unused)) unsigned lane) {
+#ifdef GPUKIT_OBSERVED
+  return observer::absent_value(lane);
+#elif defined(GPUKIT_LINKED_RUNTIME)
+  return 0;
 #else
-constexpr std::uint64_t absent_lane_value = 0xcdcdcdcdcdcdcdcd;
+  return 0xcdcdcdcdcdcdcdcd;
 #endif
+}
 
 inline std::uint64_t read_source(const lane_request* lanes, unsigned members, unsigned lane) {
   const unsigned source = lanes[lane].source;
-  return (members >> source & 1U) != 0 ? lanes[source].value : absent_lane_value;
+  return (members >> source & 1U) != 0 ? lanes[source].value : absent_value_for(lane);
 }
 
 inline std::uint64_t lanes_with(std::uint64_t value, const lane_request* lanes, unsigned members) {
@@ -89,7 +93,9 @@ inline int __syncthreads_and(int predicate, GPUKIT_BARRIER_SITE) {
 
 #undef GPUKIT_BARRIER_SITE
 
-inline void __syncwarp(unsigned mask = ~0U) { gpukit_cpu::meet(mask, gpukit_cpu::all_members, 0); }
+inline void __syncwarp(unsigned mask = ~0U) {
+  gpukit_cpu::meet(mask, gpukit_cpu::synchronise_lanes, 0);
+}
 
 inline unsigned __activemask(unsigned line = __builtin_LINE()) {
   return gpukit_cpu::active_lanes(line);
@@ -97,13 +103,18 @@ inline unsigned __activemask(unsigned line = __builtin_LINE()) {
 
 inline void __threadfence_block() {
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  GPUKIT_OBSERVE(fence(true));
   gpukit_cpu::poll(nullptr, 0);
 }
 
 inline void __threadfence() {
+#ifdef GPUKIT_OBSERVED
+  gpukit_cpu::observer::fence(false);
+#else
   // ThreadSanitizer understands an exchange on a shared word, but not a fence.
   static unsigned order = 0;
   __atomic_fetch_add(&order, 1, __ATOMIC_SEQ_CST);
+#endif
   __threadfence_block();
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 /// \cond
-#ifdef GPUKIT_COMMAND
+#if defined(GPUKIT_COMMAND) || defined(GPUKIT_REWRITTEN)
 // The `gpukit` command reads these in the preprocessor's output, and then rewrites them.
 #define __global__ __global__
 #define __device__ __device__

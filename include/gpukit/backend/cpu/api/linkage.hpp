@@ -33,6 +33,11 @@
 #define GPUKIT_ENUM(name) enum name
 #endif
 
+// The command looks for this name, to choose the flags of its next step.
+#ifdef __clang__
+struct gpukit_compiled_by_clang;
+#endif
+
 #ifdef __has_feature
 #if __has_feature(address_sanitizer)
 #define GPUKIT_ADDRESS_SANITIZER

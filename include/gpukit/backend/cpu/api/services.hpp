@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpukit/backend/cpu/api/linkage.hpp>
+#include <gpukit/backend/cpu/api/observer.hpp>
 #include <gpukit/backend/cpu/api/vector_types.hpp>
 
 #include <cstdint>
@@ -56,6 +57,9 @@ struct lane_request {
   std::uint64_t value = 0;
   unsigned source = 0;
 };
+
+/// The combiner of `__syncwarp`, which alone among warp operations orders memory on a GPU.
+inline std::uint64_t synchronise_lanes(const lane_request*, unsigned, unsigned) { return 0; }
 
 /// Calls `visit` with each lane whose bit is set.
 template <class Visit>

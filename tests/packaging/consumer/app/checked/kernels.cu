@@ -1,0 +1,11 @@
+#include <gpukit/toolkit/cuda_runtime.h>
+
+static __global__ void set(int* cell) { *cell = 1; }
+
+int* start_setting() {
+  int* cell = nullptr;
+  cudaMallocManaged(&cell, sizeof *cell);
+  void* arguments[] = {static_cast<void*>(&cell)};
+  cudaLaunchKernel(set, 1, 1, arguments);
+  return cell;
+}

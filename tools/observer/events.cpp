@@ -1,0 +1,351 @@
+// Defines what the emulator and the rewritten code call, but for accesses, and reports at the end.
+
+#include "observer.hpp"
+
+#include <gpukit/backend/cpu/observer.hpp>
+
+#include <signal.h>  // NOLINT(modernize-deprecated-headers): POSIX's names
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <utility>
+
+namespace gpukit_tools {
+namespace {
+
+constexpr std::size_t dynamic_shared_bytes = std::size_t{228} * 1024;
+
+constinit thread_local bool is_extra_worker = false;
+constinit thread_local unsigned queue_depth = 0;
+constinit thread_local cudaStream_t queue_stream = nullptr;
+constinit pid_t reporter = 0;
+
+[[noreturn]] void give_up(const char* words) {
+  static_cast<void>(std::fprintf(stderr, "gpukit: %s\n", words));
+  std::_Exit(1);
+}
+
+// The listener's status, or 0. A forked child does not report.
+int report(int signal) try {
+  if (std::exchange(reporter, 0) != getpid()) return 0;
+  static_cast<void>(std::fflush(nullptr));
+  current_actor = actor::emulator;
+  if (signal == 0) state().guard.lock();
+  return state().told->finish(signal);
+} catch (const std::exception& failure) {
+  static_cast<void>(std::fprintf(stderr, "%s\n", failure.what()));
+  return 1;
+}
+
+void report_and_die(int signal) {
+  // The program may have been stopped with a lock that the report needs.
+  alarm(30);
+  if (const int status = report(signal)) std::_Exit(status);
+  static_cast<void>(::signal(signal, SIG_DFL));
+  static_cast<void>(raise(signal));
+}
+
+[[gnu::constructor(101)]] void start_observing() { const entry first; }
+
+// It runs after the destructors of the program's globals.
+[[gnu::destructor(101)]] void end_observing() {
+  if (const int status = report(0)) std::_Exit(status);
+}
+
+std::uintptr_t number_of(const volatile void* data) {
+  return reinterpret_cast<std::uintptr_t>(data);
+}
+
+allocation* place(const entry& in, std::size_t bytes, space where, const char* name) {
+  allocation* const made = in->memory.place(bytes);
+  if (made == nullptr) return nullptr;
+  made->where = where;
+  made->name = name;
+  made->made_at = in->tree.here();
+  made->is_fresh = where != space::pinned;
+  in->told->allocated(*made);
+  return made;
+}
+
+allocation& place_shared(const entry& in, std::size_t bytes, const char* name) {
+  allocation* const made = place(in, bytes, space::shared, name);
+  if (made == nullptr) give_up("there are too many allocations to observe");
+  return *made;
+}
+
+worker& this_worker(const entry& in) {
+  if (own_worker != nullptr) return *own_worker;
+  own_worker = new worker;
+  sem_init(&own_worker->turn, 0, 0);
+  own_worker->dynamic_memory = &place_shared(in, dynamic_shared_bytes, "");
+  own_worker->dynamic_memory->made_at = 0;
+  own_thread_locals = loaded_modules()[0].thread_locals;
+  return *own_worker;
+}
+
+void join_launch(const entry& in) {
+  worker& own = this_worker(in);
+  own.slot = in->workers++;
+  own.dynamic_memory->bytes = in->running.shape.shared_bytes;
+}
+
+void await(sem_t& turn) {
+  while (sem_wait(&turn) != 0) continue;
+}
+
+void pass_turn(observer_state& all) {
+  sem_t* const next = all.turns.front();
+  all.turns.pop_front();
+  sem_post(next);
+}
+
+void set_alignment(const entry& in, const volatile void* data, std::size_t alignment) {
+  allocation* const memory = in->memory.find(number_of(data));
+  if (memory == nullptr) return;
+  memory->alignment = std::max(memory->alignment, alignment);
+  if (number_of(data) % alignment != 0) memory->unmet_alignment = alignment;
+}
+
+}  // namespace
+
+observer_state::observer_state() {
+  if (!memory_map::reserve_arena()) {
+    give_up(
+        "observing a program needs 16 TiB of address space, though not of memory; lift "
+        "ulimit -v, and do not set vm.overcommit_memory to 2");
+  }
+  sem_init(&newcomers, 0, 0);
+  reporter = getpid();
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGINT, SIGTERM}) {
+    if (::signal(signal, report_and_die) == SIG_IGN) static_cast<void>(::signal(signal, SIG_IGN));
+  }
+}
+
+observer_state& state() {
+  static auto* const only = new observer_state;
+  return *only;
+}
+
+call_tree& calls() { return state().tree; }
+
+}  // namespace gpukit_tools
+
+namespace gpukit_cpu::observer {
+
+using namespace gpukit_tools;
+using gpukit::detail::memory_kind;
+
+actor exchange_actor(actor next) { return std::exchange(current_actor, next); }
+
+bool begin_thread(const char* name, const char* signature) {
+  if (current_actor != actor::emulator) return false;
+  launch& running = state().running;
+  running.kernel = name;
+  running.signature = signature;
+  if (!own_worker->is_watched) return false;
+  own_worker->threads[thread_rank()] = {};
+  current_actor = actor::kernel;
+  return true;
+}
+
+void end_thread() {
+  current_actor = actor::emulator;
+  state().told->thread_stopped();
+}
+
+void* shared_memory(const void* key, std::size_t bytes, const char* name) {
+  const entry in;
+  worker& own = this_worker(in);
+  for (const auto& [known, memory] : own.variables) {
+    if (known == key && key != nullptr) return reinterpret_cast<void*>(memory->start);
+  }
+  return reinterpret_cast<void*>(
+      own.variables.emplace_back(key, &place_shared(in, bytes, name)).second->start);
+}
+
+void* dynamic_shared_memory() {
+  const entry in;
+  return reinterpret_cast<void*>(this_worker(in).dynamic_memory->start);
+}
+
+void* allocate(std::size_t bytes, memory_kind kind, bool is_users) {
+  const entry in;
+  const space on_both = kind == memory_kind::managed ? space::managed : space::pinned;
+  allocation* const made =
+      place(in, bytes, kind == memory_kind::device ? space::device : on_both, "");
+  if (made == nullptr) return nullptr;
+  made->is_users = is_users;
+  return reinterpret_cast<void*>(made->start);
+}
+
+void release(void* data) {
+  const entry in;
+  if (data == nullptr) return;
+  allocation& gone = *in->memory.find(number_of(data));
+  gone.freed_at = in->tree.here();
+  in->memory.free(gone);
+}
+
+bool adopt(const volatile void* data, std::size_t bytes, space where, const char* name) {
+  const entry in;
+  if (allocation* const made = in->memory.adopt(number_of(data), bytes)) {
+    made->where = where;
+    made->name = name;
+    made->made_at = in->tree.here();
+    in->told->allocated(*made);
+  }
+  return true;
+}
+
+void disown(const void* data) { entry()->memory.disown(number_of(data)); }
+
+bool expect_unknown_variables() { return entry()->has_unknown_variables = true; }
+
+void* with_alignment(const volatile void* data, std::size_t alignment) {
+  if (current_actor == actor::kernel) set_alignment(entry(), data, alignment);
+  return const_cast<void*>(data);
+}
+
+void note_argument(const volatile void* data, std::size_t alignment) {
+  set_alignment(entry(), data, alignment);
+}
+
+void allocate_on(cudaStream_t stream, const void* data) {
+  const entry in;
+  if (allocation* const memory = in->memory.find(number_of(data)))
+    in->told->allocated_on(stream, *memory);
+}
+
+void free_on(cudaStream_t stream, const void* data) {
+  const entry in;
+  allocation* const memory = in->memory.find(number_of(data));
+  if (memory != nullptr && !memory->is_freed) in->told->freed_on(stream, *memory);
+}
+
+queued_work::queued_work(cudaStream_t stream)
+    : earlier_actor_(std::exchange(current_actor, actor::stream)) {
+  if (queue_depth++ != 0) return;
+  queue_stream = stream;
+  entry()->told->begin_work(stream);
+}
+
+queued_work::~queued_work() {
+  if (--queue_depth == 0) entry()->told->end_work();
+  current_actor = earlier_actor_;
+}
+
+void record(cudaEvent_t event, cudaStream_t stream) { entry()->told->recorded(event, stream); }
+void order_after(cudaEvent_t event, cudaStream_t stream) {
+  entry()->told->ordered_after(event, stream);
+}
+void wait(cudaStream_t stream) { entry()->told->waited(stream); }
+void wait(cudaEvent_t event) { entry()->told->waited_for_event(event); }
+void wait_for_device() { entry()->told->waited_for_device(); }
+void wait_for_queued_work() { wait(queue_stream); }
+
+void finish_copy(const void* to, const void* from) {
+  const entry in;
+  const auto is_on_device = [&](const void* data) {
+    const allocation* const memory = in->memory.find(number_of(data));
+    return memory != nullptr && memory->where == space::device;
+  };
+  if (!is_on_device(to) || !is_on_device(from)) in->told->waited(nullptr);
+}
+
+void begin_grid(const gpukit::detail::launch_shape& shape) {
+  state().guard.lock();
+  entry::is_in_launch = true;
+  const entry in;
+  in->running = {shape, in->tree.here()};
+  in->failed_at = in->workers = 0;
+  join_launch(in);
+  in->told->begin_launch(in->running);
+}
+
+void fail_thread() {
+  const entry in;
+  if (in->failed_at == 0) in->failed_at = in->tree.here();
+}
+
+void end_grid(const char* failure, cudaError_t status) {
+  const kernel_failure failed{failure, status, state().failed_at};
+  state().told->end_launch(failed.reason.empty() ? nullptr : &failed);
+  entry::is_in_launch = false;
+  state().guard.unlock();
+}
+
+bool reports_failures() { return entry()->told->reports_failures(); }
+
+void begin_block() { own_worker->is_watched = entry()->told->begin_block(own_worker->slot); }
+
+// A listener hears nothing of a block that it does not watch.
+#define TELL(event) \
+  if (own_worker != nullptr && own_worker->is_watched) entry()->told->event
+
+void end_block() { TELL(end_block()); }
+void reach_barrier() { TELL(thread_stopped()); }
+void split_barrier(code_site other) { TELL(split_barrier(other)); }
+void release_barrier() { TELL(barrier()); }
+void release_grid_barrier() { TELL(grid_barrier()); }
+void release_lanes(unsigned warp, unsigned lanes, bool orders_memory) {
+  TELL(lanes_met(warp, lanes, orders_memory));
+}
+
+void fence(bool is_for_block) {
+  if (current_actor == actor::kernel) entry()->told->fence(is_for_block);
+}
+
+void reach_lanes(const void* code) {
+  if (current_actor != actor::kernel) return;
+  const entry in;
+  worker::position& own = own_worker->threads[thread_rank()];
+  own.shuffle = in->tree.child(own.calls, code);
+}
+
+unsigned long long absent_value(unsigned lane) {
+  const unsigned rank = thread_rank() / 32 * 32 + lane;
+  return entry()->told->absent_value(own_worker->threads[rank].shuffle, rank);
+}
+
+void reserve_turn() { state().turns.push_back(&state().newcomers); }
+
+void await_reserved_turn() {
+  await(state().newcomers);
+  entry::is_in_launch = is_extra_worker = true;
+  join_launch(entry());
+}
+
+void yield_turn() {
+  const entry in;
+  TELL(pause_block());
+  in->turns.push_back(&own_worker->turn);
+  pass_turn(state());
+  await(own_worker->turn);
+  TELL(resume_block(own_worker->slot));
+}
+
+void end_turn() {
+  const entry in;
+  if (is_extra_worker) {
+    for (const auto& variable : own_worker->variables) in->memory.free(*variable.second);
+    in->memory.free(*own_worker->dynamic_memory);
+    delete std::exchange(own_worker, nullptr);
+  }
+  if (!in->turns.empty()) pass_turn(state());
+}
+
+void refuse_launch(const char* reason) { entry()->told->refused_launch(reason); }
+
+void refuse_call(const char* reason, const void* data) {
+  const entry in;
+  in->told->refused_call(reason, in->memory.find(number_of(data)), number_of(data));
+}
+
+void read_status() { entry()->told->status_read(); }
+
+}  // namespace gpukit_cpu::observer

@@ -1,0 +1,92 @@
+/// \file
+/// The observer's state, which accesses.cpp and events.cpp share.
+#pragma once
+
+#include "call_tree.hpp"
+#include "listener.hpp"
+#include "memory_map.hpp"
+#include "modules.hpp"
+
+#include <semaphore.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+namespace gpukit_tools {
+
+inline constinit thread_local actor current_actor = actor::host;
+
+/// This OS thread's thread-local variables, which hold `threadIdx` and the emulator's own.
+inline constinit thread_local address_range own_thread_locals;
+
+/// An OS thread that runs blocks.
+struct worker {
+  /// Where an emulated thread is.
+  struct position {
+    frame_id calls = 0;
+    unsigned depth = 0;  ///< Of calls, some of which may be too deep to be in `calls`.
+    frame_id shuffle = 0;
+  };
+
+  unsigned slot = 0;
+  bool is_watched = false;
+  position threads[1024];
+  std::vector<std::pair<const void*, allocation*>> variables;
+  allocation* dynamic_memory = nullptr;
+  sem_t turn{};
+};
+
+inline constinit thread_local worker* own_worker = nullptr;
+
+struct observer_state {
+  observer_state();
+
+  /// A launch holds it from start to end, so whoever runs its blocks needs no lock.
+  std::recursive_mutex guard;
+  memory_map memory;
+  call_tree tree;
+  std::vector<module> modules = loaded_modules();
+  bool has_unknown_variables = false;
+
+  launch running;
+  frame_id failed_at = 0;
+  std::deque<sem_t*> turns;
+  sem_t newcomers{};
+  unsigned workers = 0;
+
+  std::unique_ptr<listener> told = make_listener();
+};
+
+/// Call it as the emulator.
+observer_state& state();
+
+/// Makes the calling thread the emulator, and gives it the state.
+class entry {
+ public:
+  const actor by = std::exchange(current_actor, actor::emulator);
+
+  entry() : state_(state()) {
+    if (locks_) state_.guard.lock();
+  }
+  entry(const entry&) = delete;
+  entry& operator=(const entry&) = delete;
+  ~entry() {
+    if (locks_) state_.guard.unlock();
+    current_actor = by;
+  }
+
+  observer_state* operator->() const { return &state_; }
+
+  static inline constinit thread_local bool is_in_launch = false;
+
+ private:
+  observer_state& state_;
+  bool locks_ = !is_in_launch;
+};
+
+}  // namespace gpukit_tools
