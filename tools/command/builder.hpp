@@ -67,6 +67,8 @@ class builder {
       steps_warps = source.kind == language::cuda && rewritten.says_volatile();
     }
     if (source.kind == language::cuda) flags = lenient_flags(is_clang) + flags;
+    if (joined.find("struct gpukit_compiled_by_clang_15_or_later") != std::string::npos)
+      flags = unset_argument_flags() + flags;
     flags = flags + instrumenting_flags(is_clang, steps_warps, chosen_.observed);
     const std::string plain = scratch / (source.kind == language::c ? "plain.i" : "plain.ii");
     write_file(plain, text);

@@ -19,6 +19,10 @@ inline words lenient_flags(bool is_clang) {
       " ");
 }
 
+/// In `if (lane == 0) x = ...; x = __shfl_sync(mask, x, 0);` most lanes pass an unset `x`. Clang
+/// would conclude that every lane takes the branch.
+inline words unset_argument_flags() { return {"-Xclang", "-no-enable-noundef-analysis"}; }
+
 /// They also tell apart the objects of `check` and `profile` in the cache.
 inline words observing_definitions(observation wanted, bool is_rewritten) {
   const words all{"-U_FORTIFY_SOURCE", "-include", "gpukit/backend/cpu/api/linkage.hpp",

@@ -33,9 +33,12 @@
 #define GPUKIT_ENUM(name) enum name
 #endif
 
-// The command looks for this name, to choose the flags of its next step.
+// The command looks for these names, to choose the flags of its next step.
 #ifdef __clang__
 struct gpukit_compiled_by_clang;
+#if __clang_major__ >= 15
+struct gpukit_compiled_by_clang_15_or_later;
+#endif
 #endif
 
 #ifdef __has_feature
