@@ -58,6 +58,12 @@ class rewriter {
       rewrite_shared(i);
     } else if (is_one_of(word, {"__global__", "__host__", "__device__", "__constant__"})) {
       edits_[i] = is_own_variable(i) ? "static" : std::string(word.size(), ' ');
+    } else if (word == "alignas" && code_[i + 1] == "(" &&
+               is_one_of(code_[i - 1], {"__shared__", "__device__", "__constant__"})) {
+      // C++ does not allow it after the `static` or `thread_local` that those become.
+      edits_[i] = "__attribute__((aligned(::gpukit_cpu::alignment_for<";
+      edits_[i + 1].clear();
+      edits_[code_.partner(i + 1)] = ">())))";
     } else if (word == "__assert_fail" && (side == space::device || side == space::both)) {
       edits_[i] = "gpukit_cpu::fail_assertion";
     } else if (is_one_of(word,

@@ -172,7 +172,7 @@ __global__ void set_bytes(char* text) { text[own()] = static_cast<char>(own()); 
 
 __device__ int twice(int x) { return 2 * x; }
 __device__ int (*operation)(int) = twice;
-__constant__ int factors[2] = {3, 5}, bias = 1;
+__constant__ alignas(int2) int factors[2] = {3, 5}, bias = 1;
 __managed__ int result;
 
 // It owns memory of the host's, which the kernel never uses.
@@ -205,7 +205,7 @@ struct table {
   }
 
   __device__ static int run() {
-    __shared__ table<Size> own;
+    __shared__ alignas(16) table<Size> own;
     __shared__ struct {
       int *first, second;
     } pair, pairs[2];

@@ -174,6 +174,16 @@ T&& remembered(T&& other) {
 
 void* dynamic_shared_memory();
 
+/// What `alignas` makes of a type or a number.
+template <class T>
+constexpr std::size_t alignment_for() {
+  return alignof(T);
+}
+template <std::size_t Bytes>
+constexpr std::size_t alignment_for() {
+  return Bytes;
+}
+
 /// Initialises a reference to an array of any type.
 struct dynamic_shared {
   template <class Array>
