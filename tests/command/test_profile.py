@@ -93,3 +93,18 @@ class Profiles(Case):
         self.assertEqual(result.stderr.count("Sampled"), 2)
         self.assertEqual(kernels["many"]["global_load"]["sectors"], 2001 * 2 * 200 * 4)
         self.assertEqual(kernels["endless"]["global_store"]["requests"], 100000)
+
+    def test_each_launch_goes_by_its_own_types(self):
+        text = """__device__ float4 table[32];
+        __device__ float sum(const float4& v) { return v.x + v.y + v.z + v.w; }
+        __global__ void variable(float* y) { y[threadIdx.x] = sum(table[threadIdx.x]); }
+        __global__ void wide(float4* x, float* y) { y[threadIdx.x] = sum(x[threadIdx.x]); }
+        __global__ void narrow(float* x, float* y) {
+          y[threadIdx.x] = x[2 * threadIdx.x] + x[2 * threadIdx.x + 1];
+        }
+        int main() {
+          float *x, *y; cudaMalloc(&x, 512); cudaMalloc(&y, 128);
+          variable<<<1, 32>>>(y); wide<<<1, 32>>>((float4*)x, y); narrow<<<1, 32>>>(x, y);
+        }"""
+        _, kernels = self.profile(self.write("p.cu", text))
+        self.assertEqual([each["global_load"]["requests"] for each in kernels.values()], [1, 1, 2])

@@ -92,6 +92,7 @@ void join_launch(const entry& in) {
   worker& own = this_worker(in);
   own.slot = in->workers++;
   own.dynamic_memory->bytes = in->running.shape.shared_bytes;
+  own.dynamic_memory->alignment = own.dynamic_memory->widest_alignment = 0;
 }
 
 void await(sem_t& turn) {
@@ -104,10 +105,17 @@ void pass_turn(observer_state& all) {
   sem_post(next);
 }
 
+void declare_alignment(allocation& memory, std::size_t alignment) {
+  memory.alignment = memory.widest_alignment = memory.declared_alignment = alignment;
+}
+
 void set_alignment(const entry& in, const volatile void* data, std::size_t alignment) {
   allocation* const memory = in->memory.find(number_of(data));
   if (memory == nullptr) return;
+  if (std::exchange(memory->typed_in_launch, in->launches_ended) != in->launches_ended)
+    memory->alignment = memory->declared_alignment;
   memory->alignment = std::max(memory->alignment, alignment);
+  memory->widest_alignment = std::max(memory->widest_alignment, alignment);
   if (number_of(data) % alignment != 0) memory->unmet_alignment = alignment;
 }
 
@@ -158,14 +166,16 @@ void end_thread() {
   state().told->thread_stopped();
 }
 
-void* shared_memory(const void* key, std::size_t bytes, const char* name) {
+void* shared_memory(const void* key, std::size_t bytes, std::size_t alignment, const char* name) {
   const entry in;
   worker& own = this_worker(in);
   for (const auto& [known, memory] : own.variables) {
     if (known == key && key != nullptr) return reinterpret_cast<void*>(memory->start);
   }
-  return reinterpret_cast<void*>(
-      own.variables.emplace_back(key, &place_shared(in, bytes, name)).second->start);
+  allocation& made = place_shared(in, bytes, name);
+  declare_alignment(made, alignment);
+  own.variables.emplace_back(key, &made);
+  return reinterpret_cast<void*>(made.start);
 }
 
 void* dynamic_shared_memory() {
@@ -191,12 +201,14 @@ void release(void* data) {
   in->memory.free(gone);
 }
 
-bool adopt(const volatile void* data, std::size_t bytes, space where, const char* name) {
+bool adopt(const volatile void* data, std::size_t bytes, space where, const char* name,
+           std::size_t alignment) {
   const entry in;
   if (allocation* const made = in->memory.adopt(number_of(data), bytes)) {
     made->where = where;
     made->name = name;
     made->made_at = in->tree.here();
+    declare_alignment(*made, alignment);
     in->told->allocated(*made);
   }
   return true;
@@ -275,6 +287,7 @@ void fail_thread() {
 void end_grid(const char* failure, cudaError_t status) {
   const kernel_failure failed{failure, status, state().failed_at};
   state().told->end_launch(failed.reason.empty() ? nullptr : &failed);
+  ++state().launches_ended;
   entry::is_in_launch = false;
   state().guard.unlock();
 }

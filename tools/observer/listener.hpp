@@ -32,10 +32,14 @@ struct allocation {
   std::string name;  ///< Of a variable.
   frame_id made_at = 0, freed_at = 0;
   bool is_freed = false;
-  bool is_fresh = false;      ///< It began with no value, unlike a variable or registered memory.
-  bool is_users = false;      ///< It came from one of CUDA's calls, so the program must free it.
-  std::size_t alignment = 0;  ///< Of the widest type that a kernel is known to see it as.
-  std::size_t unmet_alignment = 0;  ///< Of a type to which a misaligned pointer into it was cast.
+  bool is_fresh = false;  ///< It began with no value, unlike a variable or registered memory.
+  bool is_users = false;  ///< It came from one of CUDA's calls, so the program must free it.
+
+  /// Of the widest type that it is known to have: in the last launch that told, in any launch, and
+  /// by its declaration. 0 is unknown.
+  std::size_t alignment = 0, widest_alignment = 0, declared_alignment = 0;
+  std::uint64_t typed_in_launch = 0;  ///< The number of the launch that `alignment` is from.
+  std::size_t unmet_alignment = 0;    ///< Of a type to which a misaligned pointer into it was cast.
   std::unique_ptr<allocation_notes> notes;
 
   [[nodiscard]] bool holds(std::uintptr_t address, std::size_t count) const {

@@ -54,6 +54,7 @@ struct observer_state {
   bool has_unknown_variables = false;
 
   launch running;
+  std::uint64_t launches_ended = 0;
   frame_id failed_at = 0;
   std::deque<sem_t*> turns;
   sem_t newcomers{};

@@ -165,7 +165,7 @@ class observation_rewriter {
     for (const std::size_t i : whole.names) {
       const std::string_view name = code_[i];
       call(i, observer({"adopt(__builtin_addressof(", name, "), sizeof ", name, ",", where, ", \"",
-                        name, "\")"}));
+                        name, "\", alignof(decltype(", name, ")))"}));
     }
   }
 

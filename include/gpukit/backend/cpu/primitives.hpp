@@ -54,7 +54,7 @@ GPUKIT_INLINE unsigned char* dynamic_shared_base() { return running_block_memory
 template <class T>
 T& shared_variable(const char& key) {
 #ifdef GPUKIT_OBSERVED
-  return *static_cast<T*>(gpukit_cpu::observer::shared_memory(&key, sizeof(T), ""));
+  return *static_cast<T*>(gpukit_cpu::observer::shared_memory(&key, sizeof(T), alignof(T), ""));
 #else
   const in_emulator unwatched;
   return *static_cast<T*>(this_block().variables().find_or_add(&key, sizeof(T), alignof(T)));

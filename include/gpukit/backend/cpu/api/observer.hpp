@@ -83,18 +83,19 @@ enum class space : unsigned char { device, managed, pinned, constant, shared, he
 
 /// This OS thread's memory for the `__shared__` variable that `key` stands for. With no key, it is
 /// new.
-void* shared_memory(const void* key, std::size_t bytes, const char* name);
+void* shared_memory(const void* key, std::size_t bytes, std::size_t alignment, const char* name);
 
 template <class Reference>
 Reference shared_variable(const char* name) {
   return *static_cast<
       typename std::remove_reference<Reference>::type*>(  // NOLINT(modernize-type-traits):
                                                           // it is C++14
-      shared_memory(nullptr, sizeof(Reference), name));
+      shared_memory(nullptr, sizeof(Reference), alignof(Reference), name));
 }
 
 /// Makes a variable, or registered host memory, count as memory of the kind `where`.
-bool adopt(const volatile void* data, std::size_t bytes, space where, const char* name);
+bool adopt(const volatile void* data, std::size_t bytes, space where, const char* name,
+           std::size_t alignment = 0);
 
 /// The program has device variables that adopt() will not be told of.
 bool expect_unknown_variables();
