@@ -168,6 +168,19 @@ class Reports(Case):
         expected += [("host_pointer", 2), ("race", 3), ("race", 5), ("race", 6)]
         self.assertEqual(self.kinds(text), expected)
 
+    def test_a_last_element_is_not_padding(self):
+        text = """__global__ void most(int* x) { if (threadIdx.x % 16 < 15) x[threadIdx.x] = 1; }
+        __global__ void in_shared(int* x) {
+          __shared__ int s[8]; if (threadIdx.x < 7) s[threadIdx.x] = 1; __syncthreads();
+          x[threadIdx.x] = s[threadIdx.x];
+        }
+        int main() {
+          int *x, host[64]; cudaMalloc(&x, 256); most<<<1, 64>>>(x);
+          cudaMemcpy(host, x, 256, cudaMemcpyDeviceToHost);
+          in_shared<<<1, 8>>>(x); cudaFree(x);
+        }"""
+        self.assertEqual(self.kinds(text), [("unwritten_copy", 8), ("unwritten", 4)])
+
     def test_report_files_are_refused_before_the_build(self):
         self.assert_refuses(self.check("", "--html", "r.html"), "", "--html is for gpukit profile")
         self.assert_refuses(self.check("", "--json", "no/r.json"), "", "cannot write no/r.json")

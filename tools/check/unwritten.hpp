@@ -24,7 +24,8 @@ inline constexpr mistake unwritten_copy{
 class written_bytes {
  public:
   explicit written_bytes(const allocation& memory)
-      : data_(reinterpret_cast<unsigned char*>(memory.start)),
+      : memory_(memory),
+        data_(reinterpret_cast<unsigned char*>(memory.start)),
         size_(memory.is_fresh ? memory.bytes : 0),
         bits_(size_ / 64) {
     forget(size_);
@@ -137,13 +138,18 @@ class written_bytes {
 
   /// Whether the hole around `at` is one that a struct's alignment would leave.
   bool is_padding(std::size_t at) {
+    const std::size_t known = memory_.widest_alignment, limit = std::max<std::size_t>(known, 16);
     std::size_t start = at, end = at;
-    while (start != 0 && at - start < 16 && !is_written(start - 1)) --start;
-    while (end < size_ && end - at < 16 && !is_written(end)) ++end;
+    while (start != 0 && at - start < limit && !is_written(start - 1)) --start;
+    while (end < size_ && end - at < limit && !is_written(end)) ++end;
     const std::size_t length = end - start, alignment = std::bit_ceil(length + 1);
+    // No built-in type is aligned beyond 16 bytes, so this is the end of a struct with `alignas`.
+    if (known > 16 && start != 0 && length < known && end % known == 0) return true;
     if (start == 0 || length >= 16 || end % alignment != 0) return false;
     if (!std::has_single_bit(store_widths_) && store_widths_ >= alignment) return true;
-    // It may end a struct that is aligned beyond its members, like three floats in 16 bytes.
+    // It may end a struct that is aligned beyond its members, like three floats in 16 bytes. Memory
+    // that kernels see only as bytes may hold anything.
+    if (known > 1 && known < 16) return false;
     if (end % 16 != 0 || !is_written(start - std::min(start, length + 1))) return false;
     const auto is_struct_size = [&](std::size_t size) {
       const std::size_t twin = start >= size ? start - size : start + size;
@@ -153,6 +159,7 @@ class written_bytes {
     return std::ranges::any_of(std::initializer_list<std::size_t>{16, 32, 48, 64}, is_struct_size);
   }
 
+  const allocation& memory_;
   unsigned char* data_;
   std::size_t size_;  ///< 0 if it began with a value.
   zeros<std::uint64_t> bits_;

@@ -153,11 +153,15 @@ struct padded {
   double weight;
   int count;
 };
+struct alignas(64) cache_line {
+  int count;
+};
 struct alignas(16) place {
   float x, y, z;
 };
 
-__global__ void set_members(padded* all, place* places) {
+__global__ void set_members(padded* all, place* places, cache_line* lines) {
+  lines[own()].count = 5;
   all[own()].kind = 1, all[own()].weight = 2, all[own()].count = 3;
   places[own()].x = places[own()].y = places[own()].z = 4;
 }
@@ -221,7 +225,10 @@ __global__ void declare_shared(int* out) { *out = table<2>::run(); }
 void memory() {
   const fresh<padded> structs(64), copies(64), more(128);
   const fresh<place> places(64);
-  set_members<<<1, 64>>>(structs.data, places.data);
+  const fresh<cache_line> lines(64);
+  set_members<<<1, 64>>>(structs.data, places.data, lines.data);
+  cache_line host_lines[64];
+  cudaMemcpy(host_lines, lines.data, sizeof host_lines, cudaMemcpyDeviceToHost);
   copy_structs<<<1, 64>>>(copies.data, structs.data);
   std::vector<padded> host(64);
   std::vector<place> host_places(64);
