@@ -181,6 +181,35 @@ class Reports(Case):
         }"""
         self.assertEqual(self.kinds(text), [("unwritten_copy", 8), ("unwritten", 4)])
 
+    def test_stray_addresses_are_explained(self):
+        text = """__device__ int table[4];
+        __global__ void left(int* x) { x[1] = x[threadIdx.x - 1]; }
+        __global__ void left_of_table(int* x) { table[threadIdx.x - 1] = *x; }
+        __global__ void no_size(int* x) { extern __shared__ int s[]; s[*x] = 1; }
+        __global__ void heap(int** x) { *x = new int[4]; }
+        __global__ void past(int** x) { x[0][4] = 1; }
+        int main() {
+          int *x, *y, **z; cudaMalloc(&x, 8); cudaMemset(x, 0, 8); cudaMallocHost(&y, 8);
+          left_of_table<<<1, 1>>>(x); no_size<<<1, 1>>>(x); left<<<1, 1>>>(x);
+          cudaMalloc(&z, 8); heap<<<1, 1>>>(z); past<<<1, 1>>>(z);
+          cudaFree(y);
+          cudaFree(z); cudaFree(z);
+          free(x);
+        }"""
+        said = self.check(text).stderr
+        for words in (
+            "p.cu:2: error: an unsigned index has gone below zero",
+            "byte -4 of 8 bytes of device memory",
+            "byte -4 of `table`",
+            "as the third value in <<<>>>",
+            "byte 16 of 16 bytes of heap memory",
+            "p.cu:11: error: cudaFreeHost() is for pinned memory",
+            "p.cu:12: error: this memory has been freed already",
+            "p.cu:13: error: free() and delete cannot",
+            "found 7 mistakes",
+        ):
+            self.assertIn(words, said)
+
     def test_report_files_are_refused_before_the_build(self):
         self.assert_refuses(self.check("", "--html", "r.html"), "", "--html is for gpukit profile")
         self.assert_refuses(self.check("", "--json", "no/r.json"), "", "cannot write no/r.json")

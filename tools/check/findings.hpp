@@ -70,8 +70,9 @@ struct finding {
 };
 
 inline const char* verb_for(access_kind kind) {
-  if (kind == access_kind::atomic_update) return "updated atomically";
-  if (kind == access_kind::atomic_read) return "read atomically";
+  // The emulator begins most updates with an atomic read, so the two cannot be told apart.
+  if (kind == access_kind::atomic_update || kind == access_kind::atomic_read)
+    return "used atomically";
   return writes(kind) ? "written" : "read";
 }
 

@@ -123,7 +123,8 @@ class launch_check {
     for (std::size_t i = found_before_; i < found_.all.size(); ++i) {
       finding& earlier = found_.all[i];
       const bool is_stray = earlier.kind.name == host_pointer.name;
-      const bool explains = is_stray || earlier.kind.name == misaligned_access.name;
+      const bool explains = is_stray || earlier.kind.name == misaligned_access.name ||
+                            earlier.kind.cure == wrapped_index.cure;
       if (explains && failure.status == cudaErrorIllegalAddress) return;
       // A thread that fails uses the host's memory for its message.
       if (is_stray && is_blamed(earlier.parties[0].thread, failure)) earlier.count = 0;

@@ -20,6 +20,9 @@ namespace backend = gpukit::detail::backend;
 // Recursion would otherwise make places without end.
 constexpr unsigned deepest_call = 24;
 
+// An access this close to what a kernel has from `malloc` or `new` has run off it.
+constexpr std::size_t heap_reach = 16;
+
 worker::position& own_position() { return own_worker->threads[gpukit_cpu::thread_rank()]; }
 
 access described(const entry& in, const volatile void* data, std::size_t bytes, access_kind kind,
@@ -35,8 +38,8 @@ bool is_inside(const T* object, std::uintptr_t address) {
   return address - reinterpret_cast<std::uintptr_t>(object) < sizeof(T);
 }
 
-// Whether a kernel may have this address, which is in no allocation. If it has run off a variable,
-// that becomes its allocation.
+// Whether a kernel may have this address, which is in no allocation. If it has run off a variable
+// or the device's heap, that becomes its allocation.
 bool is_excused(const entry& in, access& made) {
   if (is_inside(backend::running_block, made.address) ||
       is_inside(backend::running_grid, made.address)) {
@@ -48,7 +51,10 @@ bool is_excused(const entry& in, access& made) {
     if (made.kind == access_kind::atomic_read && made.bytes == 1) return true;
     if (is_in_any(each.read_only, made.address) || in->has_unknown_variables) return true;
     made.memory = in->memory.find(made.address, memory_map::variable_gap / 4);
+    return false;
   }
+  allocation* const near = in->memory.find(made.address, heap_reach);
+  if (near != nullptr && near->where == space::heap) made.memory = near;
   return false;
 }
 
@@ -77,7 +83,18 @@ void* from_device_heap(void* data, std::size_t bytes) {
   return data;
 }
 
+// Gives what the C library is to free.
 void* to_device_heap(void* data) {
+  if (current_actor != actor::emulator && arena.has(reinterpret_cast<std::uintptr_t>(data))) {
+    gpukit_cpu::observer::refuse_call(
+        "free() and delete cannot free memory from CUDA's calls; use cudaFree() or cudaFreeHost()",
+        data);
+    const entry in;
+    // That it is then never freed is not a second mistake.
+    if (allocation* const memory = in->memory.find(reinterpret_cast<std::uintptr_t>(data)))
+      memory->is_users = false;
+    return nullptr;
+  }
   if (current_actor != actor::emulator && adopted_span.has(reinterpret_cast<std::uintptr_t>(data)))
     gpukit_cpu::observer::disown(data);
   return data;

@@ -359,6 +359,16 @@ void refuse_call(const char* reason, const void* data) {
   in->told->refused_call(reason, in->memory.find(number_of(data)), number_of(data));
 }
 
+void refuse_free(const void* data) {
+  const allocation* const memory = entry()->memory.find(number_of(data));
+  const char* reason = "this frees an address that no allocation of CUDA's starts at";
+  if (memory != nullptr && memory->start == number_of(data) && memory->is_users) {
+    reason = memory->is_freed ? "this memory has been freed already"
+                              : "cudaFreeHost() is for pinned memory, and cudaFree() for the rest";
+  }
+  refuse_call(reason, data);
+}
+
 void read_status() { entry()->told->status_read(); }
 
 }  // namespace gpukit_cpu::observer

@@ -86,6 +86,7 @@ void end_turn();
 
 void refuse_launch(const char* reason);
 void refuse_call(const char* reason, const void* data);
+void refuse_free(const void* data);
 void read_status();
 
 }  // namespace gpukit_cpu::observer

@@ -50,8 +50,7 @@ inline cudaError_t deallocate(void* data, memory_kind kind, memory_kind other_ki
   void* block = backend::addresses().remove_users(data, kind);
   if (block == nullptr) block = backend::addresses().remove_users(data, other_kind);
   if (block == nullptr) {
-    GPUKIT_OBSERVE(
-        refuse_call("this frees an address that no live allocation of its kind starts at", data));
+    GPUKIT_OBSERVE(refuse_free(data));
     return failure(cudaErrorInvalidValue);
   }
   backend::free_block(block);
