@@ -144,7 +144,7 @@ class Reports(Case):
         self.assertEqual(self.kinds(text, "h.c"), [("device_pointer", 1), ("refused_call", 5)])
 
     def test_mistakes_that_look_like_correct_idioms(self):
-        text = """int on_host[4];
+        text = """__device__ int on_device[4]; int on_host[4];
         __global__ void follow(int* x) { x[threadIdx.x] = 1; }
         __global__ void late_zero(int* x) { if (threadIdx.x == 63) *x = 0; atomicAdd(x, 1); }
         __global__ void every_other(int* x) { x[2 * threadIdx.x] = 1; }
@@ -162,10 +162,12 @@ class Reports(Case):
           late_zero<<<1, 64>>>(x);
           fence_alone<<<2, 1>>>(x);
           vote<<<1, 32>>>(x);
+          follow<<<1, 4>>>(on_device);
           cudaDeviceReset();
         }"""
         expected = [("refused_launch", 12), ("early_use", 4), ("unwritten_copy", 14)]
         expected += [("host_pointer", 2), ("race", 3), ("race", 5), ("race", 6)]
+        expected += [("host_pointer", 19)]
         self.assertEqual(self.kinds(text), expected)
 
     def test_a_last_element_is_not_padding(self):

@@ -12,6 +12,7 @@
 #include "report.hpp"
 #include "shuffles.hpp"
 #include "stream_order.hpp"
+#include "symbols.hpp"
 #include "thread_order.hpp"
 #include "unwritten.hpp"
 
@@ -45,6 +46,7 @@ class checker final : public listener {
     if (!check_address(made, found_) || made.memory->where == space::constant) return;
     check_notes& notes = notes_of(*made.memory);
     check_written(made, notes.written, found_);
+    if (made.by != actor::kernel && !writes(made.kind)) symbols_.note_read(made);
     if (made.by == actor::kernel) {
       check_thread(made, notes);
     } else if (made.by == actor::stream) {
@@ -63,6 +65,7 @@ class checker final : public listener {
     if (has_source) check_stream(*from);
     if (has_target) check_stream(to);
     if (has_source && (!has_target || to.memory->where == space::pinned)) {
+      symbols_.note_read(*from);
       check_copy_to_host(*from, notes_of(*from->memory).written, found_);
       // CUDA cannot queue a copy to pageable memory.
       if (!has_target) has_to_wait_ = true;
@@ -76,6 +79,10 @@ class checker final : public listener {
   }
 
   void misaligned(const access& made) override { report_misaligned(made, found_); }
+
+  void passed_variable(const allocation& variable, std::uintptr_t address) override {
+    symbols_.check_argument(variable, address, found_);
+  }
 
   void signalled(const access& made) override {
     threads_.read_flag(gpukit_cpu::thread_rank(), made.address);
@@ -247,6 +254,7 @@ class checker final : public listener {
   thread_order threads_{clock_};
   race_check races_{clock_, streams_, threads_, found_};
   shuffle_check shuffles_;
+  symbol_check symbols_;
   launch_check launches_{found_};
   operation* kernel_ = nullptr;
   std::deque<std::vector<allocation*>> shared_by_slot_;

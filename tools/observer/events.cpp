@@ -2,6 +2,7 @@
 
 #include "observer.hpp"
 
+#include <gpukit/backend/cpu/address_map.hpp>
 #include <gpukit/backend/cpu/observer.hpp>
 
 #include <signal.h>  // NOLINT(modernize-deprecated-headers): POSIX's names
@@ -224,7 +225,17 @@ void* with_alignment(const volatile void* data, std::size_t alignment) {
 }
 
 void note_argument(const volatile void* data, std::size_t alignment) {
-  set_alignment(entry(), data, alignment);
+  GPUKIT_ACT_AS(emulator);
+  // Before the entry, since the map has a lock of its own.
+  const bool is_unknown =
+      adopted_span.has(number_of(data)) &&
+      gpukit::detail::backend::addresses().find(const_cast<const void*>(data)).kind ==
+          memory_kind::host;
+  const entry in;
+  set_alignment(in, data, alignment);
+  const allocation* const memory = is_unknown ? in->memory.find(number_of(data)) : nullptr;
+  if (memory != nullptr && !memory->name.empty())
+    in->told->passed_variable(*memory, number_of(data));
 }
 
 void allocate_on(cudaStream_t stream, const void* data) {

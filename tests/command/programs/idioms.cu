@@ -260,7 +260,16 @@ void CUDART_CB double_first(void* x) { *static_cast<int*>(x) *= 2; }
 
 __global__ void count_on_both_sides(int* count) { atomicAdd_system(count, 1); }
 
+__device__ int asked_for, pointed_at;
+__device__ int* pointer = &pointed_at;
+
 void with_the_host() {
+  int* address = nullptr;
+  cudaGetSymbolAddress(reinterpret_cast<void**>(&address), asked_for);
+  add_one<<<1, 1>>>(address, 1);
+  cudaMemcpyFromSymbol(static_cast<void*>(&address), pointer, sizeof address);
+  add_one<<<1, 1>>>(address, 1);
+
   const fresh<int> count(1);
   *count.data = 0;
   count_on_both_sides<<<1, 1>>>(count.data);
