@@ -163,12 +163,13 @@ class Reports(Case):
           fence_alone<<<2, 1>>>(x);
           vote<<<1, 32>>>(x);
           follow<<<1, 4>>>(on_device);
+          std::copy(x, x + 8, host); printf("%d", host[*on_host]);
           cudaDeviceReset();
         }"""
         expected = [("refused_launch", 12), ("early_use", 4), ("unwritten_copy", 14)]
         expected += [("host_pointer", 2), ("race", 3), ("race", 5), ("race", 6)]
-        expected += [("host_pointer", 19)]
-        self.assertEqual(self.kinds(text), expected)
+        expected += [("host_pointer", 19), ("device_pointer", 20)]
+        self.assertEqual(self.kinds(text, "-include", "algorithm"), expected)
 
     def test_a_last_element_is_not_padding(self):
         text = """__global__ void most(int* x) { if (threadIdx.x % 16 < 15) x[threadIdx.x] = 1; }

@@ -22,6 +22,13 @@
 #define GPUKIT_ACT_AS(who) \
   const ::gpukit_cpu::observer::acting_as gpukit_actor(::gpukit_cpu::observer::actor::who)
 
+// GCC expands the `__builtin_memmove` of `std::copy` in place, where nothing observes it.
+#if defined(GPUKIT_REWRITTEN) && !defined(__clang__)
+extern "C" void* gpukit_memmove(void* to, const void* from, std::size_t bytes) noexcept
+    __asm__("memmove");
+#define __builtin_memmove gpukit_memmove
+#endif
+
 namespace gpukit_cpu::observer {
 
 /// Whose accesses an OS thread is making.
