@@ -8,6 +8,7 @@
 #include <gpukit/backend/cpu/block_runner.hpp>
 #include <gpukit/backend/cpu/grid_job.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
@@ -20,8 +21,9 @@ namespace backend = gpukit::detail::backend;
 // Recursion would otherwise make places without end.
 constexpr unsigned deepest_call = 24;
 
-// An access this close to what a kernel has from `malloc` or `new` has run off it.
-constexpr std::size_t heap_reach = 16;
+// An access this close to a variable, or to what a kernel has from `malloc` or `new`, has run off
+// it.
+constexpr std::size_t variable_reach = memory_map::variable_gap / 4, heap_reach = 16;
 
 worker::position& own_position() { return own_worker->threads[gpukit_cpu::thread_rank()]; }
 
@@ -50,7 +52,12 @@ bool is_excused(const entry& in, access& made) {
     // The guard of a function's `static` is read like this.
     if (made.kind == access_kind::atomic_read && made.bytes == 1) return true;
     if (is_in_any(each.read_only, made.address) || in->has_unknown_variables) return true;
-    made.memory = in->memory.find(made.address, memory_map::variable_gap / 4);
+    // One of the host's globals may lie right after a variable.
+    const auto leads_here = [&](std::uintptr_t argument) {
+      return made.address - argument < variable_reach;
+    };
+    if (std::ranges::none_of(in->host_arguments, leads_here))
+      made.memory = in->memory.find(made.address, variable_reach);
     return false;
   }
   allocation* const near = in->memory.find(made.address, heap_reach);

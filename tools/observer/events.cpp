@@ -228,14 +228,16 @@ void note_argument(const volatile void* data, std::size_t alignment) {
   GPUKIT_ACT_AS(emulator);
   // Before the entry, since the map has a lock of its own.
   const bool is_unknown =
-      adopted_span.has(number_of(data)) &&
       gpukit::detail::backend::addresses().find(const_cast<const void*>(data)).kind ==
-          memory_kind::host;
+      memory_kind::host;
   const entry in;
   set_alignment(in, data, alignment);
-  const allocation* const memory = is_unknown ? in->memory.find(number_of(data)) : nullptr;
-  if (memory != nullptr && !memory->name.empty())
+  const allocation* const memory = in->memory.find(number_of(data));
+  if (memory == nullptr) {
+    in->host_arguments.push_back(number_of(data));
+  } else if (is_unknown && memory->where != space::shared && !memory->name.empty()) {
     in->told->passed_variable(*memory, number_of(data));
+  }
 }
 
 void allocate_on(cudaStream_t stream, const void* data) {
@@ -299,6 +301,7 @@ void end_grid(const char* failure, cudaError_t status) {
   const kernel_failure failed{failure, status, state().failed_at};
   state().told->end_launch(failed.reason.empty() ? nullptr : &failed);
   ++state().launches_ended;
+  state().host_arguments.clear();
   entry::is_in_launch = false;
   state().guard.unlock();
 }

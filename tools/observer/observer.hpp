@@ -55,6 +55,7 @@ struct observer_state {
 
   launch running;
   std::uint64_t launches_ended = 0;
+  std::vector<std::uintptr_t> host_arguments;  ///< This launch's pointers to no allocation.
   frame_id failed_at = 0;
   std::deque<sem_t*> turns;
   sem_t newcomers{};
