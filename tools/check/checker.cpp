@@ -83,6 +83,7 @@ class checker final : public listener {
   void passed_variable(const allocation& variable, std::uintptr_t address) override {
     symbols_.check_argument(variable, address, found_);
   }
+  void gave_address(const allocation& variable) override { symbols_.note_address(variable); }
 
   void signalled(const access& made) override {
     threads_.read_flag(gpukit_cpu::thread_rank(), made.address);

@@ -20,6 +20,8 @@ inline constexpr mistake host_symbol{
 
 class symbol_check {
  public:
+  void note_address(const allocation& variable) { known_.insert(&variable); }
+
   /// The host reads or copies this, which may hold the addresses of variables.
   void note_read(const access& made) {
     if (adopted_span.bytes == 0) return;

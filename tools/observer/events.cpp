@@ -2,7 +2,6 @@
 
 #include "observer.hpp"
 
-#include <gpukit/backend/cpu/address_map.hpp>
 #include <gpukit/backend/cpu/observer.hpp>
 
 #include <signal.h>  // NOLINT(modernize-deprecated-headers): POSIX's names
@@ -225,19 +224,20 @@ void* with_alignment(const volatile void* data, std::size_t alignment) {
 }
 
 void note_argument(const volatile void* data, std::size_t alignment) {
-  GPUKIT_ACT_AS(emulator);
-  // Before the entry, since the map has a lock of its own.
-  const bool is_unknown =
-      gpukit::detail::backend::addresses().find(const_cast<const void*>(data)).kind ==
-      memory_kind::host;
   const entry in;
   set_alignment(in, data, alignment);
   const allocation* const memory = in->memory.find(number_of(data));
   if (memory == nullptr) {
     in->host_arguments.push_back(number_of(data));
-  } else if (is_unknown && memory->where != space::shared && !memory->name.empty()) {
+  } else if (memory->where != space::shared && !memory->name.empty()) {
     in->told->passed_variable(*memory, number_of(data));
   }
+}
+
+void give_address(const void* symbol) {
+  const entry in;
+  if (const allocation* const memory = in->memory.find(number_of(symbol)))
+    in->told->gave_address(*memory);
 }
 
 void allocate_on(cudaStream_t stream, const void* data) {

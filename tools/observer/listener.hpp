@@ -107,8 +107,9 @@ class listener {
   }
   virtual void misaligned(const access& /*made*/) {}
 
-  /// A launch's argument points into a variable whose address the host has not asked CUDA for.
+  /// A launch's argument points into a variable.
   virtual void passed_variable(const allocation& /*variable*/, std::uintptr_t /*address*/) {}
+  virtual void gave_address(const allocation& /*variable*/) {}
 
   /// An atomic that releases or acquires, in memory that is not observed.
   virtual void signalled(const access& /*made*/) {}

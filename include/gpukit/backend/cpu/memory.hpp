@@ -107,6 +107,7 @@ inline void copy_past_cache(char* to, const char* from, std::size_t bytes) noexc
 }
 
 inline void* symbol_address(const void* symbol, source_location /*caller*/) {
+  GPUKIT_OBSERVE(give_address(symbol));
   return const_cast<void*>(symbol);
 }
 

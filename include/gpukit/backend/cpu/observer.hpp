@@ -84,6 +84,9 @@ void await_reserved_turn();
 void yield_turn();
 void end_turn();
 
+/// The host has asked for the device's address of a variable.
+void give_address(const void* symbol);
+
 void refuse_launch(const char* reason);
 void refuse_call(const char* reason, const void* data);
 void refuse_free(const void* data);

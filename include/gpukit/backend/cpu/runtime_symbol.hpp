@@ -68,6 +68,7 @@ GPUKIT_SERVICE cudaError_t symbol_address(void** result, variable symbol) {
             gpukit::detail::tag_on(memory_kind::device, backend::selected_device), SIZE_MAX,
             {backend::ownership::program});
   }
+  GPUKIT_OBSERVE(give_address(symbol.data));
   store_pointer(result, symbol.data);
   return cudaSuccess;
 }
