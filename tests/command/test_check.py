@@ -198,6 +198,7 @@ class Reports(Case):
           cudaFree(y);
           cudaFree(z); cudaFree(z);
           free(x);
+          cudaStream_t s; cudaStreamCreate(&s); cudaStreamDestroy(s); left<<<1, 1, 0, s>>>(y);
         }"""
         said = self.check(text).stderr
         for words in (
@@ -209,7 +210,8 @@ class Reports(Case):
             "p.cu:11: error: cudaFreeHost() is for pinned memory",
             "p.cu:12: error: this memory has been freed already",
             "p.cu:13: error: free() and delete cannot",
-            "found 7 mistakes",
+            "p.cu:14: error: this launch's stream has been destroyed",
+            "found 8 mistakes",
         ):
             self.assertIn(words, said)
 

@@ -40,6 +40,9 @@ inline cudaError_t refused_launch(cudaError_t status, [[maybe_unused]] const cha
 inline cudaError_t configuration_status(const grid_config& grid) {
   if (backend::running_block != nullptr)
     backend::running_block->fail("a kernel cannot launch a kernel");
+  if (!exists(grid.stream))
+    GPUKIT_OBSERVE(
+        refuse_call("this launch's stream has been destroyed, or was never made", nullptr));
   if (const cudaError_t status = handle_status(exists(grid.stream))) return status;
   const gpukit::device_info& card = backend::info_of(0, {});
   if (!is_within(grid.blocks, card.max_blocks)) {
