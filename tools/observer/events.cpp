@@ -1,4 +1,5 @@
-// Defines what the emulator and the rewritten code call, but for accesses, and reports at the end.
+// Defines what the emulator and the rewritten code call, but for accesses and variables, and
+// reports at the end.
 
 #include "observer.hpp"
 
@@ -7,7 +8,6 @@
 #include <signal.h>  // NOLINT(modernize-deprecated-headers): POSIX's names
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
@@ -57,10 +57,6 @@ void report_and_die(int signal) {
   if (const int status = report(0)) std::_Exit(status);
 }
 
-std::uintptr_t number_of(const volatile void* data) {
-  return reinterpret_cast<std::uintptr_t>(data);
-}
-
 allocation* place(const entry& in, std::size_t bytes, space where, const char* name) {
   allocation* const made = in->memory.place(bytes);
   if (made == nullptr) return nullptr;
@@ -103,20 +99,6 @@ void pass_turn(observer_state& all) {
   sem_t* const next = all.turns.front();
   all.turns.pop_front();
   sem_post(next);
-}
-
-void declare_alignment(allocation& memory, std::size_t alignment) {
-  memory.alignment = memory.widest_alignment = memory.declared_alignment = alignment;
-}
-
-void set_alignment(const entry& in, const volatile void* data, std::size_t alignment) {
-  allocation* const memory = in->memory.find(number_of(data));
-  if (memory == nullptr) return;
-  if (std::exchange(memory->typed_in_launch, in->launches_ended) != in->launches_ended)
-    memory->alignment = memory->declared_alignment;
-  memory->alignment = std::max(memory->alignment, alignment);
-  memory->widest_alignment = std::max(memory->widest_alignment, alignment);
-  if (number_of(data) % alignment != 0) memory->unmet_alignment = alignment;
 }
 
 }  // namespace
@@ -173,7 +155,7 @@ void* shared_memory(const void* key, std::size_t bytes, std::size_t alignment, c
     if (known == key && key != nullptr) return reinterpret_cast<void*>(memory->start);
   }
   allocation& made = place_shared(in, bytes, name);
-  declare_alignment(made, alignment);
+  made.declare_alignment(alignment);
   own.variables.emplace_back(key, &made);
   return reinterpret_cast<void*>(made.start);
 }
@@ -199,45 +181,6 @@ void release(void* data) {
   allocation& gone = *in->memory.find(number_of(data));
   gone.freed_at = in->tree.here();
   in->memory.free(gone);
-}
-
-bool adopt(const volatile void* data, std::size_t bytes, space where, const char* name,
-           std::size_t alignment) {
-  const entry in;
-  if (allocation* const made = in->memory.adopt(number_of(data), bytes)) {
-    made->where = where;
-    made->name = name;
-    made->made_at = in->tree.here();
-    declare_alignment(*made, alignment);
-    in->told->allocated(*made);
-  }
-  return true;
-}
-
-void disown(const void* data) { entry()->memory.disown(number_of(data)); }
-
-bool expect_unknown_variables() { return entry()->has_unknown_variables = true; }
-
-void* with_alignment(const volatile void* data, std::size_t alignment) {
-  if (current_actor == actor::kernel) set_alignment(entry(), data, alignment);
-  return const_cast<void*>(data);
-}
-
-void note_argument(const volatile void* data, std::size_t alignment) {
-  const entry in;
-  set_alignment(in, data, alignment);
-  const allocation* const memory = in->memory.find(number_of(data));
-  if (memory == nullptr) {
-    in->host_arguments.push_back(number_of(data));
-  } else if (memory->where != space::shared && !memory->name.empty()) {
-    in->told->passed_variable(*memory, number_of(data));
-  }
-}
-
-void give_address(const void* symbol) {
-  const entry in;
-  if (const allocation* const memory = in->memory.find(number_of(symbol)))
-    in->told->gave_address(*memory);
 }
 
 void allocate_on(cudaStream_t stream, const void* data) {

@@ -42,6 +42,10 @@ struct allocation {
   std::size_t unmet_alignment = 0;    ///< Of a type to which a misaligned pointer into it was cast.
   std::unique_ptr<allocation_notes> notes;
 
+  void declare_alignment(std::size_t of_type) {
+    alignment = widest_alignment = declared_alignment = of_type;
+  }
+
   [[nodiscard]] bool holds(std::uintptr_t address, std::size_t count) const {
     return address - start < bytes && count <= bytes - (address - start) && !is_freed;
   }

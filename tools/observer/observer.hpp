@@ -1,5 +1,5 @@
 /// \file
-/// The observer's state, which accesses.cpp and events.cpp share.
+/// The observer's state, which the sources in this folder share.
 #pragma once
 
 #include "call_tree.hpp"
@@ -63,6 +63,10 @@ struct observer_state {
 
   std::unique_ptr<listener> told = make_listener();
 };
+
+inline std::uintptr_t number_of(const volatile void* data) {
+  return reinterpret_cast<std::uintptr_t>(data);
+}
 
 /// Call it as the emulator.
 observer_state& state();
