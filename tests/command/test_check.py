@@ -171,6 +171,16 @@ class Reports(Case):
         expected += [("host_pointer", 19), ("device_pointer", 20)]
         self.assertEqual(self.kinds(text, "-include", "algorithm"), expected)
 
+    def test_lanes_may_shuffle_a_variable_that_only_the_leader_has_set(self):
+        text = """__device__ int count, slots[64];
+        __global__ void draw() {
+          int first;
+          if (threadIdx.x % 32 == 0) first = atomicAdd(&count, 32);
+          slots[__shfl_sync(~0U, first, 0) + threadIdx.x % 32] = 1;
+        }
+        int main() { draw<<<1, 64>>>(); int n; cudaMemcpyFromSymbol(&n, count, 4); return n; }"""
+        self.assert_prints(self.check(text), "", 64)
+
     def test_a_last_element_is_not_padding(self):
         text = """__global__ void most(int* x) { if (threadIdx.x % 16 < 15) x[threadIdx.x] = 1; }
         __global__ void in_shared(int* x) {

@@ -112,14 +112,6 @@ __global__ void sum_in_place(int* x) {
   if (threadIdx.x == 0) x[0] = sum;
 }
 
-// Only the leader has set `first` when it is shuffled.
-__global__ void draw_for_warp(int* count, int* slots) {
-  int first;
-  if (threadIdx.x % 32 == 0) first = atomicAdd(count, 32);
-  // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): only the leader's value is used
-  slots[__shfl_sync(~0U, first, 0) + threadIdx.x % 32] = 1;
-}
-
 void threads() {
   const fresh<int> x(384), total(1);
   cudaMemset(x.data, 0, 384 * sizeof(int));
@@ -134,9 +126,6 @@ void threads() {
   EXPECT(total.at(0), 768);
   sum_in_place<<<1, 32>>>(x.data);
   EXPECT(x.at(0), 64);
-  *total.data = 0;
-  draw_for_warp<<<3, 64>>>(total.data, x.data);
-  EXPECT(total.at(0), 192);
   *total.data = 4;
   chain<<<5, 32>>>(x.data, reinterpret_cast<unsigned*>(total.data));
   EXPECT(x.at(0), 16);
