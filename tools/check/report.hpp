@@ -90,7 +90,7 @@ class check_report {
     std::set<frame_id> places;
     for (const finding& each : all) {
       for (const party& side : each.parties) places.insert({side.place, side.launched_at});
-      if (each.memory) places.insert({each.memory->made_at, each.memory->freed_at});
+      if (const auto& memory = each.memory) places.insert({memory->made_at, memory->freed_at});
     }
     return places;
   }

@@ -108,8 +108,9 @@ class shuffle_check {
     if (pipe(ends) != 0) return 0;
     const pid_t copy = fork();
     if (copy == 0) {
+      const int nowhere = open("/dev/null", O_WRONLY);
       for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
-        dup2(open("/dev/null", O_WRONLY), stream);
+        nowhere >= 0 ? dup2(nowhere, stream) : close(stream);
       static_cast<void>(std::signal(SIGALRM, SIG_DFL));
       alarm(20);
       trial_ = trial{shuffle, value, ends[1], 0, {}};
