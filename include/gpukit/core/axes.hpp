@@ -10,6 +10,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace gpukit::inline GPUKIT_ABI {
 
@@ -92,6 +93,14 @@ std::array<std::size_t, Rank> extent_array(const shape& dims) {
   std::array<std::size_t, Rank> all_extents{};
   for (int axis = 0; axis < dims.rank; ++axis) all_extents.data()[axis] = dims[axis];
   return all_extents;
+}
+
+/// Every operand's shape is taken several times a call, so each number is stored once, in place.
+template <std::size_t Rank>
+shape shape_from(const std::array<std::size_t, Rank>& extents) {
+  return [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
+    return shape{static_cast<int>(Rank), {extents[Axis]...}};
+  }(std::make_index_sequence<Rank>{});
 }
 
 /// `axis` counted from the front. On the host it must be one of `rank`.

@@ -158,6 +158,16 @@ shape joined_shape(const shape& a, const shape& b, source_location caller,
   return HasTensor ? broadcast_shape(a, b, caller, symbol) : common_shape(a, b, caller, symbol);
 }
 
+/// It copies number by number: a wide load of a shape that has just been made stalls the processor.
+template <bool HasTensor>
+[[gnu::noinline]] void join_into(shape& common, const shape& next, source_location caller) {
+  if (common.rank == 0) {
+    for (int axis = 0; axis < next.rank; ++axis) common.append(next[axis]);
+  } else if (common != next) {
+    common = joined_shape<HasTensor>(common, next, caller);
+  }
+}
+
 template <class Result, class F, class Indices, class... Inputs>
 struct map_node;
 
@@ -178,7 +188,7 @@ struct map_node<Result, F, std::index_sequence<I...>, Inputs...> : slot<I, Input
 
   [[nodiscard]] shape dims(source_location caller) const {
     shape common;
-    ((common = joined_shape<is_tensor>(common, slot<I, Inputs>::held.dims(caller), caller)), ...);
+    (join_into<is_tensor>(common, slot<I, Inputs>::held.dims(caller), caller), ...);
     return common;
   }
   void describe(statement& work) const { describe_inputs(work, broadcasts ? dims({}) : shape{}); }

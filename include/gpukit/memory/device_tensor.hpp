@@ -198,11 +198,7 @@ class device_tensor : public host_access<device_tensor<T, Rank>, const T, Rank> 
     return detail::extent_array<Rank>(wanted);
   }
 
-  [[nodiscard]] detail::shape dims() const noexcept {
-    detail::shape own;
-    for (const std::size_t each : extents_) own.append(each);
-    return own;
-  }
+  [[nodiscard]] detail::shape dims() const noexcept { return detail::shape_from(extents_); }
 
   void will_change() noexcept { elements_.will_change({&extents_, sizeof extents_}); }
 
