@@ -38,3 +38,13 @@ need_nccl() {
   export NCCL_ROOT=$PWD/build/nccl
   alone from_conda "$NCCL_ROOT" include/nccl.h --no-deps nccl=2.27.3.1
 }
+
+# Puts nvcc on the PATH: the machine's own, or else conda-forge's.
+need_cuda() {
+  command -v nvcc >/dev/null && return
+  local prefix=$PWD/build/cuda-toolkit
+  alone from_conda "$prefix" bin/nvcc cuda-version=13.0 cuda-nvcc-impl cuda-cudart-dev \
+    cuda-cudart-static cuda-cccl libcublas-dev libcusolver-dev libcufft-dev libcusparse-dev \
+    libcurand-dev
+  export PATH=$PATH:$prefix/bin
+}

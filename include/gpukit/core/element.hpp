@@ -16,10 +16,16 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 template <class...>
 inline constexpr bool never = false;
 
+/// In GCC 13's library `std::remove_cv_t` is a built-in. nvcc copies that into any signature that
+/// names a class which was first instantiated through it, such as a user's `std::vector<double>`,
+/// and GCC then refuses the signature.
+template <class T>
+using unqualified = std::remove_const_t<std::remove_volatile_t<T>>;
+
 /// Use as `static_assert(valid_element<T>())`, which explains a refusal.
 template <class T>
 constexpr bool valid_element() {
-  static_assert(!std_complex<std::remove_cv_t<T>>,
+  static_assert(!std_complex<unqualified<T>>,
                 "gpukit: nvcc drops the arithmetic of std::complex on the device; use "
                 "gpukit::complex, which copies to and from it");
   static_assert(std::is_trivially_copyable_v<T>,
@@ -40,7 +46,7 @@ struct device_element_of<T> {
 
 /// The type that a host element has once it is on the device.
 template <class T>
-using device_element = typename device_element_of<std::remove_cv_t<T>>::type;
+using device_element = typename device_element_of<unqualified<T>>::type;
 
 /// Room for a `T`, which need not have a default constructor.
 template <class T>

@@ -190,7 +190,7 @@ struct field_function {
       append_axes_of<Member>(r);
       return tensor_view<element, rank_of<In>() + int{std::rank_v<Member>}>(r);
     } else {
-      return as_tensor_function{}(map_expression(member_at<std::remove_cv_t<Member>>{{}, offset},
+      return as_tensor_function{}(map_expression(member_at<unqualified<Member>>{{}, offset},
                                                  node_of(std::forward<In>(in))));
     }
   }

@@ -91,9 +91,8 @@ void check_array(const directed<T, Way, Rank>& argument, launch_context& context
   using wanted = typename traits::element;
   static_assert(std::is_void_v<wanted> ||
                 valid_element<std::conditional_t<std::is_void_v<wanted>, int, wanted>>());
-  static_assert(
-      std::is_void_v<wanted> || std::is_same_v<std::remove_cv_t<wanted>, device_element<T>>,
-      "gpukit: an array's element type differs from that of its kernel parameter");
+  static_assert(std::is_void_v<wanted> || std::is_same_v<unqualified<wanted>, device_element<T>>,
+                "gpukit: an array's element type differs from that of its kernel parameter");
   static_assert(Rank >= traits::least_rank,
                 "gpukit: a matrix_view parameter needs a matrix; see a vector as one with "
                 "as_matrix(x, rows, cols)");

@@ -2,6 +2,7 @@
 /// The kinds of array that functions accept, and one way to ask any of them for type and layout.
 #pragma once
 
+#include <gpukit/core/axes.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
 #include <gpukit/core/shape.hpp>
@@ -16,7 +17,7 @@
 namespace gpukit::inline GPUKIT_ABI::detail {
 
 template <class A>
-using plain = std::remove_cvref_t<A>;
+using plain = unqualified<std::remove_reference_t<A>>;
 
 /// A gpukit container or view.
 template <class A>
@@ -221,9 +222,7 @@ shape shape_of(const A& a, source_location caller) {
   } else if constexpr (stored_array<A> && rank_of<A>() == 1) {
     return vector_shape(a.size());
   } else if constexpr (tensor<A>) {
-    shape dims;
-    for (const std::size_t extent : a.shape()) dims.append(extent);
-    return dims;
+    return shape_from(a.shape());
   } else {
     return region_of(a, caller).dims;
   }

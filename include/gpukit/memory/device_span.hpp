@@ -21,9 +21,9 @@ class device_span : public host_access<device_span<T>, T, 1> {
   static_assert(detail::valid_element<T>());
 
  public:
-  using element_type = T;                  ///< `T`, with its `const`.
-  using value_type = std::remove_cv_t<T>;  ///< `T`, without `const`.
-  static constexpr int rank = 1;           ///< It is a vector.
+  using element_type = T;                     ///< `T`, with its `const`.
+  using value_type = detail::unqualified<T>;  ///< `T`, without `const`.
+  static constexpr int rank = 1;              ///< It is a vector.
 
   /// An empty view.
   device_span() = default;

@@ -41,7 +41,7 @@ void write_element(const region& whole, const Number* index, const T& value,
 template <class Array, class T, int Rank>
 class host_access {
  public:
-  using value_type = std::remove_cv_t<T>;  ///< The element type, without `const`.
+  using value_type = detail::unqualified<T>;  ///< The element type, without `const`.
 
   /// Waits for the current stream, and copies element `i` of a vector to the host.
   [[nodiscard]] value_type get(any_size i,

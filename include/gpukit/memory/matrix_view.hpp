@@ -58,9 +58,9 @@ class matrix_view : public host_access<matrix_view<T>, T, 2> {
   static_assert(detail::valid_element<T>());
 
  public:
-  using element_type = T;                  ///< `T`, with its `const`.
-  using value_type = std::remove_cv_t<T>;  ///< `T`, without `const`.
-  static constexpr int rank = 2;           ///< It is a matrix.
+  using element_type = T;                     ///< `T`, with its `const`.
+  using value_type = detail::unqualified<T>;  ///< `T`, without `const`.
+  static constexpr int rank = 2;              ///< It is a matrix.
 
   /// An empty view.
   matrix_view() = default;

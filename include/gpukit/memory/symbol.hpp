@@ -31,7 +31,7 @@ device_span<Element> symbol_span(Symbol& symbol, std::size_t count, source_locat
 
 template <class Symbol>
 struct symbol_element {
-  using type = std::remove_cv_t<Symbol>;
+  using type = unqualified<Symbol>;
 };
 template <host_range Symbol>
 struct symbol_element<Symbol> {

@@ -26,9 +26,9 @@ class tensor_view : public host_access<tensor_view<T, Rank>, T, Rank> {
   static_assert(detail::valid_element<T>() && detail::valid_rank<Rank>());
 
  public:
-  using element_type = T;                  ///< `T`, with its `const`.
-  using value_type = std::remove_cv_t<T>;  ///< `T`, without `const`.
-  static constexpr int rank = Rank;        ///< The number of axes.
+  using element_type = T;                     ///< `T`, with its `const`.
+  using value_type = detail::unqualified<T>;  ///< `T`, without `const`.
+  static constexpr int rank = Rank;           ///< The number of axes.
 
   /// An empty view.
   tensor_view() = default;
