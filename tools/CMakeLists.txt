@@ -44,7 +44,9 @@ endforeach()
 set(wrapped memcpy memmove memset fread fwrite malloc free _Znwm _Znam _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm)
 list(TRANSFORM wrapped PREPEND -Wl,--wrap=)
 list(JOIN wrapped "\n" wrapped)
-file(CONFIGURE OUTPUT ${own_folder}/observer.flags CONTENT "${wrapped}\n-Wl,--undefined=__wrap_malloc\n")
+set(make_listener _ZN12gpukit_tools13make_listenerEv)  # Only the later library asks for it.
+file(CONFIGURE OUTPUT ${own_folder}/observer.flags
+     CONTENT "${wrapped}\n-Wl,--undefined=__wrap_malloc,--undefined=${make_listener}\n")
 foreach(listener IN ITEMS gpukit_check gpukit_profile)
   target_link_libraries(${listener} INTERFACE gpukit_observer)
   target_link_options(${listener} INTERFACE "@${own_folder}/observer.flags")

@@ -64,8 +64,11 @@ if(GPUKIT_INSTALL)
                          PROPERTIES RESOURCE_LOCK archive LABELS "packaging;no_gpu")
   endif()
   if(backend STREQUAL "cpu")
-    add_program(archive checked EXIT_CODE 66
-                OUTPUT "main.cpp:[0-9]+: error: the host uses .*kernels.cu:[0-9]+.*found 1 mistake")
+    add_step(checked.configure NEEDS archive.unpack
+             COMMAND ${CMAKE_COMMAND} -P ${here}/configure_checked.cmake)
+    add_step(checked.build NEEDS checked.configure COMMAND ${CMAKE_COMMAND} --build ${scratch}/checked)
+    add_run(checked.run checked.build COMMAND ${scratch}/checked/checked EXIT_CODE 66
+            OUTPUT "main.cpp:[0-9]+: error: the host uses .*kernels.cu:[0-9]+.*found 1 mistake")
   endif()
   if("fft" IN_LIST components)
     add_program(archive fft)

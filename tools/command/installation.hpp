@@ -23,9 +23,9 @@ inline fs::path own_folder() {
 inline words runtime_libraries(observation wanted) {
   if (wanted == observation::none) return {own_folder() / "libgpukit_runtime.a"};
   return {
-      "@" + (own_folder() / "observer.flags").string(), "-Wl,--start-group",
+      "@" + (own_folder() / "observer.flags").string(),
       own_folder() / (wanted == observation::check ? "libgpukit_check.a" : "libgpukit_profile.a"),
-      own_folder() / "libgpukit_observer.a", "-Wl,--end-group"};
+      own_folder() / "libgpukit_observer.a"};
 }
 
 inline std::string find_compiler(const options& chosen) {

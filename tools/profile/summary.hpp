@@ -38,6 +38,13 @@ inline constexpr traffic_words words_for_traffic[kinds_of_traffic] = {
 inline std::string whole(double count) { return text({std::llround(count)}); }
 inline std::string tenths(double ratio) { return text({std::round(ratio * 10) / 10}); }
 
+/// Such as "1 sector" or "2.5 turns".
+inline std::string with_unit(const std::string& number, std::size_t kind) {
+  std::string words = number + " " + words_for_traffic[kind].unit;
+  if (number == "1") words.pop_back();
+  return words;
+}
+
 /// A misaligned row costs a fifth sector, which is not worth a sentence.
 inline bool is_bad(const tally& counts) { return counts.actual > 1.3 * counts.fewest; }
 
@@ -73,8 +80,9 @@ inline std::string cause_of(const request& one, cost own) {
 
 inline std::string advice_for(const source_line& line, std::size_t kind, const tally& counts) {
   const traffic_words& say = words_for_traffic[kind];
-  return text({line.label(), " ", say.verb, " ", tenths(counts.actual / counts.requests), " ",
-               say.unit, " a request where ", tenths(counts.fewest / counts.requests),
+  return text({line.label(), " ", say.verb, " ",
+               with_unit(tenths(counts.actual / counts.requests), kind), " a request where ",
+               tenths(counts.fewest / counts.requests),
                " would do: ", cause_of(counts.worst, counts.worst_cost)});
 }
 

@@ -23,8 +23,8 @@ inline std::vector<table_row> rows_of(const kernel_summary& kernel) {
       const tally& counts = each.counts[kind];
       if (counts.requests == 0) continue;
       rows.push_back({each.line.label(), words_for_traffic[kind].label, whole(counts.requests),
-                      whole(counts.actual) + " " + words_for_traffic[kind].unit,
-                      whole(counts.fewest), tenths(counts.lanes / counts.requests)});
+                      with_unit(whole(counts.actual), kind), whole(counts.fewest),
+                      tenths(counts.lanes / counts.requests)});
     }
   }
   return rows;

@@ -1,5 +1,6 @@
 // Runtime calls beyond a first course's, and the status of a launch that fails.
 
+#undef NDEBUG
 #include <assert.h>
 #include <cuda_profiler_api.h>
 #include <nvtx3/nvToolsExt.h>

@@ -1,6 +1,7 @@
 /// \file
 /// Names the emulated thread when one ends the process: by overflowing its stack, or by an access
-/// that AddressSanitizer reports. In a plain launch, a fault ends only the grid, as on a GPU.
+/// that AddressSanitizer reports. In a plain or an observed launch, a fault ends only the grid, as
+/// on a GPU.
 #pragma once
 
 #include <gpukit/backend/cpu/block_runner.hpp>
@@ -104,7 +105,8 @@ class fault_watch : immovable {
 
   static void on_fault(int signal, siginfo_t* fault, void* state) {
     if (running_block != nullptr) {
-      if (running_block->launch().kind != launch_kind::checked) end_grid(signal, fault->si_addr);
+      if (running_block->launch().kind != launch_kind::checked || is_observed)
+        end_grid(signal, fault->si_addr);
       if (running_block->is_below_stack(fault->si_addr)) say_of_running_thread(overflow_words);
     }
     const struct sigaction& earlier =

@@ -41,8 +41,3 @@ if(CANARY)
     target_link_libraries(canary PRIVATE gpukit::${component})
   endforeach()
 endif()
-
-# The first of these builds the gpukit command.
-gpukit_add_library(checked_kernels STATIC CHECK all checked/kernels.cu)
-gpukit_add_executable(checked CHECK all checked/main.cpp)
-target_link_libraries(checked PRIVATE checked_kernels)
