@@ -107,7 +107,10 @@ function(_gpukit_use_observer target scope listener)
                         C_COMPILER_LAUNCHER "${command};--launch-${listener}" CXX_SCAN_FOR_MODULES OFF)
   add_dependencies(${target} gpukit_command)
   target_link_libraries(${target} ${scope} gpukit_${listener})
-  target_compile_definitions(${target} ${scope} GPUKIT_NEEDS_OBSERVER)
+  # A target that links this one without the same option gets an #error that says so.
+  set_target_properties(${target} PROPERTIES GPUKIT_LISTENER ${listener})
+  set(agrees "$<STREQUAL:$<TARGET_PROPERTY:GPUKIT_LISTENER>,${listener}>")
+  target_compile_definitions(${target} INTERFACE "$<$<NOT:${agrees}>:GPUKIT_NEEDS_OBSERVER>")
 endfunction()
 
 function(_gpukit_use_backend target scope backend)

@@ -67,6 +67,8 @@ if(GPUKIT_INSTALL)
     add_step(checked.configure NEEDS archive.unpack
              COMMAND ${CMAKE_COMMAND} -P ${here}/configure_checked.cmake)
     add_step(checked.build NEEDS checked.configure COMMAND ${CMAKE_COMMAND} --build ${scratch}/checked)
+    add_run(checked.forgotten checked.build COMMAND ${CMAKE_COMMAND} --build ${scratch}/checked --target unchecked
+            EXIT_CODE failure OUTPUT "so it needs the same option")
     add_run(checked.run checked.build COMMAND ${scratch}/checked/checked EXIT_CODE 66
             OUTPUT "main.cpp:[0-9]+: error: the host uses .*kernels.cu:[0-9]+.*found 1 mistake")
   endif()

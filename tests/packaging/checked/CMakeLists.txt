@@ -8,3 +8,6 @@ add_compile_options(-Wall -Wextra -Wconversion -Werror)
 gpukit_add_library(kernels STATIC CHECK all kernels.cu)
 gpukit_add_executable(checked CHECK all main.cpp)
 target_link_libraries(checked PRIVATE kernels)
+
+gpukit_add_executable(unchecked EXCLUDE_FROM_ALL main.cpp)
+target_link_libraries(unchecked PRIVATE kernels)

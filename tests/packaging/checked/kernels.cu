@@ -1,6 +1,10 @@
 #include <gpukit/toolkit/cuda_runtime.h>
 
-static __global__ void set(int* cell) { *cell = 1; }
+namespace {
+
+__global__ void set(int* cell) { *cell = 1; }
+
+}  // namespace
 
 int* start_setting() {
   int* cell = nullptr;
