@@ -120,6 +120,34 @@ __global__ void local_array(int* x) {
   x[threadIdx.x] = scratch[threadIdx.x];
 }
 
+void missing_wait(bool mended) {
+  gk::managed_buffer<int> x(n);
+  gk::launch_async(missing_bound, {.threads = n}, x, true);
+  if (mended) gk::synchronize();
+  ++x.data()[0];
+}
+
+void two_streams(gk::device_vector<int>& x, bool mended) {
+  gk::stream first, second;
+  for (gk::stream* each : {&first, &second}) {
+    const gk::stream_scope on(*each);
+    gk::launch_async(missing_bound, {.threads = n}, x, true);
+    if (mended) each->synchronize();
+  }
+}
+
+struct filler {
+  gk::device_span<int> cells;
+
+  void fill(bool mended) const {
+    if (mended) {
+      gk::for_each_index(n, [own = cells] GPUKIT_FN(std::size_t i) { own[i] = 1; });
+    } else {
+      gk::for_each_index(n, [this] GPUKIT_FN(std::size_t i) { cells[i] = 1; });
+    }
+  }
+};
+
 // False if there is no such mistake.
 bool make(std::string_view mistake, bool mended) {
   std::vector<int> host(n);
@@ -139,6 +167,12 @@ bool make(std::string_view mistake, bool mended) {
     int* const kept = x.data();
     if (!mended) x = gk::device_vector<int>();
     gk::launch(missing_bound, {.threads = n}, gk::unchecked(kept), true);
+  } else if (mistake == "missing_wait") {
+    missing_wait(mended);
+  } else if (mistake == "two_streams") {
+    two_streams(x, mended);
+  } else if (mistake == "captured_this") {
+    filler{x.view()}.fill(mended);
   } else if (mistake == "large_local_array") {
     gk::launch(mended ? local_array<n> : local_array<1'000'000>, {.threads = n}, x);
   } else {
