@@ -70,8 +70,11 @@ endif()
 
 add_library(gpukit::gpukit ALIAS gpukit_${backend})
 
-if(PROJECT_IS_TOP_LEVEL AND GPUKIT_BUILD_TESTS AND GPUKIT_DOWNLOAD AND backend STREQUAL "cpu")
-  include(cmake/eigen.cmake)
+if(PROJECT_IS_TOP_LEVEL AND GPUKIT_BUILD_TESTS AND GPUKIT_DOWNLOAD)
+  include(cmake/dlpack.cmake)
+  if(backend STREQUAL "cpu")
+    include(cmake/eigen.cmake)
+  endif()
 endif()
 include(cmake/gpukit-components.cmake)
 _gpukit_add_components(${backend} GLOBAL)

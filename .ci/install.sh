@@ -25,7 +25,10 @@ need_libraries() {
   compgen -G '/usr/lib/*/openmpi/include/mpi.h' >/dev/null || install_package libopenmpi-dev
 }
 
-need_scipy() { [[ -e /usr/lib/python3/dist-packages/scipy ]] || install_package python3-scipy; }
+need_scipy() {
+  [[ -e /usr/lib/python3/dist-packages/scipy ]] || install_package python3-scipy
+  compgen -G '/usr/include/python3*/Python.h' >/dev/null || install_package python3-dev
+}
 
 # from_conda PREFIX FILE PACKAGE...: installs the packages in PREFIX, unless FILE is there.
 from_conda() {

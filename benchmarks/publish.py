@@ -26,6 +26,7 @@ BENCHMARKS: dict[str, Callable[[Results], str]] = {
     "fusion": sections.plain,
     "matmul": sections.matmul,
     "libraries": sections.plain,
+    "analysis": sections.plain,
     "cpu_backend": sections.plain,
     "command": sections.plain,
     "distributed": sections.plain,
@@ -38,6 +39,7 @@ LAUNCHERS = {
     "benchmark_distributed": ["mpiexec", "-n", "2"],
     "benchmark_tensors": WITH_PYTHON_PEERS,
     "benchmark_fusion": WITH_PYTHON_PEERS,
+    "benchmark_analysis": WITH_PYTHON_PEERS,
 }
 
 

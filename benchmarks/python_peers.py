@@ -3,8 +3,8 @@
 
     python_peers.py PROGRAM [ARGUMENT...]
 
-PROGRAM is benchmark_tensors or benchmark_fusion. A library that is not installed is skipped with
-a message.
+PROGRAM is benchmark_tensors, benchmark_fusion or benchmark_analysis. A library that is not
+installed is skipped with a message.
 """
 
 import functools
@@ -128,14 +128,15 @@ def best_times(works: dict[str, Work]) -> Iterator[str]:
         cases = list(pool.map(functools.partial(inputs_and_answer, numpy), works.values()))
     for (name, work), (data, expected) in zip(works.items(), cases, strict=True):
         times = {}
-        for library, module in installed.items():
-            for peer in LIBRARIES[library](module, work, data):
+        for library in filter(installed.__contains__, work.libraries):
+            for peer in LIBRARIES[library](installed[library], work, data):
                 if not is_right(numpy, samples_of(peer.call(), peer.to_numpy), expected):
                     sys.exit(f"python_peers.py: wrong result from {peer.name}: {name}")
                 times[peer.name] = seconds_of(peer, work)
                 print(f"{name:44} {peer.name:14} {times[peer.name] * 1e6:10.1f} us", flush=True)
-        best = min(times, key=times.__getitem__)
-        yield f"{name}\t{best}\t{times[best]}\n"
+        if times:
+            best = min(times, key=times.__getitem__)
+            yield f"{name}\t{best}\t{times[best]}\n"
 
 
 def main(command: list[str]) -> int:

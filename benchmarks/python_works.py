@@ -1,6 +1,8 @@
 """The statements that python_peers.py times, as each library's users would write them."""
 
+import functools
 import importlib
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +18,7 @@ class Work:
     prepare: Callable[..., Any] = lambda *arrays: arrays  # From NumPy's numbers, -4 to 4.
     is_fetched: bool = False  # Each call hands its result to the host.
     is_random: bool = False
+    libraries: tuple[str, ...] = ("torch", "jax", "cupy")  # Those that can do it.
 
 
 def scan(rows: int, cols: int, axis: int) -> Work:
@@ -89,6 +92,26 @@ def with_indices(x: Any) -> Any:
     return x, numpy.random.default_rng(2).integers(0, x.size, x.size // 10, "int32")
 
 
+def uniform(_: Any) -> Any:
+    return (importlib.import_module("numpy").random.default_rng(3).random(LONG, "float32") * 2 - 1,)
+
+
+def top_100(api: Any, x: Any) -> Any:
+    if "jax" in api.__name__:
+        return importlib.import_module("jax").lax.top_k(x, 100)[0]
+    return api.sort(api.partition(x, x.size - 100)[-100:])[::-1]
+
+
+@functools.cache
+def scratch_file() -> Any:
+    return tempfile.NamedTemporaryFile(suffix=".npy")
+
+
+def saved(x: Any) -> Any:
+    importlib.import_module("numpy").save(scratch_file().name, x)
+    return ()
+
+
 LONG = (100_000_000,)
 TABLE = (65_536, 1_000)
 ROW_SHAPES = {
@@ -108,6 +131,20 @@ WORKS = {
         "scan along rows, 65,536 x 1,000": scan(*TABLE, 1),
         "scan down columns, 65,536 x 1,000": scan(*TABLE, 0),
         "scan down columns, 4e6 x 10": scan(4_000_000, 10, 0),
+    },
+    "benchmark_analysis": {
+        "top_k, 100 of 1e8 random floats": Work(
+            ((1,),), top_100, lambda _, x: x.topk(100).values, uniform
+        ),
+        "median, 1e8 random floats": Work(
+            ((1,),), lambda api, x: api.median(x), prepare=uniform, is_fetched=True
+        ),
+        "load_npy, 1 GB": Work(
+            ((250_000_000,),),
+            lambda api: api.load(scratch_file().name),
+            prepare=saved,
+            libraries=("cupy",),
+        ),
     },
     "benchmark_fusion": {
         **{f"softmax, {name}": softmax(*shape) for name, shape in ROW_SHAPES.items()},

@@ -16,7 +16,7 @@ endfunction()
 
 # Sets <result> to sentences that say why there is no gpukit::<name>, and what to do.
 function(_gpukit_why_missing result name)
-  set(components linalg fft sparse sort npy distributed)
+  set(components linalg fft sparse sort npy dlpack distributed)
   list(JOIN components "|" any_component)
   list(JOIN components ", " listed)
   get_property(missing GLOBAL PROPERTY _gpukit_lacks_${name})

@@ -1,4 +1,5 @@
-// load_npy of a file in the page cache, beside reading it whole and copying that to the device.
+// load_npy of a file in the page cache, beside cupy.load, and beside reading it whole and copying
+// that to the device.
 #pragma once
 
 #include <gpukit/npy.hpp>
@@ -12,6 +13,7 @@
 #include <string>
 
 #include "../support/device.hpp"
+#include "../support/python.hpp"
 #include "../support/report.hpp"
 #include "../support/sampling.hpp"
 
@@ -42,7 +44,8 @@ inline void file_rows(report& rows) {
   const times seconds =
       in_turn(3, sample, peer, [&] { x = gk::load_npy<gk::device_vector<float>>(path); });
   std::filesystem::remove(path);
-  rows.add(work, "read, cudaMemcpy", seconds, {2, 5}, bytes_moved(bytes));
+  add_against_python(rows, work, "read, cudaMemcpy", seconds, {2, 5});
+  rows.add(work + ", against C++", "read, cudaMemcpy", seconds, {});
 }
 
 }  // namespace bench

@@ -1,5 +1,5 @@
-// top_k and median beside sorting a copy, which is made before the clock starts. The times are
-// those that the host waits.
+// top_k and median beside the Python libraries, and beside sorting a copy, which is made before
+// the clock starts. The times are those that the host waits.
 #pragma once
 
 #include <gpukit/sort.hpp>
@@ -8,13 +8,14 @@
 #include <string>
 
 #include "../support/device.hpp"
+#include "../support/python.hpp"
 #include "../support/report.hpp"
 #include "../support/sampling.hpp"
 
 namespace bench {
 
 inline void selection_rows_on(report& rows, const std::string& data,
-                              const gk::device_vector<float>& x, target aim) {
+                              const gk::device_vector<float>& x) {
   gk::device_vector<float> sorted = x;
   gk::sort(sorted);
   const double low = sorted.get(x.size() / 2 - 1);
@@ -29,29 +30,35 @@ inline void selection_rows_on(report& rows, const std::string& data,
     });
   };
   const auto peer = [&] { gk::sort(sorted); };
+  const auto add = [&](const std::string& work, times seconds) {
+    if (data == "random") {
+      add_against_python(rows, work, "gpukit's sort", seconds, {5, 12});
+    } else {
+      rows.add(work, "gpukit's sort", seconds, {1.5, 5});
+    }
+  };
 
   if (const std::string work = "top_k, 100 of 1e8 " + data + " floats"; rows.wants(work)) {
     decltype(gk::top_k(x, 100)) top;
     const times seconds = in_turn(9, sample, peer, [&] { top = gk::top_k(x, 100); });
     require(gk::equal(top.values, best) && gk::equal(gk::gather(x, top.indices), best), work);
-    rows.add(work, "gpukit's sort", seconds, aim);
+    add(work, seconds);
   }
   if (const std::string work = "median, 1e8 " + data + " floats"; rows.wants(work)) {
-    rows.add(work, "gpukit's sort",
-             in_turn(9, sample, peer, [&] { require(gk::median(x) == middle, work); }), aim);
+    add(work, in_turn(9, sample, peer, [&] { require(gk::median(x) == middle, work); }));
   }
 }
 
 inline void selection_rows(report& rows) {
   constexpr std::size_t size = 100'000'000;
   gk::device_vector<float> x = random_vector<float>(size, 1);
-  selection_rows_on(rows, "random", x, {5, 12});
+  selection_rows_on(rows, "random", x);
   gk::sort(x);
-  selection_rows_on(rows, "sorted", x, {1.5, 5});
+  selection_rows_on(rows, "sorted", x);
   gk::fill(x, 1.0F);
-  selection_rows_on(rows, "equal", x, {1.5, 5});
+  selection_rows_on(rows, "equal", x);
   x = gk::cast<float>(random_vector<float>(size, 2) > 0.0F);
-  selection_rows_on(rows, "two-valued", x, {1.5, 5});
+  selection_rows_on(rows, "two-valued", x);
 }
 
 }  // namespace bench

@@ -72,6 +72,7 @@ TOPICS = (
     opt_in("sparse", "Sparse matrices"),
     opt_in("sort", "Order and groups"),
     opt_in("npy", "NumPy's files"),
+    opt_in("dlpack", "DLPack"),
     opt_in("distributed", "Several GPUs"),
 )
 

@@ -1,4 +1,5 @@
 // The manual's code for the opt-in headers on NVIDIA's libraries.
+#include <gpukit/dlpack.hpp>
 #include <gpukit/fft.hpp>
 #include <gpukit/linalg.hpp>
 #include <gpukit/npy.hpp>
@@ -99,11 +100,23 @@ void files() {
   expect_elements(table, {1, 2, 3, 4, 5, 6});
 }
 
+void sharing() {
+  // docs: dlpack.md
+  gk::device_matrix<float> m{{1, 2, 3}, {4, 5, 6}};
+  auto tensor = gk::to_dlpack(std::move(m));  // tensor.release() hands it over
+
+  auto theirs = gk::from_dlpack<float, 2>(std::move(tensor));
+  theirs *= 2;  // in the same memory
+  // docs: end
+  expect_elements(theirs, {2, 4, 6, 8, 10, 12});
+}
+
 int main() {
   linear_systems();
   transforms();
   by_key();
   files();
+  sharing();
   sparse_products();
   sorting();
 }

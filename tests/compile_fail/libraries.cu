@@ -1,6 +1,7 @@
 // Misuse of the opt-in headers. They are slow to parse, so one case holds every mistake.
 // backend: cpu
-// needs: fft linalg npy sort sparse
+// needs: dlpack fft linalg npy sort sparse
+#include <gpukit/dlpack.hpp>
 #include <gpukit/fft.hpp>
 #include <gpukit/linalg.hpp>
 #include <gpukit/npy.hpp>
@@ -93,6 +94,13 @@ void use(vector<float>& x, vector<double>& wide, vector<complex>& z, gk::device_
   gk::save_npy("x.npy", keys);
   // error: NumPy has no bfloat16
   gk::save_npy("x.npy", vector<gk::bfloat16>());
+
+  // error: to_dlpack must keep a container alive
+  (void)gk::to_dlpack(x);
+  // error: only a DLManagedTensorVersioned can say that its elements are const
+  (void)gk::to_dlpack<DLManagedTensor>(std::make_shared<const vector<float>>());
+  // error: DLPack carries bool, integers, or real or complex numbers
+  (void)gk::to_dlpack(std::move(keys));
 
   const std::vector<int> indices;
   // error: is built from values of type T

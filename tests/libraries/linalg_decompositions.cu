@@ -157,3 +157,17 @@ TEST_CASE("a decomposition refuses NaN and a wrong shape") {
   CHECK_REFUSED(argument_error, gk::eigh(wide), "must be square, but is 2 x 3", "svd");
   CHECK_REFUSED(argument_error, gk::determinant(wide), "must be square");
 }
+
+// No finite matrix is known to stop both back ends' methods, so the test sets LAPACK's `info`.
+TEST_CASE("a decomposition that reports no convergence is refused") {
+  namespace linalg = gk::detail::linalg;
+  const gk::device_matrix<float> a(2, 3, 1);
+  const auto finish = [&](int info, gk::source_location caller = gk::source_location::current()) {
+    const linalg::decomposition<float> job(a, linalg::part::whole, false, caller);
+    gk::device_span<int>(job.info(), 1).set(0, info);
+    job.require_converged("singular values");
+  };
+  CHECK_NOTHROW(finish(0));
+  CHECK_REFUSED(gk::numerical_error, finish(1),
+                "singular values of the 2 x 3 matrix did not converge");
+}

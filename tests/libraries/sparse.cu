@@ -153,6 +153,54 @@ TEST_CASE("a sparse matrix keeps listed zeros and NaN, and sums duplicates in or
   CHECK_ELEMENTS(with_nan.col_indices(), {1});
 }
 
+TEMPLATE_TEST_CASE("triplets on the device give the bits that they give on the host", "[sanitize]",
+                   float, gk::complex<double>) {
+  using matrix = gk::csr_matrix<TestType>;
+  const std::size_t sizes[][3] = {{1, 1, 300},   {3, 4, 0},      {5, 7, 1},
+                                  {900, 5, 400}, {40, 50, 9000}, {3, (1U << 31) - 1, 50}};
+  for (const auto& [rows, cols, count] : sizes) {
+    CAPTURE(rows, cols, count);
+    problem<TestType> p(rows, cols, count);
+    std::vector<std::uint16_t> row_indices;
+    std::vector<int> col_indices;
+    std::vector<TestType> values;
+    for (auto& entry : p.entries) {
+      entry.value = entry.value / TestType(static_cast<float>(values.size() + 3));  // Sums round.
+      row_indices.push_back(static_cast<std::uint16_t>(entry.row));
+      col_indices.push_back(static_cast<int>(entry.col));
+      values.push_back(entry.value);
+    }
+    const matrix expected = p.matrix();
+    const gk::device_vector<gk::triplet<TestType>> entries(p.entries);
+    const gk::device_vector<int> stored_cols(col_indices);
+    for (const matrix& a :
+         {matrix(rows, cols, entries),
+          matrix::from_triplets(rows, cols, row_indices, stored_cols + 0, values)}) {
+      CHECK(a.row_offsets().to_host() == expected.row_offsets().to_host());
+      CHECK(a.col_indices().to_host() == expected.col_indices().to_host());
+      CHECK(a.values().to_host() == expected.values().to_host());
+    }
+  }
+}
+
+TEST_CASE("triplets on the device stay there, and a bad one is named") {
+  gk::device_vector<int> places = gk::iota<int>(10'000) % 100;
+  const gk::device_vector<float> ones(places.size(), 1);
+  {
+    const gk::detail::copy_counter copies;
+    CHECK(csr::from_triplets(100, 200, places, places * 2, ones).nonzeros() == 100);
+    CHECK(copies.account.bytes < 100);
+  }
+  places.set(7, -1);
+  CHECK_REFUSED(argument_error, csr::from_triplets(100, 200, places, places * 2, ones),
+                "row -1 of entry 7");
+  places.set(7, 100);
+  CHECK_REFUSED(argument_error, csr::from_triplets(100, 200, places, places * 2, ones),
+                "row 100 of entry 7");
+  CHECK_REFUSED(argument_error, csr::from_triplets(101, 200, places, places * 2, ones),
+                "column 200 of entry 7");
+}
+
 TEST_CASE("a bad description of a sparse matrix is refused") {
   CHECK_REFUSED(argument_error, csr(-1, 2), "row count -1 is negative");
   CHECK_REFUSED(argument_error, csr(1LL << 31, 2), "2147483648 rows", "2147483647");

@@ -28,6 +28,8 @@ add_test(NAME numpy.order COMMAND ${GPUKIT_NUMPY_PYTHON} ${CMAKE_CURRENT_SOURCE_
                                   $<TARGET_FILE:numpy_order>)
 set_tests_properties(numpy.tensors numpy.files numpy.order PROPERTIES LABELS numpy)
 
+include(module.cmake)
+
 if(NOT TARGET gpukit::fft OR NOT TARGET gpukit::linalg)
   gpukit_skip_test(numpy.spectra "the comparison of transforms and decompositions with NumPy's")
   return()

@@ -137,6 +137,7 @@ function(add_missing_library name header library_header message)
     SKIP_REGULAR_EXPRESSION "^Skipping")
 endfunction()
 
+add_missing_library(no_dlpack dlpack.hpp dlpack/dlpack.h "install dlpack 1.0")
 add_missing_library(no_mpi distributed.hpp mpi.h "install libopenmpi-dev.*mpicxx")
 if(backend STREQUAL "cpu")
   add_missing_library(linalg_no_eigen linalg.hpp Eigen/Core "install libeigen3-dev")

@@ -2,7 +2,7 @@
 # that they configure in the initial cache tools.cmake. Sets components to those that can be tested.
 
 set(components "")
-foreach(component IN ITEMS linalg fft sparse sort npy distributed)
+foreach(component IN ITEMS linalg fft sparse sort npy dlpack distributed)
   set(reason "${gpukit_${component}_MISSING}")
   if(component STREQUAL "distributed" AND NOT mpi_can_run)
     set(reason "${why_no_mpi}")
@@ -52,7 +52,7 @@ set(nvcc_warnings -Xcompiler=-Wall,-Wextra,-Wconversion,-Werror --Werror=all-war
 
 block()
   set(COMPONENTS ${components})
-  set(names COMPONENTS CMAKE_MAKE_PROGRAM CMAKE_CXX_COMPILER Eigen3_DIR MPI_CXX_COMPILER)
+  set(names COMPONENTS CMAKE_MAKE_PROGRAM CMAKE_CXX_COMPILER Eigen3_DIR dlpack_DIR MPI_CXX_COMPILER)
   if(backend STREQUAL "cuda")
     list(GET CMAKE_CUDA_ARCHITECTURES 0 CMAKE_CUDA_ARCHITECTURES)
     # CMake leaves nvcc's own library folder out of the run path, though the loader may not know it.

@@ -13,7 +13,7 @@ target_link_libraries(unit_test_settings INTERFACE Catch2::Catch2WithMain)
 if(backend STREQUAL "cuda")
   target_link_libraries(unit_test_settings INTERFACE CUDA::cublas)  # matmul's error is held to its.
 endif()
-foreach(component IN ITEMS linalg fft sparse sort npy)
+foreach(component IN ITEMS linalg fft sparse sort npy dlpack)
   if(TARGET gpukit::${component})
     target_link_libraries(unit_test_settings INTERFACE gpukit::${component})
   elseif(GPUKIT_REQUIRE_GPU)

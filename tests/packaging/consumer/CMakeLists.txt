@@ -6,7 +6,7 @@ if(CMAKE_CUDA_COMPILER)
   enable_language(CUDA)
 endif()
 
-set(COMPONENTS linalg fft sparse sort npy distributed CACHE STRING "The components to use")
+set(COMPONENTS linalg fft sparse sort npy dlpack distributed CACHE STRING "The components to use")
 if(GPUKIT_URL)
   add_subdirectory(dependencies)
 else()

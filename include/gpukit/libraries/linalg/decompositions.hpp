@@ -173,7 +173,7 @@ template <detail::array A>
 }
 
 /// The thin QR decomposition, in which `a` is `q` times `r`. It waits, and throws as svd() does.
-/// `a` may have any rank.
+/// Its columns need not be independent.
 template <detail::array A>
 [[nodiscard]] auto qr(const A& a, source_location caller = source_location::current()) {
   GPUKIT_TRACE("qr");

@@ -51,7 +51,8 @@ struct ranked_values {
   bool array_has_nan;  ///< It is not looked for if the order is stable.
 };
 
-/// With `Stable`, equal elements are in the order of their indices, and otherwise in any.
+/// With `Stable`, equal elements are in the order of their indices. Without it, only the values of
+/// a result mean anything.
 template <bool Stable, class Reader, class Compare>
 class rank_finder {
   using value = typename Reader::value_type;
@@ -78,8 +79,11 @@ class rank_finder {
         if constexpr (Stable) {
           sorting::sort_in_place(*call_, kept.indices, kept.values, kept.size,
                                  for_device(std::less<>{}));
+          sorting::sort_in_place(*call_, kept.values, kept.indices, kept.size, compare_);
+        } else {
+          sorting::sort_in_place(*call_, kept.values, static_cast<no_values*>(nullptr), kept.size,
+                                 compare_);
         }
-        sorting::sort_in_place(*call_, kept.values, kept.indices, kept.size, compare_);
         return {kept, counts.before, counts.nans != 0};
       }
       sort_sample(size_);

@@ -10,6 +10,7 @@
 #include <gpukit/libraries/sparse/triplet.hpp>
 #include <gpukit/memory/array.hpp>
 #include <gpukit/memory/copy.hpp>
+#include <gpukit/memory/device_vector.hpp>
 #include <gpukit/runtime/queue.hpp>
 
 #include <algorithm>
@@ -20,22 +21,40 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail::sparse {
 
-/// A matrix on the host, on its way to the device.
-template <class T>
-struct assembly {
-  /// It has no entries yet.
-  assembly(any_size row_count, any_size col_count, source_location caller)
+/// The shape of a matrix that is about to be built.
+struct matrix_size {
+  matrix_size(any_size row_count, any_size col_count, source_location caller)
       : rows(checked_count(row_count.checked("row count", caller), "rows", caller)),
         cols(checked_count(col_count.checked("column count", caller), "columns", caller)) {
     require_not_recording("build a sparse matrix", caller);
-    row_offsets.resize(rows + 1);
   }
+
+  std::size_t rows, cols;
+};
+
+/// A finished matrix on the device, for a csr_matrix to take.
+template <class T>
+struct compressed_rows {
+  std::size_t rows, cols;
+  device_vector<stored_index> row_offsets, col_indices;
+  device_vector<T> values;
+};
+
+/// A matrix on the host, on its way to the device.
+template <class T>
+struct assembly : matrix_size {
+  /// It has no entries yet.
+  explicit assembly(const matrix_size& size) : matrix_size(size), row_offsets(rows + 1) {}
 
   [[nodiscard]] std::size_t start_of(std::size_t row) const {
     return static_cast<std::size_t>(row_offsets[row]);
   }
 
-  std::size_t rows, cols;
+  [[nodiscard]] compressed_rows<T> uploaded(source_location caller) const {
+    return {rows, cols, device_vector<stored_index>(row_offsets, caller),
+            device_vector<stored_index>(col_indices, caller), device_vector<T>(values, caller)};
+  }
+
   std::vector<stored_index> row_offsets, col_indices;
   std::vector<T> values;
 };
@@ -137,8 +156,9 @@ void place_entries(assembly<T>& m, std::size_t count, Row row_of, Col col_of, Va
 }
 
 template <class T, class Triplets>
-assembly<T> assemble_triplets(assembly<T> m, const Triplets& triplets, source_location caller) {
-  checked_count(shape_of(triplets, caller).size(), "entries", caller);
+assembly<T> assemble_triplets(const matrix_size& size, const Triplets& triplets,
+                              source_location caller) {
+  assembly<T> m(size);
   const auto entries = on_host<triplet<T>>(triplets, caller);
   place_entries(
       m, entries.size(), [&](std::size_t k) { return entries[k].row; },
@@ -147,17 +167,18 @@ assembly<T> assemble_triplets(assembly<T> m, const Triplets& triplets, source_lo
   return m;
 }
 
+/// The three arrays have one size.
 template <class T, class Rows, class Cols, class Values>
-assembly<T> assemble_coordinates(assembly<T> m, const Rows& row_indices, const Cols& col_indices,
-                                 const Values& values, source_location caller) {
-  entry_count(row_indices, "row", values, caller);
-  const std::size_t count = entry_count(col_indices, "column", values, caller);
+assembly<T> assemble_coordinates(const matrix_size& size, const Rows& row_indices,
+                                 const Cols& col_indices, const Values& values,
+                                 source_location caller) {
+  assembly<T> m(size);
   const auto rows = indices_on_host(row_indices, caller);
   const auto cols = indices_on_host(col_indices, caller);
   const auto numbers = on_host<T>(values, caller);
   place_entries(
-      m, count, [&](std::size_t k) { return rows[k]; }, [&](std::size_t k) { return cols[k]; },
-      [&](std::size_t k) { return numbers[k]; }, caller);
+      m, numbers.size(), [&](std::size_t k) { return rows[k]; },
+      [&](std::size_t k) { return cols[k]; }, [&](std::size_t k) { return numbers[k]; }, caller);
   return m;
 }
 
@@ -181,8 +202,9 @@ void require_row_offsets(const std::vector<I>& offsets, std::size_t rows, std::s
 }
 
 template <class T, class Offsets, class Cols, class Values>
-assembly<T> assemble_rows(assembly<T> m, const Offsets& row_offsets, const Cols& col_indices,
-                          const Values& values, source_location caller) {
+assembly<T> assemble_rows(const matrix_size& size, const Offsets& row_offsets,
+                          const Cols& col_indices, const Values& values, source_location caller) {
+  assembly<T> m(size);
   const std::size_t count = entry_count(col_indices, "column", values, caller);
   const auto offsets = indices_on_host(row_offsets, caller);
   require_row_offsets(offsets, m.rows, count, caller);
@@ -202,7 +224,7 @@ assembly<T> assemble_rows(assembly<T> m, const Offsets& row_offsets, const Cols&
 template <class T, class Dense>
 assembly<T> assemble_dense(const Dense& dense, source_location caller) {
   const shape dims = shape_of(dense, caller);
-  assembly<T> m(dims.rows(), dims.cols(), caller);
+  assembly<T> m({dims.rows(), dims.cols(), caller});
   const auto elements = on_host<T>(dense, caller);
   for (std::size_t i = 0; i < m.rows; ++i) {
     for (std::size_t j = 0; j < m.cols; ++j) {

@@ -8,6 +8,7 @@
 #include <gpukit/core/trace.hpp>
 #include <gpukit/execution/operation.hpp>
 #include <gpukit/libraries/sparse/assemble.hpp>
+#include <gpukit/libraries/sparse/assemble_on_device.hpp>
 #include <gpukit/libraries/sparse/product.hpp>
 #include <gpukit/libraries/sparse/steps.hpp>
 #include <gpukit/libraries/sparse/triplet.hpp>
@@ -49,14 +50,13 @@ struct csr_access {
 /// entries are stored. Copies are deep.
 ///
 /// It is built from containers, views, expressions, host ranges or braced lists, whose indices are
-/// integers of any type and count from 0. The host checks and orders them, so building waits, and a
-/// graph cannot do it. It throws argument_error for an index out of range, arrays whose sizes do
-/// not fit, or over 2^31 - 1 rows, columns or entries.
+/// integers of any type and count from 0. Triplets that are on the device are ordered there.
+/// Building waits, and a graph cannot do it. It throws argument_error for an index out of range,
+/// arrays whose sizes do not fit, or over 2^31 - 1 rows, columns or entries.
 template <class T>
 class csr_matrix {
   static_assert(detail::sparse::element<T>,
                 "gpukit: a csr_matrix holds float, double, or gpukit::complex of either");
-  using assembly = detail::sparse::assembly<T>;
   using index_list = std::initializer_list<std::int64_t>;
 
  public:
@@ -70,7 +70,7 @@ class csr_matrix {
   explicit csr_matrix(any_size rows, any_size cols,
                       source_location caller = source_location::current()) {
     GPUKIT_TRACE("csr_matrix");
-    upload(assembly(rows, cols, caller), caller);
+    take(detail::sparse::assembly<T>({rows, cols, caller}).uploaded(caller));
   }
 
   /// From an array of triplet, in any order. Those that share a place are summed, in the order
@@ -79,11 +79,10 @@ class csr_matrix {
   csr_matrix(any_size rows, any_size cols, const Triplets& triplets,
              source_location caller = source_location::current()) {
     GPUKIT_TRACE("csr_matrix");
-    upload(detail::sparse::assemble_triplets(assembly(rows, cols, caller), triplets, caller),
-           caller);
+    take(detail::sparse::compress_triplets<T>({rows, cols, caller}, triplets, caller));
   }
 
-  /// The same, from an array for each part of the triplets.
+  /// From triplets that are given as three arrays, and summed as the constructor sums them.
   template <detail::array Rows = index_list, detail::array Cols = index_list,
             detail::array Values = std::initializer_list<T>>
   [[nodiscard]] static csr_matrix from_triplets(
@@ -91,9 +90,8 @@ class csr_matrix {
       const Values& values, source_location caller = source_location::current()) {
     GPUKIT_TRACE("csr_matrix");
     csr_matrix made;
-    made.upload(detail::sparse::assemble_coordinates(assembly(rows, cols, caller), row_indices,
-                                                     col_indices, values, caller),
-                caller);
+    made.take(detail::sparse::compress_coordinates<T>({rows, cols, caller}, row_indices,
+                                                      col_indices, values, caller));
     return made;
   }
 
@@ -105,9 +103,9 @@ class csr_matrix {
   csr_matrix(any_size rows, any_size cols, const Offsets& row_offsets, const Cols& col_indices,
              const Values& values, source_location caller = source_location::current()) {
     GPUKIT_TRACE("csr_matrix");
-    upload(detail::sparse::assemble_rows(assembly(rows, cols, caller), row_offsets, col_indices,
-                                         values, caller),
-           caller);
+    take(detail::sparse::assemble_rows<T>({rows, cols, caller}, row_offsets, col_indices, values,
+                                          caller)
+             .uploaded(caller));
   }
 
   /// The elements of a dense matrix that are not zero. NaN is not zero.
@@ -115,7 +113,7 @@ class csr_matrix {
     requires(detail::rank_of<Dense>() == 2)
   explicit csr_matrix(const Dense& dense, source_location caller = source_location::current()) {
     GPUKIT_TRACE("csr_matrix");
-    upload(detail::sparse::assemble_dense<T>(dense, caller), caller);
+    take(detail::sparse::assemble_dense<T>(dense, caller).uploaded(caller));
   }
 
   /// A deep copy, on the current device.
@@ -197,12 +195,12 @@ class csr_matrix {
             row_offsets_.data(), col_indices_.data(), values_.data()};
   }
 
-  void upload(const assembly& from, source_location caller) {
+  void take(detail::sparse::compressed_rows<T> from) {
     dims_.rows = from.rows;
     dims_.cols = from.cols;
-    row_offsets_.assign(from.row_offsets, caller);
-    col_indices_.assign(from.col_indices, caller);
-    values_.assign(from.values, caller);
+    row_offsets_.swap(from.row_offsets);
+    col_indices_.swap(from.col_indices);
+    values_.swap(from.values);
   }
 
   /// Lets a graph that is being recorded undo a swap. The plans could not follow that, so they go.
