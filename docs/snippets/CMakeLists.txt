@@ -34,6 +34,7 @@ endfunction()
 
 add_snippets(core)
 add_snippets(classes)
+add_snippets(reference gpukit::linalg gpukit::fft gpukit::sort)
 add_snippets(tensors)
 add_snippets(libraries gpukit::linalg gpukit::fft gpukit::sparse gpukit::sort gpukit::dlpack)
 if(backend STREQUAL "cuda")

@@ -1,7 +1,8 @@
-# Checks that every C++ block of ROOT/README.md and ROOT/docs/*.md is code that the tests run.
+# Checks that every C++ block of the manual and of the headers' comments is code that the tests run.
 #
-# A block is either an example from its first #include on, or, less its indentation, the lines of a
+# A page's block is either an example from its first #include on, or, less its indentation, the lines of a
 # file in docs/snippets between "// docs: PAGE.md" and "// docs: end". Each such region must be shown.
+# A comment's block is any run of lines of a snippet or an example, whatever their spacing.
 #
 #   cmake -DROOT=. -P tests/tools/check_readme.cmake
 cmake_minimum_required(VERSION 3.25)
@@ -87,6 +88,36 @@ foreach(hash IN LISTS regions)
   if(NOT hash IN_LIST shown)
     report(${file_${hash}} "${page_${hash}} does not show this region:" "${code_${hash}}")
   endif()
+endforeach()
+
+function(without_spacing text)
+  string(REGEX REPLACE " +" " " squeezed "${${text}}")
+  string(REPLACE "\n " "\n" squeezed "${squeezed}")
+  set(${text} "${squeezed}" PARENT_SCOPE)
+endfunction()
+
+set(compiled "")
+file(GLOB snippet_parts RELATIVE ${ROOT} ${ROOT}/docs/snippets/reference/*.hpp)
+foreach(source IN LISTS examples snippets snippet_parts)
+  file(READ ${ROOT}/${source} text)
+  string(APPEND compiled "\n${text}")
+endforeach()
+without_spacing(compiled)
+
+file(GLOB_RECURSE headers RELATIVE ${ROOT} ${ROOT}/include/*.hpp)
+foreach(header IN LISTS headers)
+  file(READ ${ROOT}/${header} rest)
+  while(rest MATCHES "/// ```cpp")
+    cut(rest "${CMAKE_MATCH_0}" skipped)
+    cut(rest "/// ```" code)
+    string(REPLACE "///" "" code "${code}")
+    without_spacing(code)
+    string(FIND "${compiled}" "${code}" position)
+    list(APPEND shown ${header})
+    if(position EQUAL -1)
+      report(${header} "no snippet or example has these lines:" "${code}")
+    endif()
+  endwhile()
 endforeach()
 
 get_property(failed GLOBAL PROPERTY failed)
