@@ -14,16 +14,16 @@ from publishing import overview, plot, sections, svg, tables
 from publishing.results import Results, Row
 
 
-def timed(ratio: float, must: float = 0) -> Row:
-    return Row("work", "peer", ratio, 1, must)
+def timed(ratio: float) -> Row:
+    return Row("work", "peer", ratio, 1)
 
 
 def beside_copy(work: str, ratio: float = 1) -> Row:
-    return Row(work, "a device copy", ratio, 1, 0.8, 3000, "GB/s")
+    return Row(work, "a device copy", ratio, 1, 3000, "GB/s")
 
 
-def product(work: str, must: float = 0) -> Row:
-    return Row(work, "cuBLAS", 0.98, 1, must, 756, "TFLOP/s", 2e-3, 1e-3)
+def product(work: str) -> Row:
+    return Row(work, "cuBLAS", 0.98, 1, 756, "TFLOP/s", 2e-3, 1e-3)
 
 
 def as_json(*rows: Row, machine: str = "a card") -> str:
@@ -31,20 +31,9 @@ def as_json(*rows: Row, machine: str = "a card") -> str:
 
 
 class Figures(unittest.TestCase):
-    def test_rounding_never_crosses_the_must(self) -> None:
-        for ratio, must, text in [
-            (0.79, 0.8, "**0.79**"),
-            (0.799, 0.8, "**0.799**"),
-            (0.79996, 0.8, "**0.79996**"),
-            (10.97, 11, "**10.97**"),
-            (0.8, 0.8, "0.80"),
-            (0.9241, 0.924, "0.924"),
-            (22.84, 0, "22.8"),
-        ]:
-            self.assertEqual(tables.ratio(timed(ratio, must)), text)
-
-    def test_a_tie_is_no_miss(self) -> None:
-        self.assertFalse(Row("work", "peer", 0.3, 0.1, must=3).missed)
+    def test_ratios(self) -> None:
+        ratios = [tables.ratio(timed(ratio)) for ratio in (0.799, 1.234, 9.999, 22.84)]
+        self.assertEqual(ratios, ["0.80", "1.23", "10.0", "22.8"])
 
     def test_rates_and_times(self) -> None:
         self.assertEqual(tables.figure(beside_copy("work"), 1), "3,000 GB/s")
@@ -64,26 +53,22 @@ class Sections(unittest.TestCase):
         text = sections.arrays(Results("a card", rows))
         self.assertIn("Measured on a card.", text)
         self.assertIn("| Shape | Row sums |\n|---|---|\n| 16,384 x 4 | 1.00 |", text)
-        self.assertIn("| a + b, odd length | 1.00 | **0.50** |\n\nThe Must is 0.8.", text)
+        self.assertIn("| a + b, odd length | 1.00 | 0.50 |", text)
         self.assertIn("| row sums, 16384 x 4 | a device copy | 3,333 GB/s |", text)
         self.assertIn("| something new | a device copy |", text)
 
     def test_matmul(self) -> None:
-        whole = replace(product("int, 4096", 11), peer="a kernel", peer_error=0, gpukit_error=0)
-        rows = [product("half, 256"), product("half, 4096", 0.9), whole, timed(2)]
+        whole = replace(product("int, 4096"), peer="a kernel", peer_error=0, gpukit_error=0)
+        rows = [product("half, 256"), product("half, 4096"), whole, timed(2)]
         text = sections.matmul(Results("a card", rows))
         self.assertIn("cuBLAS (int: a kernel)", text)
-        self.assertIn("| 256 | 756 (0.98) |  |\n| 4096 | 756 (0.98) | 756 (**0.98**) |", text)
-        self.assertIn("| Must at | half | int |\n|---|---|---|\n| 4096 | 0.9 | 11 |", text)
+        self.assertIn("| 256 | 756 (0.98) |  |\n| 4096 | 756 (0.98) | 756 (0.98) |", text)
         self.assertIn("| half | 1.0e-03 (2.0e-03) | 1.0e-03 (2.0e-03) |\n\n", text)
         self.assertIn("| work | peer |", text)
 
     def test_overview_shows_losses_and_wins(self) -> None:
-        results = {"core": Results("", [timed(4, 1), timed(0.5, 0.9), timed(1.5)])}
-        self.assertIn(
-            "| `core` | 1 of 2 | **0.50** (work) | 4.00 (work) |",
-            overview.section(results),
-        )
+        results = {"core": Results("", [timed(4), timed(0.5), timed(1.5)])}
+        self.assertIn("| `core` | 0.50 (work) | 4.00 (work) |", overview.section(results))
         dots = ElementTree.fromstring(overview.draw(results)).findall(".//{*}circle")
         self.assertEqual([dot.attrib["fill"] for dot in dots], [svg.GPUKIT, svg.PEER, svg.GPUKIT])
         ends = [float(dot.attrib["cx"]) for dot in dots[:2]]
@@ -132,6 +117,13 @@ class Command(unittest.TestCase):
         self.expect(0, "up to date", "--check")
         (self.root / publish.PLOT).unlink()
         self.expect(1, "out of date: docs/matmul.svg", "--check")
+
+    def test_a_missed_target_leaves_no_mark_on_the_page(self) -> None:
+        row = {**asdict(timed(0.5)), "must": 0.9, "goal": 1.1}
+        self.core.write_text(json.dumps({"machine": "a card", "rows": [row]}))
+        self.expect(0, "Wrote docs/performance.md")
+        self.assertIn("| work | peer | 500 ms | 1,000 ms | 0.50 |\n", self.page.read_text())
+        self.assertNotIn("Must", self.page.read_text())
 
     def test_bad_results(self) -> None:
         for text, message in [

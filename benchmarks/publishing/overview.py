@@ -16,13 +16,11 @@ def section(results: Mapping[str, Results]) -> str:
         return f"{ratio(row)} ({row.work})"
 
     def cells(name: str, rows: list[Row]) -> list[str]:
-        musts = [row for row in rows if row.must]
         ranked = sorted(rows, key=lambda row: row.ratio)
-        held = f"{sum(not row.missed for row in musts)} of {len(musts)}"
-        return [f"`{name}`", held, extreme(ranked[0]), extreme(ranked[-1])]
+        return [f"`{name}`", extreme(ranked[0]), extreme(ranked[-1])]
 
     body = (cells(name, each.rows) for name, each in results.items())
-    header = ["Benchmark", "Musts held", "Lowest ratio", "Highest ratio"]
+    header = ["Benchmark", "Lowest ratio", "Highest ratio"]
     return f"![Every row's ratio to its peer, by benchmark]({PLOT_FILE})\n\n{table(header, body)}"
 
 

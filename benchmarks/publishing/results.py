@@ -12,13 +12,12 @@ class PublishError(Exception):
 
 @dataclass(frozen=True)
 class Row:
-    """One piece of work, timed for gpukit and a peer. A Must or an error of zero means none."""
+    """One piece of work, timed for gpukit and a peer. An error of zero was not measured."""
 
     work: str
     peer: str
     peer_seconds: float
     gpukit_seconds: float
-    must: float = 0
     amount: float = 0
     unit: str = ""
     peer_error: float = 0
@@ -26,13 +25,7 @@ class Row:
 
     @property
     def ratio(self) -> float:
-        # Not the file's own ratio, whose four decimals can hide a miss. Rounding here only drops
-        # the noise of the division, which would make a miss of an exact tie.
-        return round(self.peer_seconds / self.gpukit_seconds, 12)
-
-    @property
-    def missed(self) -> bool:
-        return self.ratio < self.must
+        return self.peer_seconds / self.gpukit_seconds
 
     @property
     def peer_rate(self) -> float:
@@ -77,7 +70,6 @@ def _row(entry: object, where: str) -> Row:
         peer=_text(entry, "peer", where),
         peer_seconds=_number(entry, "peer_seconds", where, positive=True),
         gpukit_seconds=_number(entry, "gpukit_seconds", where, positive=True),
-        must=_number(entry, "must", where),
         amount=_number(entry, "amount", where, positive=bool(unit)),
         unit=unit,
         peer_error=_number(entry, "peer_error", where),

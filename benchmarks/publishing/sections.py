@@ -65,7 +65,6 @@ def _shares_of_copy(
     return [
         _paragraph(f"{subject}, as a share of a device copy's bandwidth (about {bandwidth} GB/s):"),
         table(header, ([label(line), *pivot.across(line, ratio)] for line in pivot.lines)),
-        pivot.musts(label),
     ]
 
 
@@ -90,7 +89,6 @@ def _speeds(pivot: Pivot) -> list[str]:
             f"then its ratio to {by_mode(lambda row: row.peer)}."
         ),
         table(["Shape", *pivot.columns], body),
-        pivot.musts(),
     ]
 
 

@@ -23,16 +23,7 @@ def figure(row: Row, seconds: float) -> str:
 
 
 def ratio(row: Row) -> str:
-    """Bold if it misses, and with the digits that keep it on its own side of the Must."""
-    decimals = 2 if row.ratio < 10 else 1
-    while (round(row.ratio, decimals) < row.must) != row.missed:
-        decimals += 1
-    text = f"{row.ratio:.{decimals}f}"
-    return f"**{text}**" if row.missed else text
-
-
-def bound(must: float) -> str:
-    return f"{must:g}" if must else ""
+    return f"{row.ratio:.2f}" if round(row.ratio, 2) < 10 else f"{row.ratio:.1f}"
 
 
 def listed(words: Sequence[str]) -> str:
@@ -49,9 +40,9 @@ def table(header: Sequence[str], body: Iterable[Sequence[str]]) -> str:
 def plain_table(rows: Iterable[Row]) -> str:
     def cells(row: Row) -> list[str]:
         figures = [figure(row, row.peer_seconds), figure(row, row.gpukit_seconds)]
-        return [row.work, row.peer, *figures, ratio(row), bound(row.must)]
+        return [row.work, row.peer, *figures, ratio(row)]
 
-    return table(["Work", "Peer", "Peer's", "gpukit's", "Ratio", "Must"], map(cells, rows))
+    return table(["Work", "Peer", "Peer's", "gpukit's", "Ratio"], map(cells, rows))
 
 
 @dataclass(frozen=True)
@@ -74,20 +65,6 @@ class Pivot:
     def across(self, line: str, show: Callable[[Row], str]) -> list[str]:
         rows = (self.cells.get((line, column)) for column in self.columns)
         return [show(row) if row else "" for row in rows]
-
-    def musts(self, label: Callable[[str], str] = str) -> str:
-        """A sentence if all cells have one Must, else a table that merges lines that agree."""
-        values = {row.must for row in self.cells.values()}
-        if len(values) == 1:
-            must = values.pop()
-            return f"The Must is {bound(must)}." if must else ""
-        groups: dict[tuple[str, ...], list[str]] = {}
-        for line in self.lines:
-            bounds = tuple(self.across(line, lambda row: bound(row.must)))
-            if any(bounds):
-                groups.setdefault(bounds, []).append(label(line))
-        body = ([listed(lines), *bounds] for bounds, lines in groups.items())
-        return table(["Must at", *self.columns], body)
 
 
 def claim(
