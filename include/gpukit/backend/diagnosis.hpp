@@ -125,8 +125,9 @@ struct cuda_failure {
   if (fault.empty() && (!environment.job || environment.has_gpus)) {
     fault = visibility_advice(failure, environment);
   }
-  // The place comes first, since a login node or a CPU node is not meant to have a driver. But a
-  // workstation may have Slurm too, and a stub follows the user into the job, so a fault is added.
+  // Advice on where the program runs comes first, since a login node or a CPU node is not meant to
+  // have a driver. A fault is still added: a workstation may have Slurm too, and a job inherits a
+  // library path that names the stub libcuda.
   std::string place = placement_advice(environment);
   if (place.empty()) {
     return fault.empty() ? machine_advice(failure, environment.job != nullptr) : fault;

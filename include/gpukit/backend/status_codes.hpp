@@ -7,7 +7,7 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// The values of `cudaError_t` that have a cure of their own.
+/// The values of `cudaError_t` for which diagnosis.hpp has specific advice.
 namespace cuda_status {
 inline constexpr int stub_library = 34;
 inline constexpr int insufficient_driver = 35;
@@ -30,15 +30,18 @@ constexpr bool means_no_device(int code) {
          code == compatibility_unsupported || code == mps_connection_failed;
 }
 
+/// The sticky errors, such as an illegal address, after which every call in the process fails.
 constexpr bool means_lost_context(int code) {
   return code == 226 || code == 700 || code == 702 || code == 710 || (code >= 714 && code <= 719) ||
          code == 721 || code == 810 || code == 911;
 }
 
+/// 98 is `cudaErrorInvalidDeviceFunction`, and 209 `cudaErrorNoKernelImageForDevice`.
 constexpr bool means_missing_architecture(int code) {
   return code == 98 || code == 209 || code == cuda_status::unsupported_ptx;
 }
 
+/// 9 is `cudaErrorInvalidConfiguration`, and 701 `cudaErrorLaunchOutOfResources`.
 constexpr bool means_bad_configuration(int code) { return code == 9 || code == 701; }
 
 }  // namespace backend

@@ -30,7 +30,7 @@ namespace detail {
 /// Devices beyond this many are not offered.
 inline constexpr int max_devices = 64;
 
-/// Stands where a device's index would.
+/// The device index that means the host.
 inline constexpr int the_host = -1;
 
 /// What matmul's choice of kernel needs to know of a device, beyond its device_info.

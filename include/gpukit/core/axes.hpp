@@ -32,14 +32,14 @@ struct axis_list {
 
 namespace detail {
 
-/// Use as `static_assert(valid_rank<Rank>())`, which explains a refusal.
+/// Use as `static_assert(valid_rank<Rank>())`, to fail with a message that names the rule.
 template <int Rank>
 constexpr bool valid_rank() {
   static_assert(Rank >= 1 && Rank <= max_rank, "gpukit: a tensor has from 1 to 8 axes");
   return true;
 }
 
-/// Use as `static_assert(one_for_each_axis<Count, Rank>())`, which explains a refusal.
+/// Use as `static_assert(one_for_each_axis<Count, Rank>())`, to fail with a clear message.
 template <int Count, int Rank>
 constexpr bool one_for_each_axis() {
   static_assert(Count == Rank, "gpukit: give one number for each axis of the tensor");
@@ -95,7 +95,7 @@ std::array<std::size_t, Rank> extent_array(const shape& dims) {
   return all_extents;
 }
 
-/// Every operand's shape is taken several times a call, so each number is stored once, in place.
+/// `extents` as a shape. It runs several times a call, so it initialises the result without a loop.
 template <std::size_t Rank>
 shape shape_from(const std::array<std::size_t, Rank>& extents) {
   return [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
@@ -103,7 +103,7 @@ shape shape_from(const std::array<std::size_t, Rank>& extents) {
   }(std::make_index_sequence<Rank>{});
 }
 
-/// `axis` counted from the front. On the host it must be one of `rank`.
+/// `axis` counted from the front. On the host, throws unless it is from `-rank` to `rank - 1`.
 GPUKIT_FN constexpr int checked_axis(std::int64_t axis, int rank,
                                      [[maybe_unused]] source_location caller) {
 #ifndef __CUDA_ARCH__
@@ -149,7 +149,11 @@ struct along_function {
 }  // namespace detail
 
 /// `along(axes...)` names the axes that a function works along, as NumPy's `axis=` does. Negative
-/// ones count from the end. The function throws argument_error for one that is missing or repeated.
+/// ones count from the end. The function throws argument_error for one that is out of range or
+/// repeated.
+/// ```cpp
+/// gk::device_tensor<float, 1> means = gk::mean(u, gk::along(0, 1));  // {3, 35, 400}
+/// ```
 inline constexpr detail::along_function along{};
 
 }  // namespace gpukit::inline GPUKIT_ABI

@@ -13,7 +13,7 @@
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
 
-// Told by name, since <complex> includes the stream headers.
+// Recognised by its name, since <complex> would include the stream headers.
 template <class T>
 concept std_complex = requires(const T& z) { z.imag(); } && type_name<T>().starts_with("std::") &&
                       type_name<T>().find("complex<") != std::string_view::npos;
@@ -50,6 +50,10 @@ GPUKIT_FN constexpr bool is_finite_number(T x) {
 
 /// A complex number laid out like `std::complex<T>` and `cuComplex`, and convertible to both.
 /// Its arithmetic treats infinities, NaNs and division by zero as `std::complex`'s does.
+/// ```cpp
+/// gk::complex<float> z(3, 4);
+/// float length = gk::abs(z);  // 5
+/// ```
 template <std::floating_point T>
 class alignas(2 * sizeof(T)) complex {
  public:
@@ -139,25 +143,25 @@ class alignas(2 * sizeof(T)) complex {
   }
   /// The quotient, scaled so that large and small divisors do not overflow.
   GPUKIT_FN friend constexpr complex operator/(complex a, complex b) {
-    const T across = detail::magnitude_of(b.real_);
-    const T up = detail::magnitude_of(b.imag_);
-    const T scale = across < up ? up : across;
+    const T real_magnitude = detail::magnitude_of(b.real_);
+    const T imag_magnitude = detail::magnitude_of(b.imag_);
+    const T scale = real_magnitude < imag_magnitude ? imag_magnitude : real_magnitude;
     const complex unit = b / scale;
     // One part of `unit` is 1 or -1, so the cross terms of z / z cancel even in a fused
     // multiply-add.
-    const complex mirrored(unit.real_, -unit.imag_);
+    const complex conjugate(unit.real_, -unit.imag_);
     const T norm = unit.real_ * unit.real_ + unit.imag_ * unit.imag_;
-    const complex quotient = (a / scale).textbook_product(mirrored) / norm;
+    const complex quotient = (a / scale).textbook_product(conjugate) / norm;
     if (quotient.is_finite()) return quotient;
 
     if (b == complex{}) return a * (1 / b.real_);
-    const complex turned =
+    const complex quotient_direction =
         a.direction().textbook_product({b.direction().real_, -b.direction().imag_});
     if (a.is_finite() && b.is_infinite())
-      return {turned.real_ < 0 ? -T{} : 0, turned.imag_ < 0 ? -T{} : 0};
+      return {quotient_direction.real_ < 0 ? -T{} : 0, quotient_direction.imag_ < 0 ? -T{} : 0};
     if (!b.is_finite()) return quotient;
-    if (a.is_infinite()) return turned * infinity;
-    return a.textbook_product(mirrored / norm) / scale;  // Dividing first overflowed.
+    if (a.is_infinite()) return quotient_direction * infinity;
+    return a.textbook_product(conjugate / norm) / scale;  // Dividing first overflowed.
   }
   /// Equal in both parts.
   GPUKIT_FN friend constexpr bool operator==(complex a, complex b) {
@@ -172,7 +176,8 @@ class alignas(2 * sizeof(T)) complex {
   }
 
   /// \cond
-  // For sums of many products, where infinities give NaN in any case.
+  // The product without operator*'s recovery of infinities. It suits sums of many products, where
+  // infinities give NaN in any case.
   [[nodiscard]] GPUKIT_FN constexpr complex textbook_product(complex z) const {
     return {real_ * z.real_ - imag_ * z.imag_, real_ * z.imag_ + imag_ * z.real_};
   }
@@ -193,7 +198,7 @@ class alignas(2 * sizeof(T)) complex {
     return detail::is_finite_number(real_) && detail::is_finite_number(imag_);
   }
 
-  /// A finite number that points the same way. A NaN part counts as 0.
+  /// A finite number that points the same way as this one. A NaN part counts as 0.
   [[nodiscard]] GPUKIT_FN constexpr complex direction() const {
     return {direction_of(real_), direction_of(imag_)};
   }

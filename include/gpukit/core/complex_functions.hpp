@@ -32,7 +32,7 @@ template <class T>
 // NOLINTNEXTLINE(bugprone-integer-division): a whole number is meant
 inline constexpr T safe_exponent = std::numeric_limits<T>::max_exponent * 2 / 3;
 
-/// `factor * exp(x)`, which may be finite where `exp(x)` is not. A zero `factor` stays.
+/// `factor * exp(x)`, which may be finite where `exp(x)` is not. A zero `factor` gives zero.
 template <class T>
 GPUKIT_FN T times_exp(T factor, T x) {
   if (factor == 0) return factor;
@@ -41,7 +41,7 @@ GPUKIT_FN T times_exp(T factor, T x) {
   return opaque(opaque(opaque(factor * root) * root) * root) * root;
 }
 
-/// `(even * cosh(y), odd * sinh(y))`, in the same way.
+/// `(even * cosh(y), odd * sinh(y))`, which may be finite where `cosh(y)` is not.
 template <class T>
 GPUKIT_FN complex<T> times_cosh_and_sinh(T even, T odd, T y) {
   if (std::fabs(y) <= safe_exponent<T>) {
@@ -64,7 +64,7 @@ GPUKIT_FN bool is_whole(T x) {
   return std::trunc(x) == x;
 }
 
-/// `z` to the power `n`, by multiplication. That is exact for whole parts while they fit.
+/// `z` to the power `n`, by multiplication. It is exact for integer parts that fit the significand.
 template <class T>
 GPUKIT_FN complex<T> repeated_product(complex<T> z, unsigned n) {
   complex<T> multiplied = z;

@@ -16,13 +16,13 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 template <class...>
 inline constexpr bool never = false;
 
-/// In GCC 13's library `std::remove_cv_t` is a built-in. nvcc copies that into any signature that
-/// names a class which was first instantiated through it, such as a user's `std::vector<double>`,
-/// and GCC then refuses the signature.
+/// `std::remove_cv_t`, avoiding the built-in that GCC 13's library uses for it. nvcc copies that
+/// built-in into any signature that names a class first instantiated through it, such as a user's
+/// `std::vector<double>`, and GCC then rejects the signature.
 template <class T>
 using unqualified = std::remove_const_t<std::remove_volatile_t<T>>;
 
-/// Use as `static_assert(valid_element<T>())`, which explains a refusal.
+/// Use as `static_assert(valid_element<T>())`, to fail with a message that names the rule.
 template <class T>
 constexpr bool valid_element() {
   static_assert(!std_complex<unqualified<T>>,
@@ -71,7 +71,7 @@ GPUKIT_FN GPUKIT_INLINE T zero_bits() {
   return same_bits<T>(bits);
 }
 
-/// `T{}`, or zero bits if there is no such thing.
+/// `T()`, or all zero bits if `T` has no default constructor.
 template <class T>
 T zero() {
   if constexpr (std::is_default_constructible_v<T>) {

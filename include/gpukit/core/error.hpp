@@ -110,13 +110,15 @@ class GPUKIT_SHARED_STATE numerical_error : public error {
 
 namespace detail {
 
-/// Out of line, so that a check costs its caller only a comparison.
+/// Throws an `Error` with `message`. Out of line, so that a check costs its caller only a
+/// comparison.
 template <class Error = argument_error>
 [[noreturn, gnu::cold, gnu::noinline]] void refuse(source_location caller, text_parts message) {
   throw Error(text(message), caller);
 }
 
-/// For clean-up in a destructor. What makes it fail makes the next ordinary call throw.
+/// Runs `work` and drops any exception, for clean-up in a destructor. The cause of such a failure
+/// makes the next ordinary call throw.
 template <class Work>
 void ignoring_failure(Work work) noexcept {
   try {

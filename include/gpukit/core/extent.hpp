@@ -11,7 +11,7 @@
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
 
-/// Keeps a count that is too large for 64 signed bits too large, so that a launch refuses it.
+/// `value` as an `int64_t`. One that is too large becomes the maximum, which a launch refuses.
 template <integer I>
 constexpr std::int64_t saturated(I value) {
   const auto wide = static_cast<std::int64_t>(value);
@@ -37,7 +37,7 @@ struct extent3 {
         y(detail::saturated(along_y)),
         z(detail::saturated(along_z)) {}
 
-  /// Explains why `ceil(n / 256.0)` is not a count.
+  /// Does not compile: its message says that a count such as `ceil(n / 256.0)` must be an integer.
   template <class X, class Y = int, class Z = int>
     requires(std::floating_point<X> || std::floating_point<Y> || std::floating_point<Z>)
   constexpr extent3(X /*along_x*/, Y /*along_y*/ = 1, Z /*along_z*/ = 1) {

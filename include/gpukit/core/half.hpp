@@ -14,14 +14,15 @@
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
 
-// Told by name, so that CUDA's headers for them need not be included.
+// Recognised by its name, so that CUDA's headers for these types need not be included.
 template <class T, int ExponentBits>
 concept cuda_float16 =
     std::is_class_v<T> && type_name<T>() == (ExponentBits == 5 ? "__half" : "__nv_bfloat16");
 
 template <class A, class B, class Self>
-concept stays_in = (std::same_as<A, Self> && (std::same_as<B, Self> || std::integral<B>)) ||
-                   (std::integral<A> && std::same_as<B, Self>);
+concept result_is_float16 =
+    (std::same_as<A, Self> && (std::same_as<B, Self> || std::integral<B>)) ||
+    (std::integral<A> && std::same_as<B, Self>);
 
 }  // namespace detail
 
@@ -80,7 +81,7 @@ class basic_float16 {
   // NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator.
 #define GPUKIT_FLOAT16_OPERATOR(op)                                 \
   template <class A, class B>                                       \
-    requires detail::stays_in<A, B, basic_float16>                  \
+    requires detail::result_is_float16<A, B, basic_float16>         \
   GPUKIT_FN friend constexpr basic_float16 operator op(A a, B b) {  \
     return static_cast<float>(a) op static_cast<float>(b);          \
   }                                                                 \
@@ -117,6 +118,9 @@ class basic_float16 {
 };
 
 /// IEEE binary16, laid out like `__half`: 11 bits of precision, up to 65,504.
+/// ```cpp
+/// gk::half h = 2049;  // rounds to 2048
+/// ```
 using half = basic_float16<5>;
 
 /// Laid out like `__nv_bfloat16`: 8 bits of precision, and the range of `float`.
@@ -133,7 +137,7 @@ concept real_number = std::floating_point<T> || float16<T>;
 template <class T>
 concept plain_number = std::is_arithmetic_v<T> || float16<T>;
 
-/// The type that a `T` is worked on in.
+/// The type in which arithmetic on a `T` is done.
 template <class T>
 using widened = std::conditional_t<float16<T>, float, T>;
 

@@ -37,7 +37,7 @@ class plain_bytes {
     capacity_ = bytes;
   }
 
-  /// Puts a copy of `from`, which must lie elsewhere, at `offset`. With none, it puts zeros.
+  /// Inserts a copy of `from`, which must lie elsewhere, at `offset`. A null `from` inserts zeros.
   [[gnu::noinline]] void insert(std::size_t offset, const void* from, std::size_t bytes) {
     if (bytes == 0) return;
     reserve(size_ + bytes);
@@ -63,16 +63,16 @@ class plain_bytes {
   std::size_t capacity_ = 0;
 };
 
-/// Its members are those of `std::vector`, but a value that is added must not be one of its own.
+/// A `std::vector` of trivially copyable `T`. An added value must not be one of its own elements.
 template <class T>
 class plain_vector {
  public:
   plain_vector() = default;
   /// `count` elements of all zero bits.
-  explicit plain_vector(std::size_t count) { bytes_.insert(0, nullptr, count * each); }
+  explicit plain_vector(std::size_t count) { bytes_.insert(0, nullptr, count * element_bytes); }
   plain_vector(std::initializer_list<T> values) { append(values.begin(), values.size()); }
 
-  [[nodiscard]] std::size_t size() const noexcept { return bytes_.size() / each; }
+  [[nodiscard]] std::size_t size() const noexcept { return bytes_.size() / element_bytes; }
   [[nodiscard]] bool empty() const noexcept { return bytes_.size() == 0; }
   [[nodiscard]] T* data() noexcept { return static_cast<T*>(bytes_.data()); }
   [[nodiscard]] const T* data() const noexcept { return static_cast<const T*>(bytes_.data()); }
@@ -85,12 +85,12 @@ class plain_vector {
   [[nodiscard]] T& back() noexcept { return end()[-1]; }
   [[nodiscard]] const T& back() const noexcept { return end()[-1]; }
 
-  void reserve(std::size_t count) { bytes_.reserve(count * each); }
+  void reserve(std::size_t count) { bytes_.reserve(count * element_bytes); }
   void insert(std::size_t place, const T& value) {
-    bytes_.insert(place * each, static_cast<const void*>(&value), each);
+    bytes_.insert(place * element_bytes, static_cast<const void*>(&value), element_bytes);
   }
   void append(const T* values, std::size_t count) {
-    bytes_.insert(bytes_.size(), static_cast<const void*>(values), count * each);
+    bytes_.insert(bytes_.size(), static_cast<const void*>(values), count * element_bytes);
   }
   void push_back(const T& value) { append(&value, 1); }
   void clear() noexcept { bytes_.shrink_to(0); }
@@ -101,12 +101,12 @@ class plain_vector {
     for (const T& value : *this) {
       if (!test(value)) data()[kept++] = value;
     }
-    bytes_.shrink_to(kept * each);
+    bytes_.shrink_to(kept * element_bytes);
   }
 
  private:
-  static constexpr std::size_t each =
-      sizeof(T);  // NOLINT(bugprone-sizeof-expression): it may be a pointer
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): `T` may be a pointer
+  static constexpr std::size_t element_bytes = sizeof(T);
   plain_bytes bytes_;
 };
 

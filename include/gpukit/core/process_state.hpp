@@ -20,7 +20,7 @@ GPUKIT_SHARED_STATE inline constinit unsigned fork_depth = 0;
 /// must never be destroyed. The user's code must not run under it.
 class process_mutex : immovable {
  public:
-  /// For `lock`. The first use adds it to those that `fork` takes.
+  /// Lets a `lock` take it. The first use adds it to the list of mutexes that `fork` locks.
   operator mutex&() noexcept {
     if (!__atomic_load_n(&is_listed_, __ATOMIC_ACQUIRE)) join_list();
     return own_;
@@ -57,8 +57,8 @@ class process_mutex : immovable {
     __atomic_store_n(&is_listed_, true, __ATOMIC_RELEASE);
   }
 
-  /// Threads nest these mutexes in an order that the list does not know, so this waits for a busy
-  /// one only after it has let the others go.
+  /// Locks every listed mutex. Threads nest them in an unknown order, so to avoid deadlock this
+  /// waits for a busy one only after it has unlocked the others.
   static void lock_all() noexcept {
     for (;;) {
       pthread_mutex_lock(&all().guard.native);

@@ -30,7 +30,7 @@ struct shape {
     return count;
   }
 
-  /// A vector is one column.
+  /// The first extent, so a vector counts as one column.
   [[nodiscard]] constexpr std::size_t rows() const { return rank == 0 ? 1 : extents[0]; }
   [[nodiscard]] constexpr std::size_t cols() const { return size(1); }
   [[nodiscard]] constexpr std::size_t last() const { return rank == 0 ? 1 : extents[rank - 1]; }
@@ -52,7 +52,7 @@ constexpr shape with_rows(shape like, std::size_t rows) {
   return like;
 }
 
-/// `dims`, unless its extents other than 0 multiply to more than any size.
+/// Returns `dims`. Throws argument_error if the product of its non-zero extents exceeds max_size.
 [[gnu::noinline]] inline shape checked_shape(const shape& dims, source_location caller) {
   std::size_t count = 1;
   for (int axis = 0; axis < dims.rank; ++axis) {
@@ -75,7 +75,7 @@ inline shape checked_shape(any_size rows, any_size cols, source_location caller)
 }
 
 /// What a user may have meant by `a symbol b`, whose sizes differ.
-inline const char* cure_for_sizes(const shape& a, const shape& b, std::string_view symbol) {
+inline const char* size_mismatch_advice(const shape& a, const shape& b, std::string_view symbol) {
   if (symbol == "*" && a.rank == 2 && a.cols() == b.rows()) {
     return b.rank == 2 ? "; for the matrix product, write matmul(a, b)"
                        : "; for the matrix product, write matmul(m, v), and to scale each row by "
@@ -98,11 +98,11 @@ inline const char* cure_for_sizes(const shape& a, const shape& b, std::string_vi
       text({"sizes must match, but are ", shape_text(a), " and ", shape_text(b)});
   if (symbol == nullptr) refuse(caller, {sizes});
   refuse(caller, {"operator ", symbol, " works element by element, so ", sizes,
-                  cure_for_sizes(a, b, symbol)});
+                  size_mismatch_advice(a, b, symbol)});
 }
 
-/// Whether the two have the same extents, but for leading ones. A vector matches any shape of its
-/// size, read row after row.
+/// Whether `a` and `b` have the same extents, ignoring leading extents of 1. A vector matches any
+/// shape of its size, read row after row.
 constexpr bool shapes_match(const shape& a, const shape& b) {
   if (a.rank == 1 || b.rank == 1) return a.size() == b.size();
   const int rank = larger(a.rank, b.rank);
@@ -112,7 +112,8 @@ constexpr bool shapes_match(const shape& a, const shape& b) {
   return true;
 }
 
-/// The one of higher rank, if they match. `symbol` is the operator that joins them, if one does.
+/// Whichever of `a` and `b` has the higher rank. Throws argument_error unless they match; the
+/// message names the operator `symbol`, if there is one.
 [[gnu::noinline]] inline shape common_shape(const shape& a, const shape& b, source_location caller,
                                             const char* symbol = nullptr) {
   if (a.rank != 0 && b.rank != 0 && !shapes_match(a, b)) refuse_sizes(a, b, caller, symbol);

@@ -16,7 +16,7 @@ namespace detail {
 /// No size, in elements or bytes, exceeds this. A larger one is a negative number that wrapped.
 inline constexpr std::size_t max_size = INT64_MAX;
 
-/// `a * b`, where `what` completes "a x b ...".
+/// `a * b`. Throws argument_error if that exceeds max_size; `what` names the unit in the message.
 inline std::size_t checked_product(std::size_t a, std::size_t b, const char* what,
                                    source_location caller) {
   if (b != 0 && a > max_size / b) {
@@ -36,7 +36,7 @@ class any_size {
   GPUKIT_FN constexpr any_size(I value)
       : bits_(static_cast<std::size_t>(value)), negative_(detail::is_negative(value)) {}
 
-  /// Explains why `1e6` is not a size.
+  /// Does not compile: its message says that a size such as `1e6` must be an integer.
   template <std::floating_point F>
   GPUKIT_FN constexpr any_size(F /*value*/) {
     static_assert(!std::floating_point<F>,

@@ -17,7 +17,7 @@ GPUKIT_SHARED_STATE inline nvtxDomainHandle_t trace_domain() {
   return domain;
 }
 
-/// Set while this thread is in a call whose inner calls are the library's own business.
+/// Set while this thread is in a traced call whose nested calls are not to be traced.
 GPUKIT_SHARED_STATE inline constinit thread_local bool trace_hidden = false;
 
 class trace_range : immovable {
@@ -47,7 +47,7 @@ class trace_range : immovable {
 
 // Opens a public function that does device work. Only the outermost shows, so dot has no sum in it.
 #define GPUKIT_TRACE(name) const ::gpukit::detail::trace_range gpukit_trace(name, true)
-// The same for one that runs the user's host code, whose calls show inside it.
+// Opens a public function that runs the user's host code, whose calls show inside its range.
 #define GPUKIT_TRACE_AROUND(name) const ::gpukit::detail::trace_range gpukit_trace(name, false)
 #else
 #define GPUKIT_TRACE(name)

@@ -70,6 +70,10 @@ inline constexpr bool is_tuple<tuple<T...>> = true;
 
 /// Like `std::tuple`, but trivially copyable and usable in a kernel. It is the element of a zip.
 /// Take it apart with `auto [a, b] = t`, or with get().
+/// ```cpp
+/// gk::tuple<int, float> pair(1, 2.5f);
+/// auto [count, weight] = pair;
+/// ```
 template <class... T>
 class tuple {
  public:

@@ -15,7 +15,7 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// Use as `static_assert(valid_indices<T>())`, which explains a refusal.
+/// Use as `static_assert(valid_indices<T>())`, to fail with a clear message.
 template <class T>
 constexpr bool valid_indices() {
   static_assert(integer<T>, "gpukit: indices must be integers");
@@ -30,7 +30,7 @@ inline operand index_report(const char* user, std::size_t size) {
           .checked_for = user};
 }
 
-/// The kernel's side.
+/// Checks indices in a kernel, and reports one that is out of range to an index_check.
 struct index_guard {
   std::size_t size;
   std::uint64_t* report;  ///< A flag, and one of the bad indices.
@@ -47,7 +47,7 @@ struct index_guard {
   }
 };
 
-/// The host's side. A graph keeps it, and looks again after each run.
+/// Throws on the host what an index_guard reported. A graph keeps it, and checks after each run.
 class index_check : public retained_resource {
  public:
   index_check(const char* user, std::size_t size, source_location caller)

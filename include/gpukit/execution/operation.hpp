@@ -66,7 +66,7 @@ class operation : immovable {
     if (queue_.recorder != nullptr) work_.chunks = {};
     bool may_stream = false;
     for (operand& each : work_.operands) {
-      if (each.has_elements()) admit(each);
+      if (each.has_elements()) resolve_and_check(each);
       may_stream |= work_.chunks.size != 0 && each.memory.is(memory_kind::host);
     }
     plan_ = make_plan(work_, may_stream ? pool_of(queue_.device, caller()).headroom() : 0);
@@ -123,9 +123,10 @@ class operation : immovable {
   }
 
  private:
-  /// Finds out where an operand is. Pinned memory that is touched once is used there; any other
-  /// counts as a host range.
-  void admit(operand& each) const {
+  /// Finds out where an operand is, and refuses one that the call cannot use. Pinned memory stays
+  /// in place unless the kernel may touch an element many times, when it is copied as a host range
+  /// is.
+  void resolve_and_check(operand& each) const {
     if (each.is_written()) require_distinct_elements(each.memory, caller());
     region& r = each.memory;
     if (!r.is(memory_kind::device)) r = resolved(r, caller());

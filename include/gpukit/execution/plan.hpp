@@ -21,7 +21,7 @@ enum class route : std::uint8_t {
   in_place,
   copied,     ///< To a buffer without gaps: it is on the host, or an output would overwrite it.
   mirrored,   ///< To a buffer that is laid out as the host's memory is, gaps and overlaps too.
-  converted,  ///< To a buffer, row after row, since it is an expression or does not suit.
+  converted,  ///< To a buffer, row after row, since it is an expression or fails `suits`.
   streamed,   ///< Through two buffers in turn, a chunk at a time.
 };
 
@@ -29,7 +29,7 @@ struct placement {
   route way = route::in_place;
   std::size_t buffer = 0;
   std::size_t offset = 0;      ///< In bytes, from the start of the buffer.
-  bool saved_on_host = false;  ///< A streamed input that a streamed output would reach too soon.
+  bool saved_on_host = false;  ///< Copied first, since a streamed output would overwrite it.
 };
 
 struct plan {
@@ -53,7 +53,7 @@ struct plan {
 };
 
 /// Whether writing `out` can change an element of `in` before it is read.
-inline bool spoils(const operand& out, const operand& in) {
+inline bool overwrites_unread(const operand& out, const operand& in) {
   if (!out.is_written() || in.is_written() || out.order >= visiting::after_inputs) return false;
   const bool in_step = in.order == visiting::in_step && out.order == visiting::in_step;
   return !(in_step && same_elements(in.memory, out.memory)) && may_overlap(in.memory, out.memory);
@@ -87,7 +87,7 @@ inline route own_route(const operand& each, bool may_stream, std::size_t room) {
   for (std::size_t round = 0; round < operands.size(); ++round) {
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (!is_member(i)) continue;
-      if (i < first) return;  // That one's turn has placed them all.
+      if (i < first) return;  // An earlier call placed this group.
       begin = smaller(begin, operands[i].memory.begin());
       end = larger(end, operands[i].memory.end());
       alignment = larger(alignment, operands[i].alignment);
@@ -106,17 +106,18 @@ inline route own_route(const operand& each, bool may_stream, std::size_t room) {
 [[gnu::cold]] inline void plan_chunks(const statement& work, std::size_t free_bytes, plan& made) {
   const plain_vector<operand>& operands = work.operands;
   const auto is_streamed = [&](std::size_t i) { return made.placements[i].way == route::streamed; };
-  const auto first_twin = [&](std::size_t i) {
-    std::size_t twin = 0;
-    while (twin < i && !(is_streamed(twin) && operands[twin].is_read() && operands[i].is_read() &&
-                         same_elements(operands[twin].memory, operands[i].memory))) {
-      ++twin;
+  const auto first_duplicate = [&](std::size_t i) {
+    std::size_t original = 0;
+    while (original < i &&
+           !(is_streamed(original) && operands[original].is_read() && operands[i].is_read() &&
+             same_elements(operands[original].memory, operands[i].memory))) {
+      ++original;
     }
-    return twin;
+    return original;
   };
   std::size_t index_bytes = 0;
   for (std::size_t i = 0; i < operands.size(); ++i) {
-    if (is_streamed(i) && first_twin(i) == i) index_bytes += operands[i].memory.element_bytes;
+    if (is_streamed(i) && first_duplicate(i) == i) index_bytes += operands[i].memory.element_bytes;
   }
   for (const std::size_t bytes : made.buffer_bytes) free_bytes -= smaller(free_bytes, bytes);
   const std::size_t size = work.chunks.size;
@@ -133,14 +134,14 @@ inline route own_route(const operand& each, bool may_stream, std::size_t room) {
   for (std::size_t i = 0; i < operands.size(); ++i) {
     if (!is_streamed(i)) continue;
     placement& place = made.placements[i];
-    const std::size_t twin = first_twin(i);
+    const std::size_t original = first_duplicate(i);
     place.buffer = made.buffer_bytes.size();
-    place.offset = twin < i ? made.placements[twin].offset : made.chunk_bytes;
-    if (twin == i) {
+    place.offset = original < i ? made.placements[original].offset : made.chunk_bytes;
+    if (original == i) {
       made.chunk_bytes += round_up(made.chunk_size * operands[i].memory.element_bytes, 256);
     }
     for (std::size_t out = 0; out < operands.size() && made.chunk_size < size; ++out) {
-      place.saved_on_host |= is_streamed(out) && spoils(operands[out], operands[i]);
+      place.saved_on_host |= is_streamed(out) && overwrites_unread(operands[out], operands[i]);
     }
   }
   made.add_buffer(route::streamed, (made.chunk_size < size ? 2 : 1) * made.chunk_bytes);
@@ -163,7 +164,7 @@ inline route own_route(const operand& each, bool may_stream, std::size_t room) {
       made.must_wait |= !each.memory.is(memory_kind::device);
       for (std::size_t out = 0; out < operands.size() && place.way == route::in_place; ++out) {
         const bool is_direct = made.placements[out].way == route::in_place;
-        if (is_direct && spoils(operands[out], each)) place.way = route::copied;
+        if (is_direct && overwrites_unread(operands[out], each)) place.way = route::copied;
       }
     }
     if (place.way == route::mirrored) mirror(operands, i, made);

@@ -24,18 +24,19 @@ inline constexpr std::size_t max_fused_row_length = 56'000;
 inline constexpr unsigned max_team_threads = 1024;
 inline constexpr unsigned least_row_threads = 128;
 
-/// A team is as small as leaves each thread this many elements of a row. Each warp has a fixed
-/// cost, so rows of 7,000 to 32,000 floats take a tenth to a fifth longer with 56.
+/// A team is the smallest that gives no thread more than this many elements of a row. Each warp has
+/// a fixed cost, so rows of 7,000 to 32,000 floats take a tenth to a fifth longer with 56.
 inline constexpr std::size_t most_elements_in_thread = 80;
 
-/// Where rows are short, a team takes several of a tile, until each thread has this many elements.
+/// Where rows are short, a team takes several rows of a tile, until each thread has this many
+/// elements.
 inline constexpr std::size_t least_elements_in_thread = 24;
 
-/// The packs that a thread works out before it stores any. With 1, a layer norm of 32,000 columns
-/// takes an eighth longer, waiting for its gain; 4 gain nothing.
+/// The packs that a thread computes before it stores any. With 1, a layer norm of 32,000 columns
+/// takes an eighth longer, waiting to load its scale factors; 4 are no faster than 2.
 inline constexpr unsigned packs_in_flight = 2;
 
-/// The most in a reduction's total, and in its result.
+/// The largest size of a fused reduction's running total, and of its result.
 inline constexpr std::size_t max_fused_total_bytes = 64;
 
 /// A region as rows.
@@ -56,7 +57,7 @@ inline bool try_split(const region& whole, std::size_t cols, row_split& split) {
   return true;
 }
 
-/// Whether `r` splits, and so does the copy that the plan may make of it.
+/// Whether try_split() succeeds for `r`, and for the copy that the plan may make of it.
 inline bool has_even_rows(const region& r, std::size_t cols) {
   if (r.contiguous()) return true;
   row_split split;
@@ -105,7 +106,7 @@ struct row_teams {
   unsigned tile_rows;
   bool in_packs;  ///< If not, the columns of a thread are a team apart.
 
-  /// A thread reads packs of `length` elements.
+  /// The teams for `work`, where a thread reads packs of `length` elements.
   static row_teams over(const row_work& work, unsigned length) {
     const auto most = larger<std::size_t>(most_elements_in_thread, std::size_t{2} * length);
     unsigned bits = 0;
@@ -120,7 +121,7 @@ struct row_teams {
   [[nodiscard]] GPUKIT_FN unsigned lanes() const { return 1U << lane_bits; }
   [[nodiscard]] GPUKIT_FN unsigned count() const { return threads >> lane_bits; }
 
-  /// The start of shared memory, which has a slot for a result and one for each warp's total.
+  /// The bytes reserved at the start of shared memory, for a result and for each warp's total.
   [[nodiscard]] std::size_t exchange_bytes() const {
     return (1 + lanes() / 32) * max_fused_total_bytes;
   }

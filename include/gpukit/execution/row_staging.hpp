@@ -13,11 +13,12 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// A smaller team would write parts of sectors, so its results go through shared memory.
+/// The smallest team that stores straight to global memory. A smaller one would write partial
+/// 32-byte sectors, so its results go through shared memory.
 inline constexpr unsigned least_team_to_store = 4;
 
-/// A block asks the L2 cache for a later block's tile, this far on for each multiprocessor.
-inline constexpr std::size_t bytes_warmed_ahead = std::size_t{32} * 1024;
+/// A block prefetches a later block's tile into L2, this many bytes ahead for each multiprocessor.
+inline constexpr std::size_t prefetch_distance_bytes = std::size_t{32} * 1024;
 
 /// Copies one array's part of a tile to or from shared memory, in words.
 struct row_transfer {
@@ -37,9 +38,9 @@ struct row_transfer {
 struct row_role {
   row_split split;
   unsigned offset = 0;     ///< In shared memory, or 0 if it stays where it is.
-  unsigned pitch = 0;      ///< There, or 0 if all rows are the same.
+  unsigned pitch = 0;      ///< In shared memory, or 0 if all rows are the same.
   bool has_packs = false;  ///< Whether each row starts an aligned pack.
-  int twin = -1;           ///< For a row_fold: the number of an earlier one that gives the same.
+  int twin = -1;           ///< For a row_fold: an earlier one with the same result, or -1.
 };
 
 /// What a block keeps in shared memory.
@@ -56,7 +57,7 @@ class row_staging {
   transfer_list transfers{};
   std::size_t shared_bytes;
   row_teams teams;  ///< Those that were given, but in packs only if every operand allows that.
-  bool suits_lone_threads;
+  bool suits_lone_threads;  ///< Each team is one thread, and every operand is in shared memory.
 
   /// `regions` are where the operands have been placed. Of the inputs, those that are read most
   /// often get the first of the `room` bytes. An array that is named several times is fetched once.
@@ -85,12 +86,12 @@ class row_staging {
     }
   }
 
-  /// The rows from a block's tile to the one that it asks the cache for.
+  /// The rows from a block's own tile to the one that it prefetches.
   [[nodiscard]] unsigned rows_ahead(int multiprocessors) const {
     std::size_t row_bytes = 1;
     for (unsigned i = 0; i < transfers.fetches; ++i) row_bytes += transfers.all[i].pitch;
-    return static_cast<unsigned>(bytes_warmed_ahead * static_cast<std::size_t>(multiprocessors) /
-                                 row_bytes);
+    return static_cast<unsigned>(prefetch_distance_bytes *
+                                 static_cast<std::size_t>(multiprocessors) / row_bytes);
   }
 
  private:
@@ -98,14 +99,14 @@ class row_staging {
     const auto is_input = [&](std::size_t i) {
       return operands[i].is_read_by_rows && operands[i].is_read();
     };
-    const auto first_twin = [&](std::size_t i) {
-      std::size_t twin = 0;
-      while (!is_input(twin) || !same_elements(regions[twin], regions[i])) ++twin;
-      return twin;
+    const auto first_duplicate = [&](std::size_t i) {
+      std::size_t first = 0;
+      while (!is_input(first) || !same_elements(regions[first], regions[i])) ++first;
+      return first;
     };
     plain_vector<std::size_t> uses(operands.size());
     for (std::size_t i = 0; i < operands.size(); ++i) {
-      if (is_input(i)) ++uses[first_twin(i)];
+      if (is_input(i)) ++uses[first_duplicate(i)];
     }
     for (std::size_t count = operands.size(); count != 0; --count) {
       for (std::size_t i = 0; i < operands.size(); ++i) {
@@ -113,7 +114,7 @@ class row_staging {
       }
     }
     for (std::size_t i = 0; i < operands.size(); ++i) {
-      if (is_input(i) && uses[i] == 0) roles[i] = roles[first_twin(i)];
+      if (is_input(i) && uses[i] == 0) roles[i] = roles[first_duplicate(i)];
     }
   }
 
@@ -159,8 +160,8 @@ class row_staging {
                      alignment_of(role.split.starts, pack_bytes) == alignment_of({}, pack_bytes);
   }
 
-  /// The elements from one row to the next. An odd number of teams' worth of packs spreads
-  /// neighbouring teams over the banks.
+  /// The elements from one row to the next in shared memory. For small teams it is padded to an odd
+  /// multiple of the team's packs, so that neighbouring teams use different banks.
   [[nodiscard]] std::size_t padded_cols() const {
     if (!teams.in_packs) return cols_;
     const std::size_t lanes = teams.lanes();
@@ -168,8 +169,9 @@ class row_staging {
     return (lanes < 8 ? (divide_up(packs, lanes) | 1) * lanes : packs) * length_;
   }
 
-  /// Puts a matrix at `offset`, or if that is 0 in a place of its own, if there is room. One that
-  /// repeats a row or a column goes there only for lone threads, and without its repeats.
+  /// Puts an operand in shared memory, if there is room: at `offset`, or in a new place if that is
+  /// 0. One that repeats a row or a column is staged only for one-thread teams, without its
+  /// repeats.
   void stage(row_role& role, std::size_t offset) {
     const region& starts = role.split.starts;
     const std::ptrdiff_t step = role.split.step;

@@ -28,7 +28,7 @@ enum class visiting : std::uint8_t {
   unknown,       ///< By the user's kernel, which must see its arguments overlap as they really do.
 };
 
-/// Whether the code that takes an operand can cope with its layout. All can with a new array's.
+/// Whether the code that takes an operand accepts its layout. It must accept a contiguous one.
 using layout_test = bool (*)(const region&);
 
 inline bool is_packed(const region& r) { return r.contiguous(); }
@@ -36,8 +36,7 @@ inline bool is_packed(const region& r) { return r.contiguous(); }
 enum class operand_kind : std::uint8_t {
   stored,
   computed,   ///< It exists once `produce` has run. Until then its region starts at null.
-  positions,  ///< It has no elements. Its offsets are indices, which slices and permutations
-              ///< change.
+  positions,  ///< No elements: its offsets are indices, which slices and permutations change.
   row_fold,   ///< A fused reduction's results. Like positions, its offsets are their indices.
   report,     ///< Where a kernel reports an index that is not below the region's size.
 };
@@ -87,8 +86,8 @@ struct chunking {
 
 struct statement {
   source_location caller;
-  plain_vector<operand>
-      operands{};  // NOLINT(readability-redundant-member-init): it may be left out
+  // NOLINTNEXTLINE(readability-redundant-member-init): an initialiser list may leave it out
+  plain_vector<operand> operands{};
   waiting mode = waiting::as_needed;
   bool runs_user_code = false;  ///< A fault must then be thrown by this call, so it waits.
   chunking chunks{};
@@ -100,7 +99,8 @@ struct statement {
     return work;
   }
 
-  /// Promises no more than `order` for the operands from `first` on.
+  /// Makes the operands from `first` on no more orderly than `order`, in the sequence of
+  /// `visiting`.
   [[gnu::noinline]] void weaken_from(std::size_t first, visiting order) {
     for (std::size_t i = first; i < operands.size(); ++i)
       operands[i].order = larger(operands[i].order, order);

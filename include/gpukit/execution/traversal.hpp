@@ -15,7 +15,7 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 /// Below this many elements, setting tiles up costs more than they save.
 inline constexpr std::size_t least_elements_for_tiles = std::size_t{1} << 16;
 
-/// Rows of this many bytes that both sides share move well without tiles, if packs line up.
+/// If input and output both have contiguous rows this long, and packs line up, tiles gain nothing.
 inline constexpr std::size_t least_bytes_in_shared_row = 512;
 
 /// The axis along which `r`'s elements lie closest, or -1 if it has only one element.
@@ -41,7 +41,7 @@ inline const region* largest_operand(const statement& work, std::size_t count) {
 /// An operand of fewer bytes than this stays in the cache while it is repeated.
 inline constexpr std::size_t least_bytes_to_leave_cache = std::size_t{4} << 20;
 
-/// An operand's elements come round `count` times, `period` indices apart. 0 means that none do.
+/// An operand's elements are read `count` times, `period` indices apart. 0 means no repetition.
 struct repetition {
   std::size_t count = 0, period = 0;
 };
@@ -122,8 +122,8 @@ inline reindexing moving_before_last(const shape& dims, int axis) {
   return how;
 }
 
-/// Patches if an operand's neighbours in memory are not along the last axis. Where it `reorders`,
-/// it first moves the axis that they are along to just before the last.
+/// Chooses patches if an operand is contiguous along some axis other than the last. If it
+/// `reorders`, it first moves that axis to just before the last.
 inline traversal patches_if_needed(statement& work, bool reorders) {
   for (const operand& each : work.operands) {
     const region& r = each.memory;

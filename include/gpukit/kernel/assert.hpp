@@ -16,6 +16,9 @@
 ///
 /// On a GPU, CUDA writes the line, block and thread to standard error, and the process must
 /// restart.
+/// ```cpp
+/// GPUKIT_ASSERT(by != 0);  // also in release builds
+/// ```
 #define GPUKIT_ASSERT(...)        \
   (static_cast<bool>(__VA_ARGS__) \
        ? void()                   \

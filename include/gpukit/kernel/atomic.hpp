@@ -65,14 +65,21 @@ using atomic_operand = std::type_identity_t<T>;
 
 }  // namespace detail
 
-/// Stores `op(*cell, value)`. `op` may run more than once. Any type of 1, 2, 4 or 8 bytes that is
-/// aligned to its size will do.
+/// Atomically stores `op(*cell, value)`, and returns the old value. `op` may run more than once.
+/// Any type of 1, 2, 4 or 8 bytes that is aligned to its size will do.
+/// ```cpp
+/// if (threadIdx.x == 0) gk::atomic_apply(product, total, std::multiplies<>{});
+/// ```
 template <class T, class Op>
 __device__ T atomic_apply(T* cell, detail::atomic_operand<T> value, Op op) {
   return detail::atomic_change(cell, [&](const T& old) { return op(old, value); });
 }
 
-/// Adds `value`. On a GPU, a `float` sum in global memory flushes subnormal numbers to zero.
+/// Atomically adds `value` to `*cell`, and returns the old value. On a GPU, a `float` sum in global
+/// memory flushes subnormal numbers to zero.
+/// ```cpp
+/// if (threadIdx.x == 0) gk::atomic_add(count, in_block);
+/// ```
 template <class T>
 __device__ T atomic_add(T* cell, detail::atomic_operand<T> value) {
   if constexpr (std::floating_point<T>) {
@@ -85,7 +92,7 @@ __device__ T atomic_add(T* cell, detail::atomic_operand<T> value) {
   }
 }
 
-/// Subtracts `value`.
+/// Atomically subtracts `value` from `*cell`, and returns the old value.
 template <class T>
 __device__ T atomic_sub(T* cell, detail::atomic_operand<T> value) {
   if constexpr (std::floating_point<T>) {
@@ -97,7 +104,7 @@ __device__ T atomic_sub(T* cell, detail::atomic_operand<T> value) {
   }
 }
 
-/// Stores `value`.
+/// Atomically stores `value` in `*cell`, and returns the old value.
 template <class T>
 __device__ T atomic_exchange(T* cell, detail::atomic_operand<T> value) {
   if constexpr (sizeof(T) >= 4) {
@@ -108,7 +115,7 @@ __device__ T atomic_exchange(T* cell, detail::atomic_operand<T> value) {
   }
 }
 
-/// Stores `desired` if the cell has the same bits as `expected`.
+/// Atomically stores `desired` if `*cell` has the bits of `expected`. Returns the old value.
 template <class T>
 __device__ T atomic_cas(T* cell, detail::atomic_operand<T> expected,
                         detail::atomic_operand<T> desired) {
@@ -117,7 +124,11 @@ __device__ T atomic_cas(T* cell, detail::atomic_operand<T> expected,
       detail::bits_at(cell), detail::same_bits<bits>(expected), detail::same_bits<bits>(desired)));
 }
 
-/// Keeps the lesser of the cell and `value`. A NaN wins, and -0 is below +0.
+/// Atomically stores the lesser of `*cell` and `value`, and returns the old value. A NaN in either
+/// gives NaN, and -0 is below +0.
+/// ```cpp
+/// gk::atomic_min(&all->smallest, values[i]);
+/// ```
 template <class T>
 __device__ T atomic_min(T* cell, detail::atomic_operand<T> value) {
   if constexpr (detail::native_integer<T>) {
@@ -128,7 +139,8 @@ __device__ T atomic_min(T* cell, detail::atomic_operand<T> value) {
   }
 }
 
-/// Keeps the greater of the cell and `value`. A NaN wins, and -0 is below +0.
+/// Atomically stores the greater of `*cell` and `value`, and returns the old value. A NaN in either
+/// gives NaN, and -0 is below +0.
 template <class T>
 __device__ T atomic_max(T* cell, detail::atomic_operand<T> value) {
   if constexpr (detail::native_integer<T>) {
@@ -139,7 +151,7 @@ __device__ T atomic_max(T* cell, detail::atomic_operand<T> value) {
   }
 }
 
-/// Keeps the bits that are also set in `value`.
+/// Atomically stores `*cell & value`, and returns the old value.
 template <class T>
 __device__ T atomic_and(T* cell, detail::atomic_operand<T> value) {
   using bits = detail::atomic_bits<sizeof(T)>;
@@ -152,7 +164,7 @@ __device__ T atomic_and(T* cell, detail::atomic_operand<T> value) {
   }
 }
 
-/// Sets the bits that are set in `value`.
+/// Atomically stores `*cell | value`, and returns the old value.
 template <class T>
 __device__ T atomic_or(T* cell, detail::atomic_operand<T> value) {
   using bits = detail::atomic_bits<sizeof(T)>;
@@ -165,7 +177,7 @@ __device__ T atomic_or(T* cell, detail::atomic_operand<T> value) {
   }
 }
 
-/// Flips the bits that are set in `value`.
+/// Atomically stores `*cell ^ value`, and returns the old value.
 template <class T>
 __device__ T atomic_xor(T* cell, detail::atomic_operand<T> value) {
   using bits = detail::atomic_bits<sizeof(T)>;

@@ -7,7 +7,7 @@
 #include <gpukit/kernel/operators.hpp>
 #include <gpukit/kernel/owning.hpp>
 
-#include <string>  // With libstdc++ this declares std::plus, at a third of the cost of <functional>.
+#include <string>  // In libstdc++ this declares std::plus, at a third of the cost of <functional>.
 #include <type_traits>
 #ifndef __GLIBCXX__
 #include <functional>
@@ -21,7 +21,7 @@ template <template <class> class Own, class T, template <class> class... Templat
 inline constexpr bool instance_of_any<Own<T>, Templates...> =
     (std::is_same_v<Own<T>, Templates<T>> || ...);
 
-/// Whether `F` may run code of the user's, whose faults belong to the call that runs it.
+/// Whether `F` may run the user's code. A call must then wait, so that it reports any fault itself.
 template <class F>
 inline constexpr bool is_users_callable =
     !std::is_base_of_v<library_operator, F> &&
@@ -44,7 +44,8 @@ template <class F>
 inline constexpr bool is_host_only_lambda = false;
 #endif
 
-/// Whether device code may call an `F` with these. Where traits cannot tell, the call itself will.
+/// Whether device code may call an `F` with `Arguments`. True where type traits cannot tell, which
+/// leaves any error to the call itself.
 template <class F, class... Arguments>
 inline constexpr bool device_can_call =
 #if defined(__clang__) && defined(__CUDA__)
@@ -97,7 +98,7 @@ struct checked_result {
                 "lambda GPUKIT_FN instead");
   static_assert(is_device_only_lambda<F> || std::is_invocable_v<const F&, const Arguments&...>,
                 "gpukit: the operator or callable does not accept these element types");
-  // After a refusal any type will do, and keeps the compiler from piling more errors on it.
+  // If an assertion above failed, `int` stands in, so that no further errors follow.
   using type = std::remove_cvref_t<typename std::conditional_t<
       std::is_invocable_v<const F&, const Arguments&...>,
       std::invoke_result<const F&, const Arguments&...>, std::type_identity<int>>::type>;

@@ -88,7 +88,7 @@ __device__ GPUKIT_INLINE T fold_lanes(T value, unsigned lane, unsigned lanes, co
   return value;
 }
 
-/// The lanes that the caller's warp has: fewer than 32 at the end of a ragged block.
+/// The lanes in the caller's warp: fewer than 32 in a block's last warp, if that is partial.
 __device__ GPUKIT_INLINE unsigned lanes_in_warp() {
   return smaller(threads_in_block() - rank_in_block() / warp_lanes * warp_lanes, 32U);
 }
@@ -97,6 +97,9 @@ __device__ GPUKIT_INLINE unsigned lanes_in_warp() {
 
 /// Combines `value` from every thread of the caller's warp, in thread order, with the associative
 /// `op`, and gives all of them the result. Every thread of the warp must call it.
+/// ```cpp
+/// const float total = gk::warp_reduce(x[threadIdx.x], std::plus<>{});
+/// ```
 template <class T, class Op>
 __device__ T warp_reduce(T value, Op op) {
   static_assert(detail::valid_element<T>());
@@ -111,6 +114,10 @@ __device__ T warp_reduce(T value, Op op) {
 /// Combines `value` from every thread of the block, in thread order, with the associative `op`, and
 /// gives all of them the result. Every thread of the block must call it. It holds its own barriers,
 /// so it is safe twice in a row.
+/// ```cpp
+/// const int in_block = gk::block_reduce(own, std::plus<>{});
+/// if (threadIdx.x == 0) gk::atomic_add(count, in_block);
+/// ```
 template <class T, class Op>
 __device__ T block_reduce(T value, Op op) {
   static_assert(detail::valid_element<T>());

@@ -16,7 +16,7 @@ struct divider {
   std::uint64_t reciprocal;  ///< (2^64 - 1) / cols, rounded down.
   unsigned factor, shift;    ///< For small indices: 2^(32 + shift) / cols, rounded up.
 
-  /// The indices below this are small.
+  /// Indices below this count as small, and can use the 32-bit divide().
   static constexpr std::size_t small_limit = std::size_t{1} << 31;
 
   static divider by(std::size_t cols) {
@@ -28,7 +28,7 @@ struct divider {
     return made;
   }
 
-  /// An index is below 2^63, so the estimate of the row is at most 1 too low.
+  /// The row and column of `index`. It is below 2^63, so the estimated row is at most 1 too low.
   [[nodiscard]] __device__ GPUKIT_INLINE row_and_col split(std::size_t index) const {
     const std::size_t row = __umul64hi(index, reciprocal);
     const std::size_t col = index - row * cols;
@@ -42,7 +42,7 @@ struct divider {
     return at.col;
   }
 
-  /// For a small index it takes one multiplication, but `cols` must be from 2 to `small_limit`.
+  /// divide() for a small index, in one multiplication. `cols` must be from 2 to `small_limit`.
   __device__ GPUKIT_INLINE unsigned divide(unsigned& index) const {
     const unsigned row = __umulhi(index, factor) >> shift;
     const unsigned col = index - row * static_cast<unsigned>(cols);

@@ -15,7 +15,7 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 /// its distance from `first` is a `double`; a rounded step, times `i`, would miss such points.
 class even_steps {
  public:
-  /// The ends are finite.
+  /// `first` and `last` must be finite.
   even_steps(double first, double last, std::size_t steps)
       : steps_(static_cast<double>(steps)),
         per_step_(1 / steps_),

@@ -11,6 +11,10 @@
 namespace gpukit::inline GPUKIT_ABI {
 
 /// `blockIdx.x * blockDim.x + threadIdx.x`, without overflow at 2^32 threads.
+/// ```cpp
+/// const std::size_t i = gk::global_index();
+/// if (i >= angle.size()) return;
+/// ```
 __device__ GPUKIT_INLINE std::size_t global_index() {
   return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
 }
@@ -35,7 +39,10 @@ struct stride_iterator {
 }  // namespace detail
 
 /// The indices below `n` that belong to this thread, so that a grid of any size along x covers them
-/// all once: `for (auto i : grid_stride(n))`. A negative `n` gives none.
+/// all once. A negative `n` gives none.
+/// ```cpp
+/// for (auto i : gk::grid_stride(x.size())) own += x[i] > limit ? 1 : 0;
+/// ```
 class grid_stride {
  public:
   /// The range for `n` elements.

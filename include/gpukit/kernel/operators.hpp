@@ -40,8 +40,9 @@ struct promotion<A, B> {
   using type = decltype(A{} + B{});
 };
 
-/// `a` as C++ would convert it to meet a `B`, but with no warning inside the library. Return types
-/// here are spelled out, since nvcc hides a `__device__` function's body from the host compiler.
+/// `a` after the usual arithmetic conversions with a `B`, made explicit to avoid warnings. Return
+/// types in this file are spelled out, since nvcc hides a `__device__` function's body from the
+/// host compiler.
 template <class B, class A>
 GPUKIT_DEVICE_ONLY GPUKIT_INLINE typename promotion<A, B>::type promoted(const A& a) {
   return static_cast<typename promotion<A, B>::type>(a);
@@ -151,7 +152,8 @@ struct identity : library_operator {
   }
 };
 
-/// Whether `a` is greater than `b`, or else less. -0 is below +0, and a NaN is beyond any number.
+/// `a > b` if `Greater`, and otherwise `a < b`. -0 is below +0, and a NaN is beyond any number in
+/// both directions.
 template <bool Greater, class T>
 GPUKIT_DEVICE_ONLY GPUKIT_INLINE bool is_beyond(const T& a, const T& b) {
   if constexpr (real_number<T> && sizeof(T) <= 8) {
@@ -168,7 +170,7 @@ GPUKIT_DEVICE_ONLY GPUKIT_INLINE bool is_beyond(const T& a, const T& b) {
   }
 }
 
-/// The lesser or the greater of two values. A NaN wins, and -0 is below +0.
+/// The lesser or the greater of two values. A NaN in either gives NaN, and -0 is below +0.
 template <bool Greater>
 struct extreme : library_operator {
   template <class T>

@@ -15,14 +15,14 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 
 #if defined(__NVCC__) && defined(__CUDACC__)
 
-/// For the host compiler, nvcc replaces a GPUKIT_FN lambda with a class template that always has a
-/// destructor. So that of a type which holds such a lambda shows nothing.
+/// For the host compiler, nvcc replaces a GPUKIT_FN lambda with a wrapper that always has a
+/// destructor. So a destructor proves nothing about a type that holds such a lambda.
 template <class T>
 inline constexpr bool owns_memory =
     !std::is_trivially_destructible_v<T> &&
     type_name<T>().find("__nv_hdl_wrapper_t") == std::string_view::npos;
 
-/// The replacement itself ends its template arguments with the types of the lambda's captures.
+/// nvcc's wrapper for a lambda, whose last template arguments are the types of the captures.
 template <template <bool, bool, bool, class, class, class...> class Wrapper, bool IsMutable,
           bool IsConvertible, bool NeverThrows, class Tag, class Signature, class... Captures>
 inline constexpr bool

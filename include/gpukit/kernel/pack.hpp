@@ -62,7 +62,7 @@ struct pack {
     return loaded;
   }
 
-  /// `to` must be aligned. Saying that it `IsGlobal` memory keeps the words whole.
+  /// `to` must be aligned. Set `IsGlobal` for global memory, so that nvcc does not split the words.
   template <bool IsGlobal = false>
   __device__ GPUKIT_INLINE void store(T* to) const {
     words moved;

@@ -48,7 +48,7 @@ GPUKIT_FN GPUKIT_INLINE constexpr philox_block philox(std::uint64_t key, std::ui
 template <class T>
 using random_bits = std::conditional_t<(sizeof(T) > 4), std::uint64_t, std::uint32_t>;
 
-/// Keeps only as many bits as `T` holds, so that no rounding can reach 1.
+/// A number in [0, 1). It uses only as many bits as `T` holds, so that rounding cannot reach 1.
 template <real_number T>
 GPUKIT_FN constexpr T uniform_from(random_bits<T> bits) {
   constexpr int digits = std::numeric_limits<T>::digits;
@@ -88,6 +88,10 @@ namespace random {
 
 /// A stream of random 32-bit words, for the host or a kernel. It has the same words as cuRAND's
 /// `curand_init(seed, subsequence, 0, &philox_state)`, and suits the standard distributions.
+/// ```cpp
+/// gk::random::engine engine(/*seed=*/1);
+/// float u = engine.uniform();  // in [0, 1)
+/// ```
 class engine {
  public:
   using result_type = std::uint32_t;  ///< One word.

@@ -42,7 +42,8 @@ __device__ GPUKIT_INLINE pack<T, N> load_by_shifting(const T* from) {
   return values;
 }
 
-/// It has no shortcut for an aligned pack: a branch would keep several loads from being in flight.
+/// Loads a pack from any address. It does not test for alignment, since a branch would keep several
+/// loads from being in flight.
 template <unsigned N, class T>
 __device__ GPUKIT_INLINE pack<T, N> load_unaligned(const T* from) {
   if constexpr (is_narrow(sizeof(T)) && N * sizeof(T) % 4 == 0) {

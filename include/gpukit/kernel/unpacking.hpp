@@ -49,7 +49,8 @@ using call_on = call_with<
     F, std::conditional_t<unpacks<F, Elements...>(), typename unpacked<tuple<>, Elements...>::type,
                           tuple<Elements...>>>;
 
-/// Calls `f` once each of the first `Left` arguments has gone to the back, a tuple as its values.
+/// Rotates the first `Left` arguments to the back, replacing each tuple by its values, then calls
+/// `f`.
 template <class Result, std::size_t Left, class F, class First, class... Rest>
 __device__ GPUKIT_INLINE Result call_unpacked(const F& f, const First& first, const Rest&... rest);
 
@@ -84,7 +85,7 @@ __device__ GPUKIT_INLINE Result call_with_elements(const F& f, const Elements&..
   }
 }
 
-/// A test of a tuple's values, as a test of the tuple.
+/// Adapts a predicate that takes a tuple's values to one that takes the tuple.
 template <class Test>
 struct unpacking_test {
   Test test;

@@ -10,6 +10,11 @@ namespace gpukit::inline GPUKIT_ABI {
 
 /// The elements that are at most `Radius` places from one of them, along each of `Rank` axes. It is
 /// valid only during the call that is given it.
+/// ```cpp
+/// auto average = [] GPUKIT_FN(const gk::window<float, 2>& w) {
+///   return (w(-1, 0) + w(1, 0) + w(0, -1) + w(0, 1)) / 4;
+/// };
+/// ```
 template <class T, int Rank, int Radius = 1>
 class window {
  public:

@@ -24,7 +24,7 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 struct launch_context : statement {
   int device;
 
-  /// Of the argument being checked, from 1.
+  /// The position of the argument being checked, counted from 1.
   [[nodiscard]] std::size_t position() const { return operands.size(); }
 };
 

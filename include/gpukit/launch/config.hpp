@@ -28,6 +28,9 @@ struct byte_count {
 };
 
 /// How many blocks and threads run a kernel. launch() checks it.
+/// ```cpp
+/// gk::launch_config config{.blocks = 1, .threads = 3, .shared_bytes = 3 * sizeof(float)};
+/// ```
 struct launch_config {
   extent3 blocks = 1;           ///< The grid. With no blocks, nothing runs.
   extent3 threads = 1;          ///< The threads in each block.
@@ -35,12 +38,19 @@ struct launch_config {
 
   /// Enough blocks of `threads` for one thread an element. The last may have threads to spare, so
   /// the kernel checks its index. Throws argument_error if `n` is negative or `threads` is below 1.
+  /// ```cpp
+  /// gk::launch(swing_kernel, gk::launch_config::cover(angle.size()), angle);
+  /// ```
   [[nodiscard]] static constexpr launch_config cover(
       any_size n, any_size threads = 256, source_location caller = source_location::current()) {
     return cover_2d(n, 1, threads.checked("thread count", caller), caller);
   }
 
-  /// The same for an image or matrix: x runs along its `width` and y along its `height`.
+  /// Enough blocks of `threads` for one thread an element of an image or matrix: x runs along its
+  /// `width` and y along its `height`. Throws argument_error as cover() does.
+  /// ```cpp
+  /// const auto grid = gk::launch_config::cover_2d(n, n);
+  /// ```
   [[nodiscard]] static constexpr launch_config cover_2d(
       any_size width, any_size height, extent3 threads = {16, 16},
       source_location caller = source_location::current()) {
@@ -57,6 +67,9 @@ struct launch_config {
 
   /// As many blocks as the current device can run at once, for a kernel that loops with
   /// grid_stride. Throws launch_error if `kernel` cannot have such blocks.
+  /// ```cpp
+  /// gk::launch(count_above, gk::launch_config::resident(count_above), x, 1, gk::out(count));  // 2
+  /// ```
   template <class... Parameters>
   [[nodiscard]] static launch_config resident(void (*kernel)(Parameters...), extent3 threads = 256,
                                               byte_count shared_bytes = 0,

@@ -57,6 +57,9 @@ struct unchecked_pointer {
 
 /// Marks a host range or one host variable to be copied to the device, and not back. Use it, like
 /// out() and inout(), inside the call of launch(): it refers to `x`.
+/// ```cpp
+/// gk::launch(multiply, gk::launch_config::cover(n), n, gk::in(a, n), gk::in(b, n), gk::out(c, n));
+/// ```
 template <class X>
 [[nodiscard]] auto in(X&& x) {
   return detail::direct<detail::access::read>(x);
@@ -64,12 +67,20 @@ template <class X>
 
 /// Marks a host range or one host variable to be copied back from the device, where it starts as
 /// zeros. A gpukit container is passed as it is.
+/// ```cpp
+/// int count = 0;
+/// gk::launch(count_above, gk::launch_config::resident(count_above), x, 1, gk::out(count));  // 2
+/// ```
 template <class X>
 [[nodiscard]] auto out(X&& x) {
   return detail::direct<detail::access::write>(x);
 }
 
 /// Marks a host range or one host variable to be copied to the device and back.
+/// ```cpp
+/// float product = 2;
+/// gk::launch(multiply_by_warp_total, {.blocks = 1, .threads = 3}, x, gk::inout(product));
+/// ```
 template <class X>
 [[nodiscard]] auto inout(X&& x) {
   return detail::direct<detail::access::update>(x);

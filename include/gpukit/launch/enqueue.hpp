@@ -1,5 +1,5 @@
 /// \file
-/// The one place that launches kernels.
+/// Queues the library's kernels and the user's, and counts them. Only tune() launches without it.
 #pragma once
 
 #include <gpukit/backend/backend.hpp>

@@ -19,7 +19,7 @@
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
 
-// No default argument can follow a pack, so the caller's line rides on the configuration.
+// A launch_config with the caller's line, since no default argument can follow a parameter pack.
 struct located_config {
   template <std::same_as<launch_config> Config>
   located_config(const Config& given, source_location at = source_location::current())
@@ -28,7 +28,7 @@ struct located_config {
   source_location caller;
 };
 
-/// The same for a configuration written in braces.
+/// A located_config for a configuration that is written in braces.
 struct braced_config {
   extent3 blocks = 1;
   extent3 threads = 1;
@@ -82,6 +82,10 @@ constexpr void refuse_bare_count() {
 ///
 /// Throws launch_error if the device or the kernel cannot take `config`; argument_error for a plain
 /// host pointer or a number that does not fit its parameter; and kernel_fault if the kernel fails.
+/// ```cpp
+/// gk::device_vector<int> numbers{6, 9};
+/// gk::launch(divide, {.blocks = 1, .threads = 2}, numbers, 3);
+/// ```
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), const detail::located_config& config,
             Arguments&&... arguments) {
@@ -89,7 +93,8 @@ void launch(void (*kernel)(Parameters...), const detail::located_config& config,
                           std::index_sequence_for<Arguments...>{}, arguments...);
 }
 
-/// The same, with the configuration in braces: `launch(f, {.blocks = 4, .threads = 64}, x)`.
+/// Runs `kernel` and waits, with the configuration in braces:
+/// `launch(f, {.blocks = 4, .threads = 64}, x)`.
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), const detail::braced_config& config,
             Arguments&&... arguments) {
@@ -98,6 +103,10 @@ void launch(void (*kernel)(Parameters...), const detail::braced_config& config,
 
 /// As launch(), but it does not wait, so it takes no host ranges and a later call reports a fault.
 /// Call synchronize() before the host touches managed memory that the kernel uses.
+/// ```cpp
+/// gk::launch_async(reverse_block, config, x);
+/// gk::synchronize();  // throws if the kernel failed
+/// ```
 template <class... Parameters, class... Arguments>
 void launch_async(void (*kernel)(Parameters...), const detail::located_config& config,
                   Arguments&&... arguments) {
@@ -110,7 +119,7 @@ void launch_async(void (*kernel)(Parameters...), const detail::located_config& c
                           std::index_sequence_for<Arguments...>{}, arguments...);
 }
 
-/// The same, with the configuration in braces.
+/// Queues `kernel` without waiting, with the configuration in braces.
 template <class... Parameters, class... Arguments>
 void launch_async(void (*kernel)(Parameters...), const detail::braced_config& config,
                   Arguments&&... arguments) {

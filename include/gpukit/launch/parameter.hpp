@@ -13,7 +13,7 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// Every other parameter is passed by value.
+/// Specialised for each kind of parameter that takes an array. Any other is passed by value.
 template <class Parameter>
 struct array_parameter {};
 

@@ -105,7 +105,7 @@ wide_number widest_form(const T& x) {
   }
 }
 
-/// With enough digits to tell any two values apart.
+/// `x` as text, with enough digits to tell any two values apart.
 template <class T>
 std::string value_text([[maybe_unused]] const T& x) {
   if constexpr (complex_number<T>) {
@@ -130,7 +130,7 @@ std::string value_text([[maybe_unused]] const T& x) {
   }
 }
 
-/// Also notes, in `found`, shared NaNs and the size of the difference.
+/// Whether two elements agree. It also updates `found`'s shared NaNs and largest difference.
 template <class A, class B>
 bool elements_agree(const A& first, const B& second, [[maybe_unused]] agreement& found) {
   if constexpr (any_number<A> && any_number<B>) {

@@ -70,7 +70,7 @@ namespace detail {
 
 // What follows is all templates, which cost a program that measures nothing very little to compile.
 
-/// Sorts `times`, of which there is at least one.
+/// The median, spread and range of `times`, which it sorts. There must be at least one.
 template <class Times>
 benchmark_result summarise(Times& times) {
   std::qsort(times.data(), times.size(), sizeof(double), [](const void* a, const void* b) {
@@ -148,7 +148,7 @@ double seconds_of(F& f, bool waits_for_device, source_location caller) {
 template <class Dependent>
 using time_list = std::vector<std::conditional_t<std::is_void_v<Dependent>, Dependent, double>>;
 
-/// The first `already_run` of the warm-up runs have been made.
+/// Warms `f` up and times it. The caller has made `already_run` of the warm-up runs.
 template <class F>
 benchmark_result measure_runs(F& f, const benchmark_options& options, std::size_t already_run,
                               bool waits_for_device, source_location caller) {
@@ -168,6 +168,11 @@ benchmark_result measure_runs(F& f, const benchmark_options& options, std::size_
 /// Earlier work is waited for first, and is not counted. What `f` returns is kept from the
 /// optimiser, and evaluated if it is an expression. Throws argument_error for a negative count or
 /// time, or while a graph is recorded.
+/// ```cpp
+/// auto total = [&] { return gk::sum(a); };
+/// std::cout << gk::benchmark(total) << '\n';
+/// gk::benchmark_result r = gk::benchmark(total, {.warm_up = 3, .repeats = 50});
+/// ```
 template <class F>
   requires std::invocable<F&>
 benchmark_result benchmark(F&& f, const benchmark_options& options = {},

@@ -28,13 +28,14 @@ class copy_counter : immovable {
   copy_counter() : outer_(open_copy_account) { open_copy_account = &account; }
   ~copy_counter() { open_copy_account = outer_; }
 
-  copy_account account{.settle = wait_for_device};
+  copy_account account{.synchronize = wait_for_device};
 
  private:
   copy_account* outer_;
 };
 
-/// Counting makes copies and kernels take turns, so it has runs of its own.
+/// Splits the time of `gpu` into copies and the rest. It makes runs of its own, since timing the
+/// copies keeps them from overlapping with kernels.
 template <class Gpu>
 void split_time(Gpu& gpu, const benchmark_options& options, comparison& into,
                 source_location caller) {
@@ -109,6 +110,11 @@ comparison run_comparison(Cpu& cpu, Gpu& gpu, const compare_tolerance* given,
 /// Each callable runs many times. Its first run gives the result, and warms it up. Fetching a
 /// result that `gpu` leaves on the device is not timed. Throws argument_error while a graph is
 /// recorded.
+/// ```cpp
+/// gk::comparison c = gk::compare([&] { return std::accumulate(x.begin(), x.end(), 0.0); },
+///                                [&] { return gk::sum(x); });
+/// std::cout << c << '\n';
+/// ```
 template <class Cpu, class Gpu>
   requires(std::invocable<Cpu&> && std::invocable<Gpu&>)
 [[nodiscard]] comparison compare(Cpu&& cpu, Gpu&& gpu,
@@ -116,8 +122,8 @@ template <class Cpu, class Gpu>
   return detail::run_comparison(cpu, gpu, nullptr, {}, caller);
 }
 
-/// The same with your own tolerance, such as `{.relative = 1e-3}`, and counts of runs. Throws
-/// argument_error if any of these is negative.
+/// Compares and times `cpu()` and `gpu()` with your own tolerance, such as `{.relative = 1e-3}`,
+/// and counts of runs. Throws argument_error if any of these is negative.
 template <class Cpu, class Gpu>
   requires(std::invocable<Cpu&> && std::invocable<Gpu&>)
 [[nodiscard]] comparison compare(Cpu&& cpu, Gpu&& gpu, const compare_tolerance& tolerance,
@@ -126,7 +132,8 @@ template <class Cpu, class Gpu>
   return detail::run_comparison(cpu, gpu, &tolerance, options, caller);
 }
 
-/// The same with one number as both the relative and the absolute tolerance.
+/// Compares and times `cpu()` and `gpu()`, with one number as both the relative and the absolute
+/// tolerance.
 template <class Cpu, class Gpu>
   requires(std::invocable<Cpu&> && std::invocable<Gpu&>)
 [[nodiscard]] comparison compare(Cpu&& cpu, Gpu&& gpu, double tolerance,

@@ -30,7 +30,7 @@ struct comparison {
   /// How many times as fast the GPU is, with its copies. Below 1, the CPU wins.
   [[nodiscard]] double speed_up() const { return cpu.median / gpu.median; }
 
-  /// The same if the data were on the device already, and stayed there.
+  /// How many times as fast the GPU would be if the data were on the device, and stayed there.
   [[nodiscard]] double speed_up_without_copies() const { return cpu.median / kernel_seconds; }
 
   /// Prints the agreement, the times and a verdict on several lines, with no newline at the end.

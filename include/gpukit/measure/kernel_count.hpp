@@ -28,6 +28,9 @@ struct kernel_count_function {
 ///
 /// It counts the algorithms' kernels and those of launch(), in a graph that `f` runs too. It does
 /// not see copies, `<<<...>>>`, or the kernels inside NVIDIA's libraries.
+/// ```cpp
+/// auto kernels = gk::kernel_count([&] { y = e / gk::sum(e, last); });  // 1, which reads x once
+/// ```
 inline constexpr detail::kernel_count_function kernel_count{};
 
 }  // namespace gpukit::inline GPUKIT_ABI

@@ -42,8 +42,11 @@ struct timing {
 
 /// Runs `f()` once, and measures it up to the end of the work that it queued on the current device.
 ///
-/// Earlier work is waited for first, and is not counted. What other threads allocate on the device
-/// meanwhile is. A kernel's first run includes loading it, so time a second.
+/// Earlier work is waited for first, and is not counted. Allocations that other threads make on the
+/// device meanwhile are counted. A kernel's first run includes loading it, so time a second run.
+/// ```cpp
+/// const gk::timing device = gk::time([&] { norm = gk::norm(big); });
+/// ```
 template <std::invocable F>
 timing time(F&& f, source_location caller = source_location::current()) {
   GPUKIT_TRACE_AROUND("time");

@@ -26,6 +26,11 @@ class timed_event : immovable {
 /// A stopwatch on device events. It measures from where it started in the current stream to where
 /// it is read, so it includes queued work that has not yet run. It stays with the device it was
 /// made on.
+/// ```cpp
+/// gk::timer timer;
+/// gk::launch_async(reverse_block, config, x);
+/// double elapsed = timer.milliseconds();  // waits for the kernel
+/// ```
 class timer {
  public:
   /// Starts it.

@@ -29,7 +29,7 @@
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
 
-// No default argument can follow a pack, so the caller's line rides on the size or the list.
+// These two carry the caller's line, since no default argument can follow a parameter pack.
 struct located_size {
   template <class Number>
     requires std::is_convertible_v<Number, any_size>
@@ -92,7 +92,7 @@ void time_rows(Tuning& result, const Run& run, source_location caller) {
                        {"tune cannot launch the kernel in any of the ways given:", reasons});
 }
 
-/// `tuning`, but not looked into until a template is used, which keeps this header cheap.
+/// `tuning` as a dependent type, so that code which uses it is compiled only if tune() is called.
 template <class... Dependent>
 using tuning_for = std::conditional_t<never<Dependent...>, void, tuning>;
 
@@ -169,6 +169,11 @@ tuning_for<Kernel> tune_sizes(Kernel kernel, const located_size& n, const Sizes&
 /// Throws launch_error if all are skipped; argument_error as launch() does, for a raw pointer that
 /// the kernel may write through, or while a graph is recorded; and kernel_fault, naming the block
 /// size, if a run fails.
+/// ```cpp
+/// gk::tuning t = gk::tune(scale, n, n, x);  // 64, 128, 256, 512 and 1,024 threads
+/// std::cout << t << '\n';
+/// gk::launch(scale, t.best, n, x);
+/// ```
 template <class... Parameters, class... Arguments>
 tuning tune(void (*kernel)(Parameters...), const detail::located_size& n,
             Arguments&&... arguments) {
@@ -176,15 +181,15 @@ tuning tune(void (*kernel)(Parameters...), const detail::located_size& n,
   return detail::tune_sizes(kernel, n, sizes, arguments...);
 }
 
-/// The same with your own block sizes: `tune(kernel, n, {128, 256, 512}, arguments...)`.
+/// Times `kernel` with your own block sizes: `tune(kernel, n, {128, 256, 512}, arguments...)`.
 template <class... Parameters, class... Arguments>
 tuning tune(void (*kernel)(Parameters...), const detail::located_size& n,
             std::initializer_list<any_size> block_sizes, Arguments&&... arguments) {
   return detail::tune_sizes(kernel, n, block_sizes, arguments...);
 }
 
-/// The same with whole configurations, in braces or in a host range: for a list made at run time,
-/// two-dimensional blocks, or dynamic shared memory. Throws argument_error if there are none.
+/// Times `kernel` with whole configurations, in braces or in a host range: for a list made at run
+/// time, two-dimensional blocks, or dynamic shared memory. Throws argument_error if there are none.
 template <class... Parameters, class... Arguments>
 tuning tune(void (*kernel)(Parameters...), const detail::located_configs& configs,
             Arguments&&... arguments) {

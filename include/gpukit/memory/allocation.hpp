@@ -20,7 +20,7 @@ class allocation {
  public:
   allocation() = default;
 
-  /// Takes `bytes` on the current device. No bytes need no device.
+  /// Allocates `bytes` on the current device. An allocation of 0 bytes needs no device.
   [[gnu::noinline]] allocation(std::size_t bytes, memory_kind kind, source_location caller,
                                bool may_oversubscribe = false)
       : allocation() {
@@ -38,7 +38,7 @@ class allocation {
   }
 
   /// Device memory that only the current stream will use, and that is freed within the same call.
-  /// That then need not follow the other streams.
+  /// Freeing it need not wait for other streams.
   static allocation temporary(std::size_t bytes, source_location caller) {
     allocation made(bytes, memory_kind::device, caller);
     made.held_.block.used_on_one_stream = scoped_queue.recorder == nullptr;

@@ -126,7 +126,7 @@ concept viewable = memory_array<A> && (std::is_lvalue_reference_v<A> ||
 template <bool SourceIsTensor, int Rank, class To>
 concept may_broadcast_into = Rank > 0 && (tensor<To> || (SourceIsTensor && rank_of<To>() > 1));
 
-/// Use as `static_assert(same_rank<Given, Wanted>())`, which explains a refusal.
+/// Use as `static_assert(same_rank<Given, Wanted>())`, to fail with a clear message.
 template <int Given, int Wanted>
 constexpr bool same_rank() {
   static_assert(Given == Wanted,
@@ -135,13 +135,13 @@ constexpr bool same_rank() {
   return true;
 }
 
-/// Use as `static_assert(at_most_matrix<A>())`, which explains a refusal.
+/// Use as `static_assert(at_most_matrix<A>())`, to fail with a clear message.
 template <class A>
 constexpr bool at_most_matrix() {
   return same_rank<larger(rank_of<A>(), 2), 2>();
 }
 
-/// Use as `static_assert(valid_output<A>())`, which explains a refusal.
+/// Use as `static_assert(valid_output<A>())`, to fail with a clear message.
 template <class A>
 constexpr bool valid_output() {
   static_assert(memory_array<A>,
@@ -193,7 +193,8 @@ bool lies_side_by_side(const Range& elements) {
   }
 }
 
-/// A C array of arrays is a matrix. Someone else's range counts as the host's until resolved().
+/// Describes `a`. A C array of arrays is a matrix. A range that is not gpukit's is tagged as host
+/// memory until resolved() finds where it lives.
 template <memory_array A>
 region region_of(const A& a, [[maybe_unused]] source_location caller = {}) {
   if constexpr (stored_array<A>) {

@@ -127,14 +127,14 @@ class basic_vector : public host_access<basic_vector<T, Kind>, const T, 1> {
     change_size(new_size.checked("size", caller), nullptr, caller);
   }
 
-  /// The same, but new elements are copies of `value`.
+  /// Changes the size, keeping the first elements. New ones are copies of `value`.
   void resize(any_size new_size, const T& value,
               source_location caller = source_location::current()) {
     will_change();
     change_size(new_size.checked("size", caller), &value, caller);
   }
 
-  /// The same, but new elements are zero.
+  /// Changes the size, keeping the first elements. New ones are zero.
   void resize(any_size new_size, source_location caller = source_location::current()) {
     resize(new_size, detail::zero<T>(), caller);
   }
@@ -150,7 +150,7 @@ class basic_vector : public host_access<basic_vector<T, Kind>, const T, 1> {
     will_change();
     other.will_change();
     std::swap(may_oversubscribe_, other.may_oversubscribe_);
-    std::swap(lent_, other.lent_);
+    std::swap(maybe_on_device_, other.maybe_on_device_);
     storage_.swap(other.storage_);
   }
 
@@ -189,7 +189,7 @@ class basic_vector : public host_access<basic_vector<T, Kind>, const T, 1> {
     fetch_to_host();
     return first();
   }
-  /// The same, read-only.
+  /// The first element, read-only. Managed memory that a call has used is first brought back.
   [[nodiscard]] const T* begin() const noexcept
     requires(Kind != detail::memory_kind::device)
   {
@@ -212,12 +212,12 @@ class basic_vector : public host_access<basic_vector<T, Kind>, const T, 1> {
   /// A view of all the elements. A temporary container has none, since it would dangle.
   [[nodiscard]] device_span<T> view() & {
     used_storage();
-    return lend<T>();
+    return device_view<T>();
   }
   /// A read-only view of all the elements.
   [[nodiscard]] device_span<const T> view() const& {
     used_storage();
-    return lend<const T>();
+    return device_view<const T>();
   }
   /// As view().
   operator device_span<T>() & { return view(); }
@@ -244,7 +244,9 @@ class basic_vector : public host_access<basic_vector<T, Kind>, const T, 1> {
   /// \cond
   void view() const&& = delete;
   void subspan(any_size, any_size, source_location = {}) const&& = delete;
-  [[nodiscard]] detail::region memory_region() const { return lend<const T>().memory_region(); }
+  [[nodiscard]] detail::region memory_region() const {
+    return device_view<const T>().memory_region();
+  }
 
   // As allocation::will_change(), for a container that is built on this one.
   void will_change(const detail::storage_description& description = {}) noexcept {
@@ -258,7 +260,8 @@ class basic_vector : public host_access<basic_vector<T, Kind>, const T, 1> {
  private:
   [[nodiscard]] T* first() const noexcept { return static_cast<T*>(storage_.data()); }
 
-  /// first(), for a caller that may give it to a kernel in a way that a graph cannot see.
+  /// first(), and tells any graph being recorded that the storage is in use: the caller may pass
+  /// the pointer to a kernel in a way that the graph cannot see.
   T* used_storage() const noexcept {  // NOLINT(modernize-use-nodiscard): view() wants the effect
     detail::ignoring_failure([this] { detail::note_use(first()); });
     return first();
@@ -270,15 +273,15 @@ class basic_vector : public host_access<basic_vector<T, Kind>, const T, 1> {
   }
 
   template <class Element>
-  device_span<Element> lend() const {
+  device_span<Element> device_view() const {
     if constexpr (Kind == detail::memory_kind::managed)
-      __atomic_store_n(&lent_, true, __ATOMIC_RELAXED);
+      __atomic_store_n(&maybe_on_device_, true, __ATOMIC_RELAXED);
     return span_of<Element>(storage_);
   }
 
   void fetch_to_host() const noexcept {
-    if (__atomic_load_n(&lent_, __ATOMIC_RELAXED) &&
-        __atomic_exchange_n(&lent_, false, __ATOMIC_RELAXED)) {
+    if (__atomic_load_n(&maybe_on_device_, __ATOMIC_RELAXED) &&
+        __atomic_exchange_n(&maybe_on_device_, false, __ATOMIC_RELAXED)) {
       storage_.fetch_to_host();
     }
   }
@@ -318,7 +321,7 @@ class basic_vector : public host_access<basic_vector<T, Kind>, const T, 1> {
   }
 
   bool may_oversubscribe_ = false;
-  mutable bool lent_ = false;  ///< Managed pages may have gone to the device. Accessed atomically.
+  mutable bool maybe_on_device_ = false;  ///< Of managed pages. Accessed atomically.
   detail::allocation storage_;
 };
 

@@ -12,7 +12,8 @@
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
 
-/// Copies a view with gaps by a kernel, and is true, unless a copy engine or the host should.
+/// Copies a view with gaps by a kernel. Returns false, having copied nothing, if a copy engine or
+/// the host should do it.
 ///
 /// copy() must be the same code in `.cpp` and `.cu` files, since the linker keeps only one. So a
 /// file that can compile this kernel sets the pointer when the program starts.
@@ -63,6 +64,10 @@ void copy_array(const From& from, To& to, source_location caller, waiting mode) 
 /// The two may overlap. It has finished when it returns, unless only device memory is involved.
 /// If either is a tensor, `from` may broadcast to the shape of `to`. Throws argument_error, and
 /// writes nothing, if the sizes differ otherwise or `to` is a broadcast view.
+/// ```cpp
+/// std::vector<float> host{7, 8};
+/// gk::copy(host, x.subspan(1, 2));  // into elements 1 and 2
+/// ```
 template <detail::array From, detail::array To>
 void copy(const From& from, To&& to, source_location caller = source_location::current()) {
   GPUKIT_TRACE("copy");
@@ -71,6 +76,10 @@ void copy(const From& from, To&& to, source_location caller = source_location::c
 
 /// As copy(), but it does not wait, so it refuses a host range unless that is pinned. Wait for the
 /// stream before the host touches pinned or managed memory that the copy uses.
+/// ```cpp
+/// gk::copy_async(pinned, x);
+/// gk::synchronize();  // the host may now change `pinned`
+/// ```
 template <detail::array From, detail::array To>
 void copy_async(const From& from, To&& to, source_location caller = source_location::current()) {
   GPUKIT_TRACE("copy_async");

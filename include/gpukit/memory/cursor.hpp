@@ -22,7 +22,7 @@ class cursor {
     }
   }
 
-  /// The current element. It moves on to the next.
+  /// Returns the current element, and moves on to the next.
   [[gnu::noinline]] char* take() {
     char* const current = at_.data;
     for (int axis = at_.dims.rank; axis-- > 0;) {

@@ -22,6 +22,10 @@ namespace gpukit::inline GPUKIT_ABI {
 ///
 /// Copies are deep. A bad size or index throws argument_error, and a size that does not fit throws
 /// out_of_memory; either leaves the matrix as it was. A temporary matrix gives no views.
+/// ```cpp
+/// gk::device_matrix<int> m(2, 3, 42), g{{1, 2}, {3, 4}};
+/// std::cout << g << '\n';  // [[1, 2], [3, 4]]
+/// ```
 template <class T>
 class device_matrix : public host_access<device_matrix<T>, const T, 2> {
  public:

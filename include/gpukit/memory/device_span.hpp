@@ -16,6 +16,9 @@ namespace gpukit::inline GPUKIT_ABI {
 
 /// Neighbouring elements that the device can reach. It owns nothing, and is cheap to pass to a
 /// kernel or capture in a lambda. On the host, a bad size or index throws argument_error.
+/// ```cpp
+/// gk::device_span<float> tail = x.subspan(1, 2);  // elements 1 and 2, not a copy
+/// ```
 template <class T>
 class device_span : public host_access<device_span<T>, T, 1> {
   static_assert(detail::valid_element<T>());

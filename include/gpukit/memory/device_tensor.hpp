@@ -26,6 +26,10 @@ namespace gpukit::inline GPUKIT_ABI {
 /// `{extents}` may also be another tensor's shape(). Copies are deep. A bad extent, axis or index
 /// throws argument_error, and a size that does not fit throws out_of_memory; either leaves the
 /// tensor as it was. A temporary tensor gives no view.
+/// ```cpp
+/// gk::device_tensor<float, 3> u({4, 4, 4}), next(u.shape());
+/// u.set({0, 0, 0}, 8);
+/// ```
 template <class T, int Rank>
 class device_tensor : public host_access<device_tensor<T, Rank>, const T, Rank> {
   static_assert(detail::valid_rank<Rank>());

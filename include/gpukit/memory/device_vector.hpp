@@ -13,6 +13,12 @@ namespace gpukit::inline GPUKIT_ABI {
 
 /// Elements in pooled device memory. The host reaches them by get(), set(), to_host() and copy():
 /// there are no iterators, so a slow host loop over device memory does not compile.
+/// ```cpp
+/// gk::device_vector<float> a(3), b(3, 1.5f);     // zeros; a value
+/// gk::device_vector<float> c(3, gk::no_init);    // garbage
+/// gk::device_vector<float> d(host), e{1, 2, 3};  // a range; a list
+/// gk::device_vector<float> f = d + b * e;        // an expression
+/// ```
 template <class T>
 class device_vector : public basic_vector<T, detail::memory_kind::device> {
   using base = basic_vector<T, detail::memory_kind::device>;
@@ -22,9 +28,7 @@ class device_vector : public basic_vector<T, detail::memory_kind::device> {
 
   /// \cond
   GPUKIT_VECTOR_CONSTRUCTORS(device_vector)
-  /// \endcond
 
-  /// \cond
   template <class Index>
   T& operator[](Index /*i*/) const {
     static_assert(detail::never<Index>,

@@ -38,6 +38,12 @@ void write_element(const region& whole, const Number* index, const T& value,
 
 /// The members by which the host reads any container or view, and writes through a view. `T` is
 /// `const` unless a `const Array` can write. An index out of range throws argument_error.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3};
+/// x.set(0, 5);
+/// float last = x.get(2);                 // 3
+/// std::vector<float> all = x.to_host();  // {5, 2, 3}
+/// ```
 template <class Array, class T, int Rank>
 class host_access {
  public:

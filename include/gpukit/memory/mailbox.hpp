@@ -37,19 +37,19 @@ class mailbox : immovable {
 
   [[nodiscard]] std::uint64_t* words() const { return box_->words; }
 
-  /// Watching for the result is about 2 us quicker than a synchronise. That still follows if the
-  /// result is slow to come, since only it can sleep or report a fault. End the call first:
-  /// a device without concurrent managed access needs the real wait that end_call() gives it.
+  /// Polls for the result, which is about 2 us quicker than synchronising. After 1 ms it does
+  /// synchronise, since only that can sleep or report a fault. Call end_call() first: a device
+  /// without concurrent managed access needs the wait that it makes.
   template <class T>
   T collect(const queue& on, source_location caller) const {
-    constexpr std::int64_t patience_nanoseconds = 1'000'000;
+    constexpr std::int64_t poll_nanoseconds = 1'000'000;
     const std::int64_t start = nanoseconds_now();
     as_words<T> result;
     for (std::size_t i = 0; i < count_;) {
       const std::uint64_t word = __atomic_load_n(&box_->words[i], __ATOMIC_ACQUIRE);
       if (word >= arrived) {
         result.words[i++] = static_cast<unsigned>(word);
-      } else if (nanoseconds_now() - start > patience_nanoseconds) {
+      } else if (nanoseconds_now() - start > poll_nanoseconds) {
         backend::wait(on.stream, caller);
       }
     }

@@ -53,6 +53,9 @@ GPUKIT_FN void require_matrix_layout([[maybe_unused]] T* data, [[maybe_unused]] 
 
 /// Rows and columns of elements. It owns nothing, and is cheap to pass to a kernel or capture in a
 /// lambda. On the host, a bad size or index throws argument_error.
+/// ```cpp
+/// gk::matrix_view<float> corner = m.block(0, 1, 2, 2);  // 2 x 2, from row 0 and column 1
+/// ```
 template <class T>
 class matrix_view : public host_access<matrix_view<T>, T, 2> {
   static_assert(detail::valid_element<T>());
@@ -76,7 +79,7 @@ class matrix_view : public host_access<matrix_view<T>, T, 2> {
     detail::require_adoptable(data_, rows_, cols_, row_stride_, caller);
   }
 
-  /// The same, with no gaps between the rows.
+  /// Adopts a row-major matrix in your own device memory, with no gaps between the rows.
   GPUKIT_FN matrix_view(T* data, any_size rows, any_size cols,
                         source_location caller = source_location::current())
       : matrix_view(data, rows, cols, cols, caller) {}

@@ -16,6 +16,11 @@ namespace gpukit::inline GPUKIT_ABI {
 /// copy_async() takes it. A kernel uses it where it is, so each access crosses the link: that suits
 /// data that is read once. Making one costs about 0.5 ms a megabyte, and freeing one waits for the
 /// device.
+/// ```cpp
+/// gk::pinned_buffer<float> pinned{1, 2, 3};
+/// gk::copy_async(pinned, x);
+/// gk::synchronize();  // the host may now change `pinned`
+/// ```
 template <class T>
 class pinned_buffer : public basic_vector<T, detail::memory_kind::pinned> {
   using base = basic_vector<T, detail::memory_kind::pinned>;

@@ -46,7 +46,7 @@ struct memory_block {
   bool excludes_kernels = false;  ///< The host may touch it only while the device is idle.
 };
 
-/// Its functions expect its device to be current.
+/// Allocates and counts the memory of one device, which must be current in every call.
 class device_pool : immovable {
  public:
   [[gnu::cold]] device_pool(int device, source_location caller)
@@ -58,9 +58,10 @@ class device_pool : immovable {
                                           source_location caller) {
     const bool pooled = source() == memory_source::pool && !simulated.no_memory_pools;
     backend::pool_handle from = pooled ? native_ : nullptr;
-    // Before it is reserved, or other threads would see no headroom meanwhile.
+    // Refuse an impossible size before reserving it, or other threads would see no headroom
+    // meanwhile.
     if (bytes > capacity(caller)) refuse_exhausted(bytes, "", caller);
-    void* const data = charged(bytes, caller, [&]() -> void* {
+    void* const data = allocate_within_limit(bytes, caller, [&]() -> void* {
       if (void* at_once = backend::allocate(from, bytes, stream, caller)) return at_once;
       trim(caller);
       return backend::allocate(from, bytes, stream, caller);
@@ -73,8 +74,8 @@ class device_pool : immovable {
     const bool exclusive = !has_concurrent_managed_access(device_, caller);
     if (exclusive) wait_for_device(caller);
     if (!may_oversubscribe) require_room_for_managed(bytes, caller);
-    void* const data =
-        charged(bytes, caller, [&] { return backend::allocate_managed(bytes, caller); });
+    void* const data = allocate_within_limit(
+        bytes, caller, [&] { return backend::allocate_managed(bytes, caller); });
     return {data, bytes, tag_on(memory_kind::managed, device_), nullptr, false, exclusive};
   }
 
@@ -125,9 +126,7 @@ class device_pool : immovable {
     if (bytes != no_memory_limit) trim(caller);
     const lock held(guard_);
     backend::set_cache_limit(native_, bytes, caller);
-    const std::size_t previous = limit_;
-    limit_ = bytes;
-    return previous;
+    return std::exchange(limit_, bytes);
   }
 
   memory_usage usage() {
@@ -156,9 +155,10 @@ class device_pool : immovable {
     return backend::info_of(device_, caller).memory_bytes;
   }
 
-  /// Reserves `bytes` under the limit while `obtain` runs, so that threads cannot pass it together.
+  /// Allocates by `obtain()`, and updates the statistics. `bytes` are reserved meanwhile, so that
+  /// several threads cannot exceed the limit together.
   template <class Obtain>
-  void* charged(std::size_t bytes, source_location caller, Obtain obtain) {
+  void* allocate_within_limit(std::size_t bytes, source_location caller, Obtain obtain) {
     reserve(bytes, caller);
     void* data = nullptr;
     try {
@@ -233,6 +233,9 @@ inline device_pool& current_pool(source_location caller) {
 }  // namespace detail
 
 /// What gpukit has allocated on the current device, in the sizes that were asked for.
+/// ```cpp
+/// std::size_t in_use = gk::memory_stats().live_bytes;
+/// ```
 [[nodiscard]] inline memory_usage memory_stats(
     source_location caller = source_location::current()) {
   return detail::current_pool(caller).usage();
@@ -241,6 +244,9 @@ inline device_pool& current_pool(source_location caller) {
 /// Caps the memory that gpukit may hold on the current device: an allocation that would take
 /// `live_bytes` past `bytes` throws out_of_memory, and the cache shrinks to fit. Pass
 /// no_memory_limit to lift the cap. Returns the previous limit, and waits for the device.
+/// ```cpp
+/// const std::size_t previous = gk::set_memory_limit(1 << 30);  // 1 GiB
+/// ```
 template <detail::integer I>
 std::size_t set_memory_limit(I bytes, source_location caller = source_location::current()) {
   if (detail::is_negative(bytes)) {

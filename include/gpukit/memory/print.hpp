@@ -51,6 +51,9 @@ void print_region(Stream& stream, const region& r) {
 
 /// Prints `[1, 2, 3]` or `[[1, 2], [3, 4]]`. Along an axis of more than ten, it fetches and prints
 /// the first and last three, and adds the shape.
+/// ```cpp
+/// std::cout << g << '\n';  // [[1, 2], [3, 4]]
+/// ```
 template <class Traits, detail::gpukit_array Array>
 std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& stream,
                                              const Array& array) {

@@ -116,8 +116,8 @@ struct region {
     return by_rows(data, element_bytes, wanted, tag, page_locked);
   }
 
-  /// Every operand of every call is described by this. It sets each number singly, since clearing
-  /// the arrays and then copying `wanted` whole stalls the processor.
+  /// A contiguous region. It runs for every operand of every call, so it sets each number singly:
+  /// clearing the arrays and then copying `wanted` whole stalls the processor.
   [[gnu::noinline]] static region by_rows(char* first, std::size_t bytes, const shape& wanted,
                                           const memory_tag& its_tag, bool is_locked) {
     region packed;

@@ -40,7 +40,7 @@ struct reindexing {
   }
 };
 
-/// `from` can broadcast to `to`.
+/// Repeats the elements of the shape `from` to fill `to`. can_broadcast() must hold.
 inline reindexing broadcasting(const shape& from, const shape& to) {
   reindexing how;
   for (int axis = 0; axis < to.rank; ++axis) {
@@ -60,8 +60,8 @@ inline reindexing reversal(const shape& from, axis_set flipped) {
   return how;
 }
 
-/// Puts `r`'s axes in the order that they have in memory, the longest stride first. Those along
-/// which it does not move go before all. With `rising`, it also turns round negative strides.
+/// Puts `r`'s axes in the order that they have in memory, the longest stride first. Axes of extent
+/// 1 or stride 0 go before all. With `rising`, it also reverses those with negative strides.
 [[gnu::noinline]] inline reindexing memory_order(const region& r, bool rising = true) {
   const auto reach = [&](int axis) {
     return r.dims[axis] == 1 ? SIZE_MAX : distance_of(r.strides[axis]) - 1;
@@ -128,7 +128,7 @@ inline reindexing reversal(const shape& from, axis_set flipped) {
   return true;
 }
 
-/// `r` with the shape `wanted`, if it has fewer axes. The shapes match.
+/// `r`, reshaped to `wanted` if that has more axes. shapes_match() must hold.
 inline region shaped_as(region r, const shape& wanted) {
   if (r.dims.rank < wanted.rank) try_reshape(r, wanted);
   return r;

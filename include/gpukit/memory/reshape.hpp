@@ -19,7 +19,7 @@ namespace detail {
 
 /// A `List` of `item(axis)` for each axis.
 template <class List, class Item, std::size_t... Axis>
-List listing(const Item& item, std::index_sequence<Axis...> /*axes*/) {
+List list_for_axes(const Item& item, std::index_sequence<Axis...> /*axes*/) {
   return List{item(Axis)...};
 }
 
@@ -35,7 +35,7 @@ class owning_view : public matrix_view<T> {
   owning_view(const matrix_view<T>& view, const shared<Owner>& owner)
       : matrix_view<T>(view), owner_(owner) {}
 
-  // A part owns nothing, so a temporary gives none, as a temporary container does not.
+  // A row, column or block does not keep the owner alive, so a temporary gives none.
   [[nodiscard]] auto row(any_size i, source_location caller = source_location::current()) const& {
     return matrix_view<T>::row(i, caller);
   }
@@ -79,6 +79,10 @@ auto reshaped(Source&& source, Reshape reshape) {
 /// Throws argument_error unless there are `rows * cols` of them, with no gaps. A view of a host
 /// range is copied by the calls that use it, as the range would be. A view of a temporary keeps it
 /// alive.
+/// ```cpp
+/// gk::device_vector<float> flat{1, 2, 3, 4, 5, 6};
+/// auto wide = gk::as_matrix(flat, 2, 3);  // [[1, 2, 3], [4, 5, 6]]
+/// ```
 template <detail::memory_array Source>
 [[nodiscard]] auto as_matrix(Source&& source, any_size rows, any_size cols,
                              source_location caller = source_location::current()) {
@@ -101,6 +105,10 @@ template <detail::memory_array Source>
 
 /// A matrix_view of `matrix` with rows and columns exchanged. It copies nothing. A view of a
 /// temporary keeps it alive.
+/// ```cpp
+/// auto wide = gk::as_matrix(flat, 2, 3);  // [[1, 2, 3], [4, 5, 6]]
+/// auto tall = gk::transpose(wide);        // [[1, 4], [2, 5], [3, 6]]
+/// ```
 template <detail::memory_array Matrix>
   requires(!detail::is_matrix_view<detail::plain<Matrix>> && !detail::tensor<Matrix>)
 [[nodiscard]] auto transpose(Matrix&& matrix) {
@@ -124,6 +132,12 @@ template <class View>
 ///
 /// `layout_stride` describes any matrix, and any tensor whose strides are positive. Throws
 /// argument_error if `Mdspan`'s layout, fixed extents or index type cannot describe this one.
+/// ```cpp
+/// using grid = cuda::std::mdspan<float, cuda::std::dextents<int, 2>>;
+///
+/// gk::device_matrix<float> m(2, 3);
+/// grid theirs = gk::as_mdspan<grid>(m);
+/// ```
 template <detail::strided_mdspan Mdspan, detail::stored_array Array>
 [[nodiscard]] Mdspan as_mdspan(Array&& array, source_location caller = source_location::current()) {
   constexpr std::size_t rank = Mdspan::rank();
@@ -164,10 +178,10 @@ template <detail::strided_mdspan Mdspan, detail::stored_array Array>
     return as_index(is_valid && !r.empty() ? r.strides[axis] / element_bytes : 1);
   };
   constexpr std::make_index_sequence<rank> axes;
-  const auto extents = detail::listing<typename Mdspan::extents_type>(extent, axes);
+  const auto extents = detail::list_for_axes<typename Mdspan::extents_type>(extent, axes);
   if constexpr (requires(mapping m) { mapping(extents, m.strides()); }) {
     using strides = decltype(std::declval<mapping>().strides());
-    return Mdspan(array.data(), mapping(extents, detail::listing<strides>(stride, axes)));
+    return Mdspan(array.data(), mapping(extents, detail::list_for_axes<strides>(stride, axes)));
   } else {
     const mapping layout(extents);
     for (std::size_t axis = 0; axis < rank; ++axis) {

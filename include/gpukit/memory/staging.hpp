@@ -23,7 +23,8 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// 64 MiB of slots. On an H100 host, 40 MB come down in 1.7 ms on 12 lanes and 1.25 ms on 16.
+/// A lane is one thread with two pinned slots, and these hold 64 MiB in all. On an H100 host, 40 MB
+/// come down in 1.7 ms on 12 lanes and 1.25 ms on 16.
 inline constexpr unsigned max_lanes = 16;
 
 /// Below this, waking threads costs more than they save.
@@ -31,18 +32,20 @@ inline constexpr std::size_t least_staged_bytes = std::size_t{2} << 20;
 
 /// A lane takes about 1 ms to pin, and the driver 2 ms to upload this much. So the process gains a
 /// lane each time it has uploaded this much.
-inline constexpr std::size_t bytes_that_repay_a_lane = std::size_t{12} << 20;
+inline constexpr std::size_t break_even_bytes_per_lane = std::size_t{12} << 20;
 
-/// The driver downloads about twice as fast as it uploads, which leaves far less to gain. Counted
-/// in full, a first download of 40 MB took 7.2 ms on an H200 host, against the driver's 3.4.
-inline std::size_t repayment(const plain_vector<host_transfer>& transfers) {
-  std::size_t worth = 0;
-  for (const host_transfer& t : transfers) worth += t.to_device ? t.bytes : t.bytes / 4;
-  return worth;
+/// The bytes that `transfers` count towards new lanes. A download counts a quarter, since the
+/// driver downloads about twice as fast as it uploads, which leaves far less to gain. Counted in
+/// full, a first download of 40 MB took 7.2 ms on an H200 host, against the driver's 3.4.
+inline std::size_t weighted_bytes(const plain_vector<host_transfer>& transfers) {
+  std::size_t weighted = 0;
+  for (const host_transfer& t : transfers) weighted += t.to_device ? t.bytes : t.bytes / 4;
+  return weighted;
 }
 
-/// Fewer would not make up for starting threads.
-inline constexpr std::size_t least_lanes_repaid = 3;
+/// Staging starts once this many lanes have broken even. Fewer would not make up for starting
+/// threads.
+inline constexpr std::size_t least_justified_lanes = 3;
 
 /// Cuts transfers into pieces, which lanes take in turn.
 class staged_job : immovable {
@@ -122,7 +125,8 @@ class staged_job : immovable {
   std::exception_ptr failure_;
 };
 
-/// What the process's large copies have been worth since it began, or since pinning last failed.
+/// The sum of weighted_bytes() over the large copies since the process began or pinning last
+/// failed.
 GPUKIT_SHARED_STATE inline constinit std::size_t bytes_repaid = 0;
 
 struct staging_area {
@@ -131,18 +135,20 @@ struct staging_area {
   staging_lane lanes[max_lanes];
   std::size_t bytes_moved = 0;
   unsigned made_at_fork_depth = 0;
-  staging_area* inherited = nullptr;  ///< Keeps a parent's reachable, for leak checkers.
+  staging_area* inherited = nullptr;  ///< The parent process's, kept reachable for leak checkers.
 
-  /// Notes a job of `bytes`, and says how many lanes it gets. One alone is no faster than the
-  /// driver.
-  unsigned lanes_for(std::size_t bytes, std::size_t worth, std::size_t repaid) {
+  /// Counts a job of `bytes`, and returns how many lanes it gets. `weighted` is its
+  /// weighted_bytes(), and `justified` the number of lanes that the process's copies so far make
+  /// worth pinning.
+  unsigned lanes_for(std::size_t bytes, std::size_t weighted, std::size_t justified) {
     bytes_moved += bytes;
     std::size_t pinned = 0;
     while (pinned < max_lanes && lanes[pinned].has_memory()) ++pinned;
-    // A job pays for no more pinning than its own size repays, but for at least two lanes.
-    const std::size_t affordable = pinned + larger<std::size_t>(worth / bytes_that_repay_a_lane, 2);
+    // A job pins only as many new lanes as its own size justifies, but may always pin two.
+    const std::size_t affordable =
+        pinned + larger<std::size_t>(weighted / break_even_bytes_per_lane, 2);
     const std::size_t open =
-        larger(pinned, repaid < least_lanes_repaid ? 0 : smaller(repaid, affordable));
+        larger(pinned, justified < least_justified_lanes ? 0 : smaller(justified, affordable));
     if (open == 0) return 0;
     const auto useful = smaller<std::size_t>(divide_up(bytes, 512 << 10), max_lanes);
     return smaller(static_cast<unsigned>(smaller(open, useful)), usable_cores());
@@ -184,17 +190,17 @@ enum class transfer_order : std::uint8_t { after_queue, beside_queue };
 [[gnu::cold]] inline bool try_staged(const plain_vector<host_transfer>& transfers,
                                      std::size_t bytes, const queue& on, transfer_order order,
                                      source_location caller) {
-  const std::size_t worth = repayment(transfers);
-  const std::size_t repaid =
-      __atomic_add_fetch(&bytes_repaid, worth, __ATOMIC_RELAXED) / bytes_that_repay_a_lane;
-  if (repaid < least_lanes_repaid &&
+  const std::size_t weighted = weighted_bytes(transfers);
+  const std::size_t justified =
+      __atomic_add_fetch(&bytes_repaid, weighted, __ATOMIC_RELAXED) / break_even_bytes_per_lane;
+  if (justified < least_justified_lanes &&
       __atomic_load_n(&staging_area_slot, __ATOMIC_RELAXED) == nullptr)
     return false;
   if (order == transfer_order::after_queue) backend::wait(on.stream, caller);
   staging_area& area = this_staging_area();
   const lock held(area.one_job_at_a_time, lock::if_free);
-  const unsigned lanes = held.acquired() ? area.lanes_for(bytes, worth, repaid) : 0;
-  if (lanes < 2) return false;
+  const unsigned lanes = held.acquired() ? area.lanes_for(bytes, weighted, justified) : 0;
+  if (lanes < 2) return false;  // One lane is no faster than the driver.
 
   // With four pieces a lane, little time is lost while the first and the last are under way.
   const std::size_t even_share = round_up(bytes / (std::size_t{4} * lanes), 4096);

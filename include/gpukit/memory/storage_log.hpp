@@ -87,7 +87,8 @@ class storage_log : public retained_resource {
     holder.log->changes_.erase_if([&](const change& c) { return c.holder == &holder; });
   }
 
-  /// Giving one container its storage back drops what it held, which may be another's.
+  /// Gives each container of unchanged size its old block back, and records a copy of the new
+  /// elements into it. The block that this frees may be another container's old one, so it loops.
   [[gnu::cold]] void end_body(backend::stream_handle stream, source_location caller) override {
     const lock held(guard());
     for (owned_block& old : dropped_) {
@@ -118,7 +119,7 @@ class storage_log : public retained_resource {
     std::size_t original_description;  ///< Where in `descriptions_` it starts.
   };
 
-  /// The body may hand a container to another thread, which then destroys it.
+  /// Guards every log, since the body may hand a container to another thread, which destroys it.
   GPUKIT_SHARED_STATE static process_mutex& guard() {
     static constinit process_mutex instance;
     return instance;
@@ -132,8 +133,8 @@ class storage_log : public retained_resource {
     return nullptr;
   }
 
-  /// False if undoing `first` would leave real elements with no container: theirs was destroyed
-  /// after handing them on, as when a `std::vector` of containers grows.
+  /// False if undoing `first` would free elements from before the recording: the container that had
+  /// them moved them out and was destroyed, as when a `std::vector` of containers grows.
   [[nodiscard, gnu::cold]] bool can_undo(const change& first) const {
     for (const change* c = &first; c->holder->block.data != nullptr;) {
       const void* const data = c->holder->block.data;

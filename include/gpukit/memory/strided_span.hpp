@@ -16,6 +16,10 @@
 namespace gpukit::inline GPUKIT_ABI {
 
 /// Elements a fixed stride apart, such as a matrix's column. Otherwise it is like a device_span.
+/// ```cpp
+/// gk::device_matrix<float> m{{1, 2, 3}, {4, 5, 6}};
+/// gk::strided_span<float> column = m.col(1);  // {2, 5}
+/// ```
 template <class T>
 class strided_span : public host_access<strided_span<T>, T, 1> {
   static_assert(detail::valid_element<T>());

@@ -45,6 +45,13 @@ struct symbol_element<Symbol> {
 /// `from` is an array of any kind, which fills the first elements of `symbol`, or else one value.
 /// It waits as copy() does. Throws argument_error if `from` is too long or `symbol` is an ordinary
 /// variable, which only the CUDA back end can tell.
+/// ```cpp
+/// __constant__ float coefficients[64];
+///
+/// void set_coefficients(const std::vector<float>& values) {
+///   gk::copy_to_symbol(coefficients, values);  // up to 64 floats
+/// }
+/// ```
 template <class Symbol, class From>
 void copy_to_symbol(Symbol& symbol, const From& from,
                     source_location caller = source_location::current()) {
@@ -61,6 +68,10 @@ void copy_to_symbol(Symbol& symbol, const From& from,
 
 /// Copies the first elements of `symbol` to the array `to`, or its value to the variable `to`. It
 /// waits and throws as copy_to_symbol() does.
+/// ```cpp
+/// std::vector<float> stored(3);
+/// gk::copy_from_symbol(coefficients, stored);
+/// ```
 template <class Symbol, class To>
 void copy_from_symbol(const Symbol& symbol, To&& to,
                       source_location caller = source_location::current()) {

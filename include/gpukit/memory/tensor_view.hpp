@@ -21,6 +21,12 @@ namespace gpukit::inline GPUKIT_ABI {
 /// Elements along `Rank` axes, from 1 to 8, each with its own stride. It owns nothing, and is cheap
 /// to pass to a kernel or capture in a lambda. On the host, a bad extent, axis or index throws
 /// argument_error. slice, permute, reshape and as_tensor make one from any stored array.
+/// ```cpp
+/// auto from = u.view(), to = next.view();
+/// gk::for_each_index(u.shape(), [=] GPUKIT_FN(long z, long y, long x) {
+///   to(z, y, x) = (from(z, y, x) + from(z, y, (x + 1) % 4)) / 2;
+/// });
+/// ```
 template <class T, int Rank>
 class tensor_view : public host_access<tensor_view<T, Rank>, T, Rank> {
   static_assert(detail::valid_element<T>() && detail::valid_rank<Rank>());
@@ -42,8 +48,8 @@ class tensor_view : public host_access<tensor_view<T, Rank>, T, Rank> {
     detail::require_adoptable(data, size(), caller);
   }
 
-  /// Adopts memory in which one step along an axis passes that many of `strides` elements. They may
-  /// be negative or zero.
+  /// Adopts your own memory, with a stride in elements for each axis. A stride may be negative or
+  /// zero.
   tensor_view(T* data, const detail::extents_of<Rank>& extents,
               const detail::per_axis<Rank>& strides,
               source_location caller = source_location::current())

@@ -1,5 +1,5 @@
 /// \file
-/// What the views share: a pointer that knows which side may follow it.
+/// What the views share: a tag that says where their memory lives, and the checks that use it.
 #pragma once
 
 #include <gpukit/backend/language.hpp>
@@ -89,7 +89,8 @@ GPUKIT_FN void require_adoptable([[maybe_unused]] T* data, [[maybe_unused]] std:
 #endif
 }
 
-/// The same for `count` runs of `length` elements, each `stride` after the last.
+/// On the host, throws argument_error if `count` runs of `length` elements, each `stride` after the
+/// last, overlap or cannot be at `data`.
 template <class T>
 GPUKIT_FN void require_adoptable([[maybe_unused]] T* data, [[maybe_unused]] std::size_t count,
                                  [[maybe_unused]] std::size_t length,

@@ -17,18 +17,19 @@ struct copy_account {
   std::int64_t nanoseconds = 0;
   std::size_t bytes = 0;
   /// Waits for the device. As a pointer, it is compiled only into programs that open an account.
-  void (*settle)(source_location) = nullptr;
+  void (*synchronize)(source_location) = nullptr;
 };
 
-/// Null unless this thread's copies are being counted, and inside one that is.
+/// Where this thread's copies are counted, or null. It is null during a counted copy too, so that a
+/// nested one is not counted twice.
 GPUKIT_SHARED_STATE inline constinit thread_local copy_account* open_copy_account = nullptr;
 
-/// Charges its lifetime to the open account, if there is one. The device is then idle at both ends,
-/// so the copy is not charged for a kernel that it follows, and hides none that runs beside it.
+/// Adds its lifetime to the open account, if there is one. It waits for the device at both ends, so
+/// the time includes no earlier kernel, and no kernel overlaps it.
 class counted_copy : immovable {
  public:
-  counted_copy(std::size_t bytes, source_location caller, bool crosses = true) {
-    if (open_copy_account != nullptr && crosses) start(bytes, caller);
+  counted_copy(std::size_t bytes, source_location caller, bool is_host_device_copy = true) {
+    if (open_copy_account != nullptr && is_host_device_copy) start(bytes, caller);
   }
   ~counted_copy() {
     if (account_ != nullptr) stop();
@@ -37,7 +38,7 @@ class counted_copy : immovable {
  private:
   [[gnu::cold, gnu::noinline]] void start(std::size_t bytes, source_location caller) {
     if (scoped_queue.recorder != nullptr) return;
-    open_copy_account->settle(caller);
+    open_copy_account->synchronize(caller);
     account_ = open_copy_account;
     open_copy_account = nullptr;
     account_->bytes += bytes;
@@ -45,7 +46,7 @@ class counted_copy : immovable {
   }
 
   [[gnu::cold, gnu::noinline]] void stop() noexcept {
-    ignoring_failure([this] { account_->settle({}); });
+    ignoring_failure([this] { account_->synchronize({}); });
     account_->nanoseconds += nanoseconds_now();
     open_copy_account = account_;
   }

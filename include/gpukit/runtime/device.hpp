@@ -28,6 +28,12 @@ namespace gpukit::inline GPUKIT_ABI {
 }
 
 /// Every device that this process can see; empty if there is none.
+/// ```cpp
+/// for (const gk::device_info& device : gk::devices()) {
+///   const gk::device_scope scope(device);
+///   gk::trim_memory();  // on each device in turn
+/// }
+/// ```
 [[nodiscard]] inline std::vector<device_info> devices(
     source_location caller = source_location::current()) {
   std::vector<device_info> found(static_cast<std::size_t>(detail::backend::count_devices().count));
@@ -43,6 +49,12 @@ namespace gpukit::inline GPUKIT_ABI {
 }
 
 /// Makes another device current in this thread until the scope ends.
+/// ```cpp
+/// for (const gk::device_info& device : gk::devices()) {
+///   const gk::device_scope scope(device);
+///   gk::trim_memory();  // on each device in turn
+/// }
+/// ```
 class device_scope : detail::immovable {
  public:
   /// Selects device `index`. Throws argument_error if there is no such device.
@@ -68,6 +80,10 @@ class device_scope : detail::immovable {
 
 /// Waits for all work on the current device, and throws kernel_fault if any of it failed. Only the
 /// `_async` calls and timing need it.
+/// ```cpp
+/// gk::launch_async(reverse_block, config, x);
+/// gk::synchronize();  // throws if the kernel failed
+/// ```
 inline void synchronize(source_location caller = source_location::current()) {
   GPUKIT_TRACE("synchronize");
   detail::wait_for_device(caller);

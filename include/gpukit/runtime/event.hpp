@@ -14,6 +14,11 @@ namespace gpukit::inline GPUKIT_ABI {
 class stream_view;
 
 /// Marks the work that a stream had queued at some moment. One that has marked nothing is done.
+/// ```cpp
+/// gk::event mark;
+/// mark.record();       // after what the current stream has queued
+/// mark.synchronize();  // waits for that work only
+/// ```
 class event {
  public:
   /// Marks nothing yet. It needs no device.
@@ -27,7 +32,7 @@ class event {
     event(std::move(other)).swap(*this);
     return *this;
   }
-  /// Streams that wait for it still do.
+  /// Streams that were told to wait for it still wait for the marked work.
   ~event() {
     if (native_ != nullptr) detail::backend::destroy_event(native_);
   }
@@ -37,7 +42,7 @@ class event {
     mark(detail::current_queue(caller), caller);
   }
 
-  /// The same for `stream`.
+  /// Marks what `stream` has queued, in place of any earlier mark. It does not wait.
   inline void record(const stream_view& stream,
                      source_location caller = source_location::current());
 

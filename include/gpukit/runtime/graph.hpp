@@ -23,7 +23,7 @@ namespace detail {
 class capture : immovable {
  public:
   capture(const queue& outer, recording& into, source_location caller)
-      : turn_(outer.device, capture_gate::capturing),
+      : gate_(outer.device, capture_gate::capturing),
         previous_(scoped_queue),
         stream_(backend::create_stream(stream_order::independent, caller)) {
     into.setup = outer.stream;
@@ -47,7 +47,7 @@ class capture : immovable {
   }
 
  private:
-  capture_gate turn_;
+  capture_gate gate_;
   queue previous_;
   backend::stream_handle stream_;
 };
@@ -58,6 +58,10 @@ class capture : immovable {
 ///
 /// It replays the same kernels and copies on the same memory, with the same sizes and scalars. So
 /// the containers that it uses must keep their storage for as long as it is run.
+/// ```cpp
+/// auto step = gk::graph::record([&] { u += dt * rate; });
+/// for (int i = 0; i < 1000; ++i) step.run();
+/// ```
 class graph {
  public:
   /// An empty graph, which does nothing when run.
@@ -101,7 +105,7 @@ class graph {
     made.recorded_ = new detail::recording;
     made.native_ =
         detail::capture(outer, *made.recorded_, caller).of(std::forward<F>(body), caller);
-    // Its memory was allocated on this stream, but it may run on any.
+    // The graph's memory was allocated on this stream, but the graph may run on any.
     detail::backend::wait(outer.stream, caller);
     for (detail::retained_resource* resource : made.recorded_->retained) resource->commit();
     return made;

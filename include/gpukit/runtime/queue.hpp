@@ -24,7 +24,7 @@ struct queue {
 
   [[nodiscard]] bool is_default() const { return stream == backend::default_stream(); }
 
-  /// The same device, for work that must run now even while a graph is recorded.
+  /// A queue on this device for work that must run now, even while a graph is being recorded.
   [[nodiscard]] queue for_setup() const {
     return recorder != nullptr ? queue{device, recorder->setup} : *this;
   }
@@ -43,16 +43,16 @@ GPUKIT_SHARED_STATE inline constinit thread_local std::size_t kernels_enqueued =
     refuse(caller, {"a graph is being recorded on device ", scoped_queue.device,
                     ", so it cannot hold work for device ", device});
   }
-  streams_of(device).catch_default_up(caller);
+  streams_of(device).order_default_after_gathered(caller);
   return {device, backend::default_stream()};
 }
 
-/// Throws no_device if there is none.
+/// The queue for the current device. Throws no_device if there is no device.
 inline queue current_queue(source_location caller) {
   return queue_on(backend::current_device(caller), caller);
 }
 
-/// `what` completes "a graph cannot ...".
+/// Throws argument_error while a graph is being recorded. `what` completes "a graph cannot ...".
 inline void require_not_recording(const char* what, source_location caller) {
   if (scoped_queue.recorder != nullptr) {
     refuse(caller, {"a graph cannot ", what, "; do that before or after graph::record"});
@@ -91,7 +91,8 @@ inline bool has_concurrent_managed_access(int device, source_location caller) {
   }
 }
 
-/// Waits for every stream of the current device. A graph takes the wait over.
+/// Waits for every stream of the current device. While a graph is being recorded nothing runs, so
+/// the wait is left to `graph::run`.
 inline void wait_for_device(source_location caller) {
   if (scoped_queue.recorder != nullptr) {
     scoped_queue.recorder->must_wait = true;
@@ -101,8 +102,8 @@ inline void wait_for_device(source_location caller) {
   backend::wait_for_device(caller);
 }
 
-/// Visits the device that owns some resource. It never throws, so destructors can use it; if the
-/// visit fails, so does the call that follows.
+/// Makes `device` current until the scope ends. It never throws, so destructors can use it; if the
+/// switch fails, so does the next call on the device.
 class on_device : immovable {
  public:
   explicit on_device(int device) noexcept

@@ -85,13 +85,13 @@ class recording : immovable {
     const auto begin = reinterpret_cast<std::uintptr_t>(data);
     const std::size_t end = uses().first_from(begin + bytes);
     for (std::size_t i = uses().first_from(begin); i < end; ++i) {
-      // The pool may since have lent a lost address to another allocation.
+      // Keep the first loss: the pool may since have reused that address for another allocation.
       if (known[i].user == new_owner || known[i].user->lost_bytes() != 0) continue;
       __atomic_store_n(&known[i].user->lost_bytes_, bytes, __ATOMIC_RELAXED);
     }
   }
 
-  /// The size of the first allocation that the recorded work lost, or else 0.
+  /// The size of the first allocation that was freed while the recorded work needed it, or 0.
   [[nodiscard]] std::size_t lost_bytes() const noexcept {
     return __atomic_load_n(&lost_bytes_, __ATOMIC_RELAXED);
   }

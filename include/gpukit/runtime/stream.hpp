@@ -78,6 +78,12 @@ inline void event::record(const stream_view& stream, source_location caller) {
 
 /// A queue of work on one device. It is ordered with the default stream, and runs beside other
 /// streams unless wait() orders it after them. Containers may outlive it.
+/// ```cpp
+/// gk::stream side;
+/// const gk::stream_scope scope(side);
+/// gk::copy_async(pinned, x);
+/// side.synchronize();
+/// ```
 class stream : public stream_view {
  public:
   /// A new stream on the current device.
@@ -105,7 +111,7 @@ class stream : public stream_view {
  private:
   static detail::queue create(source_location caller) {
     const int device = detail::backend::current_device(caller);
-    detail::streams_of(device).catch_default_up(caller);
+    detail::streams_of(device).order_default_after_gathered(caller);
     cudaStream_t fresh = detail::backend::create_stream(detail::stream_order::with_default, caller);
     try {
       detail::streams_of(device).add(fresh, caller);
@@ -119,6 +125,9 @@ class stream : public stream_view {
 
 /// The stream that this thread's calls use: that of the innermost stream_scope, or else CUDA's
 /// legacy default stream.
+/// ```cpp
+/// auto policy = thrust::cuda::par.on(gk::current_stream().native());
+/// ```
 [[nodiscard]] inline stream_view current_stream(
     source_location caller = source_location::current()) {
   return stream_view(detail::current_queue(caller));
@@ -126,6 +135,12 @@ class stream : public stream_view {
 
 /// Sends this thread's calls to another stream, and to its device, until the scope ends. The stream
 /// must outlive the scope.
+/// ```cpp
+/// {
+///   gk::stream_scope scope(compute);
+///   gk::transform_async(x, y, [] GPUKIT_FN(float v) { return v * v; });
+/// }
+/// ```
 class stream_scope : detail::immovable {
  public:
   /// Selects `target`.
@@ -163,7 +178,7 @@ class stream_scope : detail::immovable {
     detail::require_not_recording("use another stream", caller);
     if (needs_ordering(outer_)) {
       const detail::on_device owner(outer_.device);
-      detail::streams_of(outer_.device).hand_over_to_default(outer_.stream, caller);
+      detail::streams_of(outer_.device).order_default_after(outer_.stream, caller);
     }
     enter(inner_, caller);
     is_users_ = is_users && !inner_.is_default();
@@ -193,7 +208,7 @@ class stream_scope : detail::immovable {
   detail::on_device device_;
   detail::queue outer_;
   detail::queue inner_;
-  bool is_users_ = false;  ///< The registry knows a gpukit stream for all of its life.
+  bool is_users_ = false;  ///< The stream is the user's own, so this scope registers it.
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI

@@ -13,7 +13,7 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// Its functions expect its device to be current. None blocks the host.
+/// The known streams of one device, which must be current in every call. No call blocks the host.
 ///
 /// A private stream gathers dependencies. Using the default stream for that would be simpler, but
 /// any work on it holds up every stream that is ordered with it.
@@ -26,7 +26,7 @@ class stream_registry : immovable {
     __atomic_store_n(&only_default_, false, __ATOMIC_RELAXED);
   }
 
-  /// The stream may now be destroyed: what it has queued is remembered.
+  /// Unregisters `stream`, which may then be destroyed. Later frees still follow its queued work.
   void remove(backend::stream_handle stream) noexcept {
     const lock held(guard_);
     bool is_gone = false;  // A stream that was added twice stays once.
@@ -37,13 +37,14 @@ class stream_registry : immovable {
   }
 
   /// Makes the default stream's next work follow what `stream` has queued so far.
-  void hand_over_to_default(backend::stream_handle stream, source_location caller) {
+  void order_default_after(backend::stream_handle stream, source_location caller) {
     const lock held(guard_);
     gather_from(stream, caller);
   }
 
-  /// Call before queueing work on the default stream.
-  void catch_default_up(source_location caller) {
+  /// Call before queueing work on the default stream. It makes that work follow what remove() and
+  /// order_default_after() have gathered.
+  void order_default_after_gathered(source_location caller) {
     if (__atomic_load_n(&only_default_, __ATOMIC_ACQUIRE)) return;
     const lock held(guard_);
     if (default_is_behind_) order(gather_, backend::default_stream(), caller);

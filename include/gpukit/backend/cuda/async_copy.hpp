@@ -27,8 +27,8 @@ __device__ GPUKIT_INLINE T* shared_pointer(unsigned address) {
 
 // NOLINTBEGIN(bugprone-branch-clone): it cannot read assembly
 
-/// Copies a word of 4, 8 or 16 aligned bytes if it exists, and otherwise writes zeros. Only the
-/// widest can pass by the L1 cache.
+/// Copies a word of 4, 8 or 16 aligned bytes if it `exists`, and otherwise writes zeros. Only a
+/// 16-byte copy can bypass the L1 cache.
 template <unsigned Bytes>
 __device__ GPUKIT_INLINE void start_copy(unsigned to, const void* from, bool exists) {
   if constexpr (Bytes == 16) {

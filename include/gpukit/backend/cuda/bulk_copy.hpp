@@ -87,7 +87,7 @@ __device__ GPUKIT_INLINE void load_box(unsigned to, const tensor_map& from, box_
       : "memory");
 }
 
-/// The same to each block of a cluster of `blocks`, with one read of memory.
+/// As load_box(), but into each block of a cluster of `blocks`, with one read of global memory.
 __device__ GPUKIT_INLINE void load_box_for_all(unsigned to, const tensor_map& from, box_origin at,
                                                phase_barrier done, unsigned blocks) {
   asm volatile(

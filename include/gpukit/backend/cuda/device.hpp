@@ -76,7 +76,8 @@ inline const device_info& info_of(int device, source_location caller) {
   return record_of(device, caller).info;
 }
 
-/// It is asked for once, and only when needed, since the driver takes milliseconds over a clock.
+/// The clock rates and bus width of `device`. They are queried once, and only when needed, since
+/// the driver takes milliseconds to report a clock rate.
 GPUKIT_SHARED_STATE inline const device_speeds& speeds_of(int device, source_location caller) {
   static const device_speeds* known[max_devices];
   const device_speeds* const seen = __atomic_load_n(&known[device], __ATOMIC_ACQUIRE);

@@ -10,7 +10,7 @@ namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
 using graph_handle = cudaGraphExec_t;
 
-/// Relaxed, so that this thread may still allocate, and other threads go on as they were.
+/// Captures in relaxed mode, so that this thread may still allocate and others are unaffected.
 inline void begin_capture(stream_handle stream, source_location caller) {
   check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), caller);
 }

@@ -15,10 +15,11 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
-/// An atomic on one or two bytes touches the whole word around them, so the last word must exist.
+/// `bytes`, rounded up to whole words: an atomic on one or two bytes touches the word around them.
 constexpr std::size_t padded(std::size_t bytes) { return round_up(bytes, 4); }
 
-/// On a GPU that shares the host's memory, CUDA counts the file cache as used.
+/// The current device's free memory. On a GPU that shares the host's memory it includes the file
+/// cache, which CUDA counts as used.
 inline std::size_t free_bytes(source_location caller) {
   std::size_t unused = 0;
   std::size_t total = 0;
@@ -28,7 +29,7 @@ inline std::size_t free_bytes(source_location caller) {
 }
 
 /// The allocation functions return null when memory runs out, so that the caller can retry.
-inline void* unless_exhausted(cudaError_t status, void* data, source_location caller) {
+inline void* null_if_out_of_memory(cudaError_t status, void* data, source_location caller) {
   if (status != cudaErrorMemoryAllocation) check(status, caller);
   return succeeded(status) ? data : nullptr;
 }
@@ -63,10 +64,10 @@ inline void* allocate(pool_handle pool, std::size_t bytes, stream_handle stream,
   const cudaError_t status = pool != nullptr
                                  ? cudaMallocFromPoolAsync(&data, padded(bytes), pool, stream)
                                  : cudaMalloc(&data, padded(bytes));
-  return unless_exhausted(status, data, caller);
+  return null_if_out_of_memory(status, data, caller);
 }
 
-/// With no pool, it frees managed memory too.
+/// Frees device memory, or with a null `pool` device or managed memory.
 inline void deallocate(pool_handle pool, void* data, stream_handle stream) noexcept {
   succeeded(pool != nullptr ? cudaFreeAsync(data, stream) : cudaFree(data));
 }
@@ -80,7 +81,7 @@ inline void* allocate_permanent(std::size_t bytes, source_location caller) {
 inline void* allocate_managed(std::size_t bytes, source_location caller) {
   void* data = nullptr;
   const cudaError_t status = cudaMallocManaged(&data, padded(bytes));
-  return unless_exhausted(status, data, caller);
+  return null_if_out_of_memory(status, data, caller);
 }
 
 /// Page-locked host memory that every device can reach at the same address.
@@ -88,7 +89,7 @@ inline void* allocate_pinned(std::size_t bytes, source_location caller) {
   void* data = nullptr;
   const cudaError_t status =
       cudaHostAlloc(&data, padded(bytes), cudaHostAllocMapped | cudaHostAllocPortable);
-  return unless_exhausted(status, data, caller);
+  return null_if_out_of_memory(status, data, caller);
 }
 
 inline void deallocate_pinned(void* data) noexcept { succeeded(cudaFreeHost(data)); }
@@ -164,7 +165,8 @@ inline void copy(void* to, const void* from, std::size_t bytes, stream_handle st
 }
 
 /// Copies from a device to the host after the work on `stream`, and waits. `cudaMemcpy` does both
-/// in a microsecond less than two calls, but only on what this file takes for the default stream.
+/// in a microsecond less than two calls, but it uses stream 0, which must then be the legacy
+/// stream.
 inline void download(void* to, const void* from, std::size_t bytes, stream_handle stream,
                      source_location caller) {
 #ifndef CUDA_API_PER_THREAD_DEFAULT_STREAM

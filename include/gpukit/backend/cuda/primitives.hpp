@@ -23,18 +23,18 @@ GPUKIT_FN GPUKIT_INLINE bool inside_kernel() {
 #endif
 }
 
-/// A failed check in host code.
+/// Throws argument_error for a GPUKIT_ASSERT or a bounds check that failed in host code.
 [[noreturn]] inline void fail_here(const std::string& reason) { refuse({}, {reason}); }
 
 #ifdef __CUDA_ARCH__
-/// Ends the kernel as a failed `assert` would. Only the first thread to fail speaks, since
-/// thousands may.
+/// Ends the kernel as a failed `assert` would. Only the first thread to fail prints a message,
+/// since thousands may fail.
 template <class Text>
 __device__ __noinline__ void fail_kernel(const Text* reason, const Text* file, unsigned line) {
-  static unsigned spoken = 0;
+  static unsigned reported = 0;
   constexpr unsigned room = 256;
   static Text kept[room];  // The driver reads it after the thread has gone.
-  if (atomicExch(&spoken, 1U) == 0) {
+  if (atomicExch(&reported, 1U) == 0) {
     for (unsigned i = 0; i + 1 < room && reason[i] != 0; ++i) kept[i] = reason[i];
     __threadfence_system();
     __assert_fail(kept, file, line, "gpukit");
@@ -55,7 +55,8 @@ inline constexpr bool has_nan_extremes = true;
 inline constexpr bool has_nan_extremes = false;
 #endif
 
-/// The greater or the lesser, where has_nan_extremes. A NaN wins, and -0 is below +0.
+/// The greater or the lesser of `a` and `b`; it needs has_nan_extremes. A NaN in either gives NaN,
+/// and -0 is below +0.
 template <bool Greater>
 __device__ GPUKIT_INLINE float nan_extreme(float a, [[maybe_unused]] float b) {
 #ifdef __CUDA_ARCH__
@@ -101,7 +102,7 @@ __device__ GPUKIT_INLINE void warm_cache([[maybe_unused]] const void* address) {
 #endif
 }
 
-/// A GPU cannot tell if a thread is missing from a collective.
+/// These check, on the CPU back end only, that every thread joined a collective. A GPU cannot tell.
 __device__ GPUKIT_INLINE void require_whole_block(const char* /*user*/) {}
 __device__ GPUKIT_INLINE void require_whole_warp(const char* /*user*/) {}
 
@@ -158,16 +159,17 @@ __device__ GPUKIT_INLINE Bits compare_exchange(Bits* cell, Bits expected, Bits d
   }
 }
 
-/// Writes and reads a whole word that another block or the host is watching.
+/// Writes a whole word that another block or the host is polling.
 __device__ GPUKIT_INLINE void publish(std::uint64_t* word, std::uint64_t value) {
   *static_cast<volatile std::uint64_t*>(word) = value;
 }
 
+/// Reads a word that another block writes with publish().
 __device__ GPUKIT_INLINE std::uint64_t observe(const std::uint64_t* word) {
   return *static_cast<const volatile std::uint64_t*>(word);
 }
 
-/// A step of a wait for another block.
+/// Sleeps briefly, in a loop that waits for another block.
 __device__ GPUKIT_INLINE void pause() { __nanosleep(100); }
 
 /// Copies one aligned word of memory that may hold any type.

@@ -16,7 +16,8 @@
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail::backend {
 
-/// A failure that has been handled must not surface in the user's next `cudaGetLastError`.
+/// Whether `status` is success. It clears a failure, so that the user's next `cudaGetLastError`
+/// does not report it.
 inline bool succeeded(cudaError_t status) noexcept {
   if (status != cudaSuccess) static_cast<void>(cudaGetLastError());
   return status == cudaSuccess;
@@ -88,6 +89,9 @@ inline std::string missing_architecture_text(cudaError_t status) {
 
 /// Throws the exception that matches `status`, unless it is `cudaSuccess`. Wrap your own CUDA
 /// runtime calls in it.
+/// ```cpp
+/// gk::check(cudaMalloc(&a, bytes));
+/// ```
 inline void check(cudaError_t status, source_location caller = source_location::current()) {
   if (status != cudaSuccess) detail::backend::fail(status, caller);
 }

@@ -14,7 +14,7 @@ using event_handle = cudaEvent_t;
 /// Kernels on different streams can run at the same time.
 inline constexpr bool kernels_overlap = true;
 
-/// Named outright, because each translation unit chooses what stream 0 means.
+/// The legacy default stream, by name, because each translation unit chooses what stream 0 means.
 inline stream_handle default_stream() noexcept { return cudaStreamLegacy; }
 
 inline stream_handle create_stream(stream_order order, source_location caller) {
@@ -24,7 +24,7 @@ inline stream_handle create_stream(stream_order order, source_location caller) {
   return stream;
 }
 
-/// Its queued work still runs.
+/// Does not wait. The stream's queued work still runs.
 inline void destroy_stream(stream_handle stream) noexcept { succeeded(cudaStreamDestroy(stream)); }
 
 inline stream_order order_of(stream_handle stream, source_location caller) {
@@ -34,8 +34,8 @@ inline stream_order order_of(stream_handle stream, source_location caller) {
                                               : stream_order::with_default;
 }
 
-/// A handle by which any thread can follow `stream`'s work. A thread's own stream has none, but the
-/// default stream waits for it.
+/// A handle by which any thread can follow `stream`'s work. `cudaStreamPerThread` is not one, so
+/// the default stream, which waits for it, stands in.
 inline stream_handle shareable(stream_handle stream) noexcept {
   return stream == cudaStreamPerThread ? default_stream() : stream;
 }
@@ -86,7 +86,7 @@ inline void order_after(event_handle event, stream_handle stream, source_locatio
   check(cudaStreamWaitEvent(stream, event), caller);
 }
 
-/// Waits for `stop`.
+/// Waits for `stop`, and returns the time from `start` to it.
 inline double milliseconds_between(event_handle start, event_handle stop, source_location caller) {
   float elapsed = 0;
   wait(stop, caller);

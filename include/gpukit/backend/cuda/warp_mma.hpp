@@ -38,7 +38,7 @@ __device__ GPUKIT_INLINE fragment load_fragment(unsigned line) {
   return f;
 }
 
-/// Tensor cores would drop the low bits of a `float` instead.
+/// Rounds a `float` to `tf32`. Without this, tensor cores would truncate it.
 __device__ GPUKIT_INLINE void round_to_tf32(std::uint32_t& bits) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   // Hopper has an instruction for this rounding, and takes three for the other.
@@ -76,8 +76,8 @@ __device__ GPUKIT_INLINE void warp_multiply(Sum* sums, const fragment& a, const 
 
 #undef GPUKIT_MMA
 
-/// The same for 4 steps of k in `double`: a lane has one k of both its lines. As words, it would
-/// cost four register moves for each multiply.
+/// A fragment of `double`s, over 4 steps of k: a lane has one k of both its lines. Held as 32-bit
+/// words, it would cost four register moves for each multiply.
 struct double_fragment {
   double values[2];
 };

@@ -42,7 +42,7 @@ __device__ GPUKIT_INLINE std::uint64_t describe_operand(unsigned address) {
          (address & 0x3ffffU) / 16;
 }
 
-/// The same operand, `bytes` further on.
+/// The description of `operand`, moved `bytes` further on.
 __device__ GPUKIT_INLINE std::uint64_t advance_operand(std::uint64_t operand, unsigned bytes) {
   return operand + bytes / 16;
 }
@@ -142,8 +142,8 @@ __device__ GPUKIT_INLINE void warpgroup_multiply(Sum (&sums)[Count], std::uint64
   }
 }
 
-/// The same for `tf32`, with each warp's 16 rows of A in registers. They must not change until the
-/// multiply has ended.
+/// As warpgroup_multiply(), for `tf32` and with each warp's 16 rows of A in registers. Those must
+/// not change until the multiply has ended.
 template <unsigned Count>
 __device__ GPUKIT_INLINE void warpgroup_multiply_tf32(float (&sums)[Count], const fragment& a,
                                                       std::uint64_t b) {
