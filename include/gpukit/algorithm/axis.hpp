@@ -15,7 +15,7 @@ namespace gpukit::inline GPUKIT_ABI {
 /// The type of per_row and per_col.
 template <bool PerRow>
 struct axis {
-  /// Explicit, so that `{}` never means it.
+  /// Explicit, so that `{}` never converts to per_row or per_col.
   explicit axis() = default;
 };
 
@@ -29,7 +29,7 @@ struct position {
   std::size_t row = 0;  ///< Its row.
   std::size_t col = 0;  ///< Its column.
 
-  /// The same row and column.
+  /// Whether both have the same row and column.
   friend constexpr bool operator==(const position&, const position&) = default;
 };
 
@@ -48,7 +48,7 @@ concept element_groups = A::is_grouping;
 template <class A>
 concept axis_choice = named_axes<A> || element_groups<A>;
 
-/// What an overload takes as the user's callable, where another has axes or the caller.
+/// Anything but axes or a source_location, which other overloads take in the callable's position.
 template <class F>
 concept meant_as_callable = !axis_choice<F> && !std::is_same_v<F, source_location>;
 

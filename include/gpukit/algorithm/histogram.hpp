@@ -18,9 +18,13 @@ namespace gpukit::inline GPUKIT_ABI {
 
 /// How many elements fall in each of `bins` equal parts of [`low`, `high`).
 ///
-/// Elements are compared as `double`, and bin k starts at `low + k * (high - low) / bins`.
-/// Others, NaN among them, are left out. It waits as reduce_into() does. Throws argument_error
+/// Elements are compared as `double`, and bin k starts at `low + k * (high - low) / bins`. Elements
+/// outside the range, and NaN, are left out. It waits as reduce_into() does. Throws argument_error
 /// unless there is a bin, and `low` and `high` are finite and in order.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 7, 10};
+/// auto counts = gk::histogram(x, 2, 0, 10);  // {2, 1}
+/// ```
 template <detail::array In>
 [[nodiscard]] device_vector<std::uint64_t> histogram(
     const In& in, any_size bins, double low, double high,

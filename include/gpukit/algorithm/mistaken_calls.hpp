@@ -43,7 +43,8 @@ struct leading_number {
   }
 };
 
-/// It can be assigned and computed with, which keeps the explanation the only error.
+/// What these overloads return. It can be assigned and computed with, which keeps the explanation
+/// the only error.
 using mistaken_result = expression<generated_node<float, 1, constant<float>>>;
 
 }  // namespace detail

@@ -97,10 +97,18 @@ struct logsumexp_reduction : reduction_by<logsumexp_fold> {
 
 /// `product(x)` is the product of the elements, which is 1 if there are none. It has the type that
 /// sum() gives, and integers wrap. It takes axes, and waits, as sum() does.
+/// ```cpp
+/// gk::device_vector<float> x{2, 3, 4};
+/// float total = gk::product(x);  // 24
+/// ```
 inline constexpr detail::reduction_function<detail::product_reduction> product{};
 
 /// `logsumexp(x)` is `log(sum(exp(x)))`, in one pass that does not overflow. It is a `double` for
 /// integers, and minus infinity if there are no elements. It takes axes, and waits, as sum() does.
+/// ```cpp
+/// gk::device_vector<float> x{1000, 0};
+/// float total = gk::logsumexp(x);  // 1000, though exp(1000) overflows
+/// ```
 inline constexpr detail::reduction_function<detail::logsumexp_reduction> logsumexp{};
 
 }  // namespace gpukit::inline GPUKIT_ABI

@@ -31,7 +31,7 @@
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
 
-/// The fold for a result that is returned or, unless `Target` is `void`, stored as one of those.
+/// The fold of `op` from `init`. Its result is stored as a `Target`, or returned if that is `void`.
 template <class In, class Target = void, class Init, class Op>
 auto fold_from(const Init& init, const Op& op) {
   using own = total_of<Op, Init, In>;
@@ -43,7 +43,8 @@ auto fold_from(const Init& init, const Op& op) {
                                                                   convert<total>(init)};
 }
 
-/// extreme, but a NaN need not keep its bits. That makes it one instruction for `float`s.
+/// Like detail::extreme, but a NaN need not keep its bits. That makes it one instruction for
+/// `float`s.
 template <bool Greater>
 struct quick_extreme : library_operator {
   template <class T>
@@ -102,6 +103,10 @@ auto sum_fold() {
 }  // namespace detail
 
 /// `init` combined with every element by `op`, which is `init` if there are none. It waits.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3};
+/// float total = gk::reduce(x, 10.0f, std::plus<>{});  // 16
+/// ```
 template <detail::array In, class Init, class Op>
 [[nodiscard]] auto reduce(const In& in, const Init& init, const Op& op,
                           source_location caller = source_location::current()) {
@@ -109,8 +114,8 @@ template <detail::array In, class Init, class Op>
   return detail::run_fold(detail::node_of(in), detail::fold_from<In>(init, op), caller);
 }
 
-/// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
-/// and waits only as reduce_into() does.
+/// `init` combined by `op` with the elements along `axes`, as a lazy tensor expression. With
+/// per_row or per_col it is a device_vector, and waits only as reduce_into() does.
 template <detail::array In, class Init, class Op, detail::axis_choice Axes>
 [[nodiscard]] auto reduce(In&& in, const Init& init, const Op& op, const Axes& axes,
                           source_location caller = source_location::current()) {
@@ -118,8 +123,13 @@ template <detail::array In, class Init, class Op, detail::axis_choice Axes>
   return detail::fold_each(std::forward<In>(in), detail::fold_from<In>(init, op), axes, caller);
 }
 
-/// As reduce(), but it writes the result to `target`, an array of one element, which may be part of
-/// `in`. It waits only if `op` or `in` runs your code, or the host can touch an operand.
+/// Combines `init` with every element by `op`, and writes the result to `target`, an array of one
+/// element, which may be part of `in`. It waits only if `op` or `in` runs your code, or the host
+/// can touch an operand.
+/// ```cpp
+/// gk::device_vector<float> x{1, 3}, total(1);
+/// gk::reduce_into(x, total, 0.0f, std::plus<>{});
+/// ```
 template <detail::array In, detail::array Target, class Init, class Op>
 void reduce_into(const In& in, Target&& target, const Init& init, const Op& op,
                  source_location caller = source_location::current()) {
@@ -144,6 +154,10 @@ void reduce_into(const In& in, Target&& target, const Init& init, const Op& op,
 ///
 /// Calls from several threads may share a target. Where its type suits atomic_apply(), the update
 /// is one atomic operation, so your own kernels may share it too. It waits as reduce_into() does.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3}, total{10};
+/// gk::atomic_reduce(x, total, std::plus<>{});  // {16}
+/// ```
 template <detail::array In, detail::array Target, class Op>
 void atomic_reduce(const In& in, Target&& target, const Op& op,
                    source_location caller = source_location::current()) {
@@ -170,14 +184,21 @@ void atomic_reduce(const In& in, Target&& target, const Op& op,
 ///
 /// Integers are added in 64 bits, and 16-bit floats as `float`. Without fast-math, the sum of
 /// stored values has the same bits on every run, alignment, GPU and back end.
+/// ```cpp
+/// float total = gk::sum(a * b + 1);  // one kernel, no temporary
+/// ```
 template <detail::array In>
 [[nodiscard]] auto sum(const In& in, source_location caller = source_location::current()) {
   GPUKIT_TRACE("sum");
   return detail::run_fold(detail::node_of(in), detail::sum_fold<In>(), caller);
 }
 
-/// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
-/// and waits only as reduce_into() does.
+/// The sums along `axes`, as a lazy tensor expression. With per_row or per_col it is a
+/// device_vector, and waits only as reduce_into() does.
+/// ```cpp
+/// gk::device_matrix<float> m{{1, 2}, {3, 4}};
+/// gk::device_vector<float> y = gk::sum(m, gk::per_row);  // {3, 7}
+/// ```
 template <detail::array In, detail::axis_choice Axes>
 [[nodiscard]] auto sum(In&& in, const Axes& axes,
                        source_location caller = source_location::current()) {
@@ -187,6 +208,10 @@ template <detail::array In, detail::axis_choice Axes>
 
 /// The least element: NaN if there is one, and -0 before +0. It waits. Throws argument_error if
 /// there are no elements.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3};
+/// float least = gk::min(x);  // 1
+/// ```
 template <detail::array In>
 [[nodiscard]] auto min(const In& in, source_location caller = source_location::current()) {
   GPUKIT_TRACE("min");
@@ -194,8 +219,8 @@ template <detail::array In>
                           detail::fold_for<In>(detail::extreme_reduction<false>{}), caller);
 }
 
-/// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
-/// and waits only as reduce_into() does.
+/// The least elements along `axes`, as a lazy tensor expression. With per_row or per_col it is a
+/// device_vector, and waits only as reduce_into() does.
 template <detail::array In, detail::axis_choice Axes>
 [[nodiscard]] auto min(In&& in, const Axes& axes,
                        source_location caller = source_location::current()) {
@@ -206,6 +231,10 @@ template <detail::array In, detail::axis_choice Axes>
 
 /// The greatest element: NaN if there is one, and +0 before -0. It waits. Throws argument_error if
 /// there are no elements.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3};
+/// float greatest = gk::max(x);  // 3
+/// ```
 template <detail::array In>
 [[nodiscard]] auto max(const In& in, source_location caller = source_location::current()) {
   GPUKIT_TRACE("max");
@@ -213,8 +242,8 @@ template <detail::array In>
                           detail::fold_for<In>(detail::extreme_reduction<true>{}), caller);
 }
 
-/// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
-/// and waits only as reduce_into() does.
+/// The greatest elements along `axes`, as a lazy tensor expression. With per_row or per_col it is a
+/// device_vector, and waits only as reduce_into() does.
 template <detail::array In, detail::axis_choice Axes>
 [[nodiscard]] auto max(In&& in, const Axes& axes,
                        source_location caller = source_location::current()) {

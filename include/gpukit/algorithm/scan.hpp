@@ -14,12 +14,12 @@
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
 
-/// With no initial value, the output's type stands in for one if it is a number of the input's
-/// kind.
+/// The type that takes an initial value's place in an inclusive scan: `Out` if both types are
+/// integers or both are real, and otherwise `In`.
 template <class In, class Out>
-using stand_in_initial = std::conditional_t<(std::is_integral_v<In> && std::is_integral_v<Out>) ||
-                                                (real_number<In> && real_number<Out>),
-                                            Out, In>;
+using implied_initial = std::conditional_t<(std::is_integral_v<In> && std::is_integral_v<Out>) ||
+                                               (real_number<In> && real_number<Out>),
+                                           Out, In>;
 
 struct inclusive_scan_function {
   template <array In, array Out, meant_as_callable Op = plus>
@@ -45,7 +45,7 @@ struct inclusive_scan_function {
   static void run(const In& in, Out& out, const Op& op, const Chosen& chosen,
                   source_location caller) {
     GPUKIT_TRACE("inclusive_scan");
-    using total = total_of<Op, stand_in_initial<value_of<In>, value_of<Out>>, In>;
+    using total = total_of<Op, implied_initial<value_of<In>, value_of<Out>>, In>;
     run_scan<accumulator_of<Op, total, value_of<Out>>>(in, out, no_initial_value{}, op, chosen,
                                                        caller);
   }
@@ -91,10 +91,18 @@ struct exclusive_scan_function {
 /// add 16-bit floats as `float`, and are as wide as `out` needs; your own works in the type that it
 /// returns. `out` may alias `in`. It waits as transform does. Throws argument_error if the sizes
 /// differ.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3}, y(3);
+/// gk::inclusive_scan(x, y);  // {1, 3, 6}
+/// ```
 inline constexpr detail::inclusive_scan_function inclusive_scan{};
 
 /// `exclusive_scan(in, out, init, op)` sets `out[i]` to `init op in[0] op ... op in[i - 1]`.
 /// Otherwise it is like inclusive_scan.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3}, y(3);
+/// gk::exclusive_scan(x, y, 0.0f);  // {0, 1, 3}
+/// ```
 inline constexpr detail::exclusive_scan_function exclusive_scan{};
 
 }  // namespace gpukit::inline GPUKIT_ABI

@@ -98,6 +98,11 @@ struct array_sink {
 ///
 /// It always waits. Throws argument_error if `values` and `indices` differ in size. If an index is
 /// out of range, it skips that one, adds the rest and throws kernel_fault; the process can go on.
+/// ```cpp
+/// gk::device_vector<float> values{1, 2, 3}, totals(2);
+/// gk::device_vector<int> indices{0, 1, 0};
+/// gk::scatter_add(values, indices, totals);  // {4, 2}
+/// ```
 template <class Values, detail::array Indices, detail::array Out>
 void scatter_add(const Values& values, const Indices& indices, Out&& out,
                  source_location caller = source_location::current()) {

@@ -81,17 +81,22 @@ struct dot_terms {
 
 }  // namespace detail
 
-/// The index of the first least element: in a matrix a position, and in a tensor a `std::array`
-/// of indices. A NaN counts as the least,
-/// and -0 is below +0. It waits. Throws argument_error if there are no elements.
+/// The index of the first least element: in a matrix a position, and in a tensor a `std::array` of
+/// indices. A NaN counts as the least, and -0 is below +0. It waits. Throws argument_error if there
+/// are no elements.
+/// ```cpp
+/// gk::device_vector<float> x{5, 9, 2};
+/// std::size_t index = gk::argmin(x);  // 2
+/// ```
 template <detail::array In>
 [[nodiscard]] auto argmin(const In& in, source_location caller = source_location::current()) {
   GPUKIT_TRACE("argmin");
   return detail::place_of_extreme<false>(in, caller);
 }
 
-/// The index along `axes`, as a lazy tensor expression; over several, it counts row after row. With
-/// per_row or per_col it is a device_vector, and waits only as reduce_into() does.
+/// The index of the first least element along `axes`, as a lazy tensor expression. Over several
+/// axes, it counts row after row. With per_row or per_col it is a device_vector, and waits only as
+/// reduce_into() does.
 template <detail::array In, detail::axis_choice Axes>
 [[nodiscard]] auto argmin(In&& in, const Axes& axes,
                           source_location caller = source_location::current()) {
@@ -101,16 +106,21 @@ template <detail::array In, detail::axis_choice Axes>
 }
 
 /// The index of the first greatest element: in a matrix a position, and in a tensor a `std::array`
-/// of indices. A NaN counts as the
-/// greatest, and +0 is above -0. It waits. Throws argument_error if there are no elements.
+/// of indices. A NaN counts as the greatest, and +0 is above -0. It waits. Throws argument_error if
+/// there are no elements.
+/// ```cpp
+/// gk::device_vector<float> x{5, 9, 2};
+/// std::size_t index = gk::argmax(x);  // 1
+/// ```
 template <detail::array In>
 [[nodiscard]] auto argmax(const In& in, source_location caller = source_location::current()) {
   GPUKIT_TRACE("argmax");
   return detail::place_of_extreme<true>(in, caller);
 }
 
-/// The index along `axes`, as a lazy tensor expression; over several, it counts row after row. With
-/// per_row or per_col it is a device_vector, and waits only as reduce_into() does.
+/// The index of the first greatest element along `axes`, as a lazy tensor expression. Over several
+/// axes, it counts row after row. With per_row or per_col it is a device_vector, and waits only as
+/// reduce_into() does.
 template <detail::array In, detail::axis_choice Axes>
 [[nodiscard]] auto argmax(In&& in, const Axes& axes,
                           source_location caller = source_location::current()) {
@@ -121,6 +131,10 @@ template <detail::array In, detail::axis_choice Axes>
 
 /// The sum of `conj(a[i]) * b[i]`. Integers are multiplied in 64 bits, and 16-bit floats as
 /// `float`. It waits. Throws argument_error if the sizes differ.
+/// ```cpp
+/// gk::device_vector<float> a{1, 2}, b{3, 4};
+/// float total = gk::dot(a, b);  // 11
+/// ```
 template <detail::array A, detail::array B>
 [[nodiscard]] auto dot(const A& a, const B& b,
                        source_location caller = source_location::current()) {
@@ -128,8 +142,8 @@ template <detail::array A, detail::array B>
   return gpukit::sum(expression(detail::dot_terms{caller}(a, b)), caller);
 }
 
-/// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
-/// and waits only as reduce_into() does.
+/// The dot products of `a` and `b` along `axes`, as a lazy tensor expression. With per_row or
+/// per_col it is a device_vector, and waits only as reduce_into() does.
 template <detail::array A, detail::array B, detail::axis_choice Axes>
 [[nodiscard]] auto dot(A&& a, B&& b, const Axes& axes,
                        source_location caller = source_location::current()) {
@@ -141,6 +155,10 @@ template <detail::array A, detail::array B, detail::axis_choice Axes>
 
 /// The Euclidean length, which overflows only if the result does. It is a `double` for integers.
 /// It waits.
+/// ```cpp
+/// gk::device_vector<float> x{3, 4};
+/// float length = gk::norm(x);  // 5
+/// ```
 template <detail::array In>
 [[nodiscard]] auto norm(const In& in, source_location caller = source_location::current()) {
   GPUKIT_TRACE("norm");
@@ -148,8 +166,8 @@ template <detail::array In>
                           detail::fold_for<In>(detail::reduction_by<detail::norm_fold>{}), caller);
 }
 
-/// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
-/// and waits only as reduce_into() does.
+/// The Euclidean lengths along `axes`, as a lazy tensor expression. With per_row or per_col it is a
+/// device_vector, and waits only as reduce_into() does.
 template <detail::array In, detail::axis_choice Axes>
 [[nodiscard]] auto norm(In&& in, const Axes& axes,
                         source_location caller = source_location::current()) {
@@ -161,6 +179,10 @@ template <detail::array In, detail::axis_choice Axes>
 
 /// The mean, summed in `double`. It is a `double` for integers, and NaN if there are no elements.
 /// It waits.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3};
+/// float average = gk::mean(x);  // 2
+/// ```
 template <detail::array In>
 [[nodiscard]] auto mean(const In& in, source_location caller = source_location::current()) {
   GPUKIT_TRACE("mean");
@@ -168,8 +190,8 @@ template <detail::array In>
                           detail::fold_for<In>(detail::reduction_by<detail::mean_fold>{}), caller);
 }
 
-/// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
-/// and waits only as reduce_into() does.
+/// The means along `axes`, as a lazy tensor expression. With per_row or per_col it is a
+/// device_vector, and waits only as reduce_into() does.
 template <detail::array In, detail::axis_choice Axes>
 [[nodiscard]] auto mean(In&& in, const Axes& axes,
                         source_location caller = source_location::current()) {
@@ -179,8 +201,12 @@ template <detail::array In, detail::axis_choice Axes>
                            caller);
 }
 
-/// The variance, in one pass that a large mean does not spoil. It is a `double` for integers, and
-/// NaN if there are too few elements. It waits.
+/// The variance, in one pass that stays accurate when the mean is large. It is a `double` for
+/// integers, and NaN if there are too few elements. It waits.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3};
+/// float spread = gk::variance(x);  // 1
+/// ```
 template <detail::array In>
 [[nodiscard]] auto variance(const In& in, variance_of kind = variance_of::sample,
                             source_location caller = source_location::current()) {
@@ -189,8 +215,8 @@ template <detail::array In>
                           detail::fold_for<In>(detail::variance_reduction{kind}), caller);
 }
 
-/// The same along `axes`: a lazy tensor expression. With per_row or per_col it is a device_vector,
-/// and waits only as reduce_into() does.
+/// The variances along `axes`, as a lazy tensor expression. With per_row or per_col it is a
+/// device_vector, and waits only as reduce_into() does.
 template <detail::array In, detail::axis_choice Axes>
 [[nodiscard]] auto variance(In&& in, const Axes& axes, variance_of kind = variance_of::sample,
                             source_location caller = source_location::current()) {

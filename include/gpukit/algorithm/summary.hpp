@@ -94,6 +94,10 @@ struct summary_function {
 
 /// `summary(x)` is the array_summary of integers or real numbers, from one pass. It takes axes and
 /// a variance_of, and waits, as variance() does. Throws argument_error if there are no elements.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3};
+/// auto s = gk::summary(x);  // count 3, min 1, max 3, mean 2, variance 1
+/// ```
 inline constexpr detail::summary_function summary{};
 
 }  // namespace gpukit::inline GPUKIT_ABI

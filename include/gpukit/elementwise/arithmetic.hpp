@@ -15,6 +15,10 @@
 namespace gpukit::inline GPUKIT_ABI {
 
 /// The elementwise sum.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3};
+/// gk::device_vector<float> y = x + 10;  // {11, 12, 13}
+/// ```
 template <class A, class B>
   requires detail::valid_operands<A, B>
 auto operator+(A&& a, B&& b) {
@@ -35,14 +39,15 @@ auto operator*(A&& a, B&& b) {
   return detail::combine<detail::multiplies>(std::forward<A>(a), std::forward<B>(b));
 }
 
-/// The elementwise quotient. An integer over zero gives 0, and the least one over -1 itself.
+/// The elementwise quotient. An integer divided by zero gives 0, and the lowest integer divided by
+/// -1 gives that lowest integer.
 template <class A, class B>
   requires detail::valid_operands<A, B>
 auto operator/(A&& a, B&& b) {
   return detail::combine<detail::divides>(std::forward<A>(a), std::forward<B>(b));
 }
 
-/// The elementwise remainder, which is 0 where `b` is.
+/// The elementwise remainder, which is 0 where `b` is 0.
 template <class A, class B>
   requires detail::valid_operands<A, B>
 auto operator%(A&& a, B&& b) {

@@ -65,7 +65,7 @@ struct assignment {
     const auto out = output_layout<element, 0, Out>(&target);
     const auto in = node.template bind<flat_layouts>(call.regions());
     if constexpr (window_cells<reader_of<Node>> != 0 && Node::rank > 1) {
-      // The target may have come as a vector, so the shape is the node's.
+      // The target may be a vector of the same size, so use the node's shape.
       const shape dims = node.dims({});
       if (end - first == dims.size() && dims.size() == target.size() &&
           enqueue_layers<widest>(call, out, in, dims)) {
@@ -98,7 +98,7 @@ struct assignment {
         return enqueue_transposing(call, places::of(target), in, order.matrix);
       }
     }
-    // A tensor's reader copes with packs that do not line up, so only its output can need more.
+    // A tensor's reader handles unaligned packs, so only a strided output counts as strided here.
     using block_order = std::conditional_t<has_tensor, tiles_by_repeat, tiles_in_order>;
     enqueue_in_order<widest, Out.is_strided || (may_transpose && !has_tensor), block_order>(
         call, output_layout<element, out_axes, Out>(&target), in, target.dims, first, end,
@@ -107,8 +107,8 @@ struct assignment {
   }
 };
 
-/// Lets the kernels of the reductions in `node` write it to `targets`, which have as many elements.
-/// False, with nothing done, if it has none, or they must be worked out first.
+/// Writes `node` to `targets`, which have as many elements, by the kernels of the reductions in it.
+/// False, with nothing done, if it has no reductions, or if they must be computed separately first.
 template <output_kind Out, class Node>
 bool assign_with_folds([[maybe_unused]] const Node& node, [[maybe_unused]] const region* targets,
                        [[maybe_unused]] source_location caller, [[maybe_unused]] waiting mode) {

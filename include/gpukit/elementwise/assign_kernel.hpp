@@ -42,10 +42,10 @@ struct tiles_in_order {
 };
 
 /// Neighbouring blocks take the tiles that read the same part of a repeated operand, so that it
-/// comes from memory once. A period is rounded to whole tiles, which the cache forgives.
+/// comes from memory once. The period is rounded to whole tiles; the cache absorbs the error.
 struct tiles_by_repeat {
   divider count, period;
-  unsigned blocks;  ///< The later ones go in order.
+  unsigned blocks;  ///< How many blocks are reordered. Later ones take their tiles in order.
 
   static tiles_by_repeat of(const repetition& repeats, std::size_t tile, std::size_t tiles) {
     const std::size_t period = repeats.period / tile;

@@ -14,7 +14,7 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// Signed, so that `i - 1` and `i - n / 2` mean what they say.
+/// The type of one axis's index. It is signed, so that `i - 1` and `i - n / 2` can be negative.
 template <auto Axis>
 using signed_index = std::make_signed_t<decltype(Axis)>;
 

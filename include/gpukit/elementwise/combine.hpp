@@ -18,7 +18,8 @@ template <class A>
 concept scalar_operand = !array<A> && std::is_trivially_copyable_v<plain<A>> &&
                          !std::is_pointer_v<plain<A>> && !std::is_empty_v<plain<A>>;
 
-/// At least one is gpukit's, so that no other call can find these functions by accident.
+/// Arrays and scalars, of which at least one is a gpukit array, so that the operators never match
+/// unrelated types.
 template <class... All>
 concept valid_operands = (gpukit_array<All> || ...) && ((array<All> || scalar_operand<All>) && ...);
 
@@ -37,8 +38,8 @@ template <array First, class... Rest>
 struct widest_real<First, Rest...> {
   using own = real_part<value_of<First>>;
   using other = typename widest_real<Rest...>::type;
-  using rival = std::conditional_t<std::is_void_v<other>, own, other>;
-  using type = std::conditional_t<(sizeof(rival) > sizeof(own)), rival, own>;
+  using other_or_own = std::conditional_t<std::is_void_v<other>, own, other>;
+  using type = std::conditional_t<(sizeof(other_or_own) > sizeof(own)), other_or_own, own>;
 };
 
 /// The node for `operand`. A number takes the precision `Real`, unless that is `void`.
@@ -58,7 +59,7 @@ template <class Real, class Operand>
 using value_in = typename decltype(node_in<Real>(std::declval<Operand>()))::value_type;
 
 /// A scalar does not widen the result of a 16-bit array, but it stays a `float` until the result is
-/// rounded: `half` could not hold 100000, to divide by it.
+/// rounded: in `x / 100000`, a `half` could not hold the divisor.
 template <class Op, class... All>
 auto combine(All&&... operands) {
   shared_shape_for(Op::symbol, {}, operands...);

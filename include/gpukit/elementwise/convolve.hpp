@@ -14,8 +14,8 @@
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
 
-/// Both arrays are seen as layers x rows x columns. Weight `j` along an axis meets the element at
-/// `index + j - origin`. If it `Flips`, the weights are taken backwards.
+/// Both arrays are seen as layers x rows x columns. Weight `j` along an axis multiplies the element
+/// at `index + j - origin`. If it `Flips`, the weights are taken backwards.
 template <class Result, class Input, class Weights, bool Flips>
 struct weighted_reader {
   using value_type = Result;
@@ -48,7 +48,7 @@ struct weighted_reader {
   }
 
   /// Adds one row of weights to `N` neighbouring windows, from `column` of the row at `start`, and
-  /// steps `weight` past them. The elements that a weight meets slide through registers.
+  /// steps `weight` past them. The input elements are kept in a sliding window of registers.
   template <unsigned N, bool Inside>
   __device__ GPUKIT_INLINE void add_row(pack<total_type, N>& totals, std::ptrdiff_t start,
                                         std::ptrdiff_t column, std::ptrdiff_t& weight) const {
@@ -117,7 +117,7 @@ struct weighted_reader {
     return (start | col) < 0 ? beyond.value : input[static_cast<std::size_t>(start + col)];
   }
 
-  /// As in SciPy, a weight of zero hides even a NaN.
+  /// As in SciPy, a weight of zero is skipped, so a NaN under it does not reach the result.
   template <unsigned N>
   __device__ GPUKIT_INLINE static void add(pack<total_type, N>& totals,
                                            const pack<element, N>& values,
@@ -194,10 +194,18 @@ struct filter_function {
 /// Both arrays have the same number of axes, from 1 to 3, and any extents. The result has the type
 /// of `x * weights`. A weight of zero is skipped. `x` may also be the output, and is then copied
 /// first. Throws argument_error if there are no weights.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 4}, weights{-1, 0, 1};
+/// auto y = gk::correlate(x, weights, gk::boundary::nearest);  // {1, 3, 2}
+/// ```
 inline constexpr detail::filter_function<false> correlate{};
 
 /// `convolve(x, weights, boundary)` sums `weights[j] * x[i - j + n / 2]`. Otherwise it is like
 /// correlate.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 4}, weights{-1, 0, 1};
+/// auto y = gk::convolve(x, weights, gk::boundary::nearest);  // {-1, -3, -2}
+/// ```
 inline constexpr detail::filter_function<true> convolve{};
 
 }  // namespace gpukit::inline GPUKIT_ABI

@@ -27,6 +27,11 @@ namespace gpukit::inline GPUKIT_ABI {
 ///
 /// It reads a named container or host range when it is consumed, so that must still exist then. It
 /// owns the temporaries that it was built from, so keeping it in an `auto` variable is safe.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3};
+/// auto e = x + 10;  // no kernel runs yet
+/// x = e;  // one kernel: {11, 12, 13}
+/// ```
 template <class Node>
 class [[nodiscard]] expression {
  public:
@@ -95,7 +100,7 @@ struct returned_element {
   using type = Result;
 };
 
-/// The type of the elements that `F` makes from these.
+/// The element type that `F` returns for `Arguments`.
 template <class F, class... Arguments>
 using element_from =
     typename returned_element<typename call_on<F, Arguments...>::result::type>::type;
@@ -130,6 +135,11 @@ struct count_from {
 /// each of its arrays, unless `f` takes the tuple. They broadcast if one is a tensor. Throws
 /// argument_error if their sizes differ otherwise. `f` runs once for each element, in the call that
 /// consumes the expression, and that call waits for it.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3};
+/// auto square = [] GPUKIT_FN(float v) { return v * v; };
+/// gk::device_vector<float> y = gk::elementwise(square, x);  // {1, 4, 9}
+/// ```
 template <class F, class... Inputs>
 auto elementwise(const F& f, Inputs&&... inputs) {
   static_assert((detail::array<Inputs> || ...),
@@ -140,6 +150,9 @@ auto elementwise(const F& f, Inputs&&... inputs) {
 
 /// The expression `first`, `first + 1` and so on, `size` in all. It needs no memory. An unsigned
 /// `T` wraps; if a signed one would overflow, this throws argument_error.
+/// ```cpp
+/// gk::device_vector<float> y = gk::iota(3, 10.0f);  // {10, 11, 12}
+/// ```
 template <class T = std::size_t>
 auto iota(any_size size, T first = T{}, source_location caller = source_location::current()) {
   const std::size_t count = size.checked("size", caller);

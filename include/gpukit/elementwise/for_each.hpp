@@ -79,6 +79,11 @@ void for_each(std::span<const Number, Rank> extents, const F& f, source_location
 ///
 /// `f` reaches memory through the views that it captures by value. Throws argument_error for a
 /// negative size, and kernel_fault if `f` fails.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3};
+/// auto view = x.view();
+/// gk::for_each_index(x.size(), [=] GPUKIT_FN(std::size_t i) { view[i] *= 2; });  // {2, 4, 6}
+/// ```
 template <class F>
 void for_each_index(any_size size, const F& f,
                     source_location caller = source_location::current()) {
@@ -86,8 +91,8 @@ void for_each_index(any_size size, const F& f,
   detail::for_each(size, f, caller, detail::waiting::as_needed);
 }
 
-/// The same with `f(i, j)`, for each i below `rows` and j below `cols`. Neighbouring threads have
-/// neighbouring j.
+/// Calls `f(i, j)` on the device for each i below `rows` and j below `cols`, and waits.
+/// Neighbouring threads have neighbouring j.
 template <class F>
 void for_each_index(any_size rows, any_size cols, const F& f,
                     source_location caller = source_location::current()) {
@@ -105,7 +110,7 @@ void for_each_index(const any_size (&extents)[Rank], const F& f,
   detail::for_each(std::span(extents), f, caller, detail::waiting::as_needed);
 }
 
-/// As with `{extents}`, but from a tensor's shape().
+/// Calls `f(i, j, k)` for every index of a tensor's shape(), and waits.
 template <class F, std::size_t Rank>
 void for_each_index(const std::array<std::size_t, Rank>& extents, const F& f,
                     source_location caller = source_location::current()) {
@@ -113,7 +118,7 @@ void for_each_index(const std::array<std::size_t, Rank>& extents, const F& f,
   detail::for_each(std::span(extents), f, caller, detail::waiting::as_needed);
 }
 
-/// As for_each_index(), but it does not wait, so a later call reports a fault.
+/// Queues `f(i)` for each i below `size`. It does not wait, so a later call reports a fault.
 template <class F>
 void for_each_index_async(any_size size, const F& f,
                           source_location caller = source_location::current()) {
@@ -121,7 +126,8 @@ void for_each_index_async(any_size size, const F& f,
   detail::for_each(size, f, caller, detail::waiting::never);
 }
 
-/// As for_each_index(), but it does not wait, so a later call reports a fault.
+/// Queues `f(i, j)` for each i below `rows` and j below `cols`. It does not wait, so a later call
+/// reports a fault.
 template <class F>
 void for_each_index_async(any_size rows, any_size cols, const F& f,
                           source_location caller = source_location::current()) {
@@ -129,7 +135,8 @@ void for_each_index_async(any_size rows, any_size cols, const F& f,
   detail::for_each(rows, cols, f, caller, detail::waiting::never);
 }
 
-/// As for_each_index(), but it does not wait, so a later call reports a fault.
+/// Queues `f(i, j, k)` for every index of `{extents}`. It does not wait, so a later call reports a
+/// fault.
 template <class F, std::size_t Rank>
   requires(Rank > 1)
 void for_each_index_async(const any_size (&extents)[Rank], const F& f,
@@ -138,7 +145,8 @@ void for_each_index_async(const any_size (&extents)[Rank], const F& f,
   detail::for_each(std::span(extents), f, caller, detail::waiting::never);
 }
 
-/// As with `{extents}`, but from a tensor's shape().
+/// Queues `f(i, j, k)` for every index of a tensor's shape(). It does not wait, so a later call
+/// reports a fault.
 template <class F, std::size_t Rank>
 void for_each_index_async(const std::array<std::size_t, Rank>& extents, const F& f,
                           source_location caller = source_location::current()) {

@@ -94,7 +94,11 @@ struct squared_magnitude : library_operator {
 
 }  // namespace detail
 
-/// The lesser of each pair. A NaN wins, and -0 is below +0.
+/// The lesser of each pair. It is NaN if either is, and -0 is below +0.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3};
+/// gk::device_vector<float> y = gk::minimum(x, 2);  // {1, 2, 2}
+/// ```
 template <class A, class B>
   requires detail::valid_operands<A, B>
 auto minimum(A&& a, B&& b) {
@@ -102,7 +106,11 @@ auto minimum(A&& a, B&& b) {
                                                                  std::forward<B>(b));
 }
 
-/// The greater of each pair. A NaN wins, and -0 is below +0.
+/// The greater of each pair. It is NaN if either is, and -0 is below +0.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3};
+/// gk::device_vector<float> y = gk::maximum(x, 2);  // {2, 2, 3}
+/// ```
 template <class A, class B>
   requires detail::valid_operands<A, B>
 auto maximum(A&& a, B&& b) {
@@ -111,6 +119,10 @@ auto maximum(A&& a, B&& b) {
 }
 
 /// `minimum(maximum(x, low), high)`.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3};
+/// gk::device_vector<float> y = gk::clamp(x, 1.5, 2.5);  // {1.5, 2, 2.5}
+/// ```
 template <class X, class Low, class High>
   requires detail::valid_operands<X, Low, High>
 auto clamp(X&& x, Low&& low, High&& high) {
@@ -119,6 +131,10 @@ auto clamp(X&& x, Low&& low, High&& high) {
 }
 
 /// `a` where `condition` is true, and `b` elsewhere. Both are evaluated for every element.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3};
+/// gk::device_vector<float> y = gk::where(x > 1, x, 0);  // {0, 2, 3}
+/// ```
 template <class Condition, class A, class B>
   requires detail::valid_operands<Condition, A, B>
 auto where(Condition&& condition, A&& a, B&& b) {
@@ -131,6 +147,10 @@ auto where(Condition&& condition, A&& a, B&& b) {
 }
 
 /// Each element, converted as by `static_cast<T>`.
+/// ```cpp
+/// gk::device_vector<float> x{1.75f, -1.75f};
+/// gk::device_vector<int> y = gk::cast<int>(x);  // {1, -1}
+/// ```
 template <class T, detail::array A>
 auto cast(A&& a) {
   return detail::combine<detail::converted<T>>(std::forward<A>(a));

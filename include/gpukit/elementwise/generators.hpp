@@ -80,6 +80,9 @@ struct evenly_spaced {
 }  // namespace detail
 
 /// The expression of `size` copies of `value`.
+/// ```cpp
+/// gk::device_vector<float> y = gk::full(3, 1.5f);  // {1.5, 1.5, 1.5}
+/// ```
 template <class T>
 auto full(any_size size, const T& value, source_location caller = source_location::current()) {
   using element = detail::device_element<T>;
@@ -103,7 +106,7 @@ auto full(const any_size (&extents)[Rank], const T& value,
   return detail::generated_tensor<element>(extents, detail::constant<element>{value}, caller);
 }
 
-/// As with `{extents}`, but from a tensor's shape().
+/// The tensor expression of copies of `value`, with the extents that a tensor's shape() gives.
 template <class T, std::size_t Rank>
 auto full(const std::array<std::size_t, Rank>& extents, const T& value,
           source_location caller = source_location::current()) {
@@ -112,6 +115,9 @@ auto full(const std::array<std::size_t, Rank>& extents, const T& value,
 }
 
 /// The expression of `size` zeros.
+/// ```cpp
+/// gk::device_vector<float> y = gk::zeros(3);  // {0, 0, 0}
+/// ```
 template <class T = float>
 auto zeros(any_size size, source_location caller = source_location::current()) {
   return gpukit::full(size, detail::zero<T>(), caller);
@@ -130,7 +136,7 @@ auto zeros(const any_size (&extents)[Rank], source_location caller = source_loca
   return gpukit::full(extents, detail::zero<T>(), caller);
 }
 
-/// As with `{extents}`, but from a tensor's shape().
+/// The tensor expression of zeros, with the extents that a tensor's shape() gives.
 template <class T = float, std::size_t Rank>
 auto zeros(const std::array<std::size_t, Rank>& extents,
            source_location caller = source_location::current()) {
@@ -138,6 +144,9 @@ auto zeros(const std::array<std::size_t, Rank>& extents,
 }
 
 /// The expression of `size` ones.
+/// ```cpp
+/// gk::device_vector<float> y = gk::ones(3);  // {1, 1, 1}
+/// ```
 template <class T = float>
 auto ones(any_size size, source_location caller = source_location::current()) {
   return gpukit::full(size, detail::convert<T>(1), caller);
@@ -156,7 +165,7 @@ auto ones(const any_size (&extents)[Rank], source_location caller = source_locat
   return gpukit::full(extents, detail::convert<T>(1), caller);
 }
 
-/// As with `{extents}`, but from a tensor's shape().
+/// The tensor expression of ones, with the extents that a tensor's shape() gives.
 template <class T = float, std::size_t Rank>
 auto ones(const std::array<std::size_t, Rank>& extents,
           source_location caller = source_location::current()) {
@@ -165,11 +174,18 @@ auto ones(const std::array<std::size_t, Rank>& extents,
 
 /// `generate({extents}, f)` is the tensor expression whose elements are `f(i, j, k)`, with one
 /// `std::ptrdiff_t` for each axis. `f` runs in the call that consumes it, which waits.
+/// ```cpp
+/// auto diagonal = [] GPUKIT_FN(long i, long j) { return i == j ? 1.0f : 0.0f; };
+/// auto identity = gk::generate({2, 2}, diagonal);  // [[1, 0], [0, 1]]
+/// ```
 inline constexpr detail::generate_function generate{};
 
 /// The expression of `size` evenly spaced numbers, of which the first and last are exactly those
-/// given. So are whole numbers between whole ends. They have the ends' floating-point type, or
-/// `double` if both are integers.
+/// given. If both ends are whole numbers, the whole numbers between them are exact too. The
+/// elements have the ends' floating-point type, or `double` if both are integers.
+/// ```cpp
+/// gk::device_vector<float> y = gk::linspace(0.0f, 1.0f, 3);  // {0, 0.5, 1}
+/// ```
 template <detail::plain_number First, detail::plain_number Last>
 auto linspace(First first, Last last, any_size size,
               source_location caller = source_location::current()) {

@@ -24,7 +24,7 @@ template <class First, class Second, class... Rest>
 struct common_element<First, Second, Rest...>
     : common_of<value_of<First>, typename common_element<Second, Rest...>::type> {};
 
-/// The shape of `parts` joined along `axis`. `needs` starts the refusal of ones that do not fit.
+/// The shape of `parts` joined along `axis`. `needs` starts the error message if they do not fit.
 inline shape joined_along(std::span<const shape> parts, std::span<const shape> as_given, int axis,
                           const char* needs) {
   shape whole = parts[0];
@@ -112,15 +112,27 @@ struct stack_function {
 
 /// `concatenate(along(k), parts...)` is a device_tensor of the parts one after another along axis
 /// k, in their common element type. Throws argument_error unless their other extents agree.
+/// ```cpp
+/// gk::device_vector<float> a{1, 2}, b{3, 4};
+/// auto y = gk::concatenate(gk::along(0), a, b);  // {1, 2, 3, 4}
+/// ```
 inline constexpr detail::concatenate_function concatenate{};
 
 /// `stack(parts...)` is a device_tensor with the parts along a new first axis, in their common
 /// element type. `stack(along(k), parts...)` makes that axis k. Throws argument_error unless the
 /// parts have one shape.
+/// ```cpp
+/// gk::device_vector<float> a{1, 2}, b{3, 4};
+/// auto y = gk::stack(a, b);  // [[1, 2], [3, 4]]
+/// ```
 inline constexpr detail::stack_function stack{};
 
 /// A device_matrix of the parts side by side, in their common element type. A vector is a column.
 /// Throws argument_error unless all have the same number of rows.
+/// ```cpp
+/// gk::device_vector<float> a{1, 2}, b{3, 4};
+/// auto y = gk::hcat(a, b);  // [[1, 3], [2, 4]]
+/// ```
 template <detail::array First, detail::array... Rest>
 [[nodiscard]] auto hcat(const First& first, const Rest&... rest) {
   GPUKIT_TRACE("hcat");
@@ -129,6 +141,10 @@ template <detail::array First, detail::array... Rest>
 
 /// The parts one under another: a device_vector if all are vectors, and else a device_matrix. A
 /// vector is a column. Throws argument_error unless all have the same number of columns.
+/// ```cpp
+/// gk::device_vector<float> a{1, 2}, b{3, 4};
+/// auto y = gk::vcat(a, b);  // {1, 2, 3, 4}
+/// ```
 template <detail::array First, detail::array... Rest>
 [[nodiscard]] auto vcat(const First& first, const Rest&... rest) {
   GPUKIT_TRACE("vcat");

@@ -62,8 +62,8 @@ __device__ GPUKIT_INLINE layer_packs<Result, N, K> load_layers(
   return apply_to_layers<N, K>(in, load_layers<N, K>(held_in<I>(in), at, layer_size)...);
 }
 
-/// Whether each stencil in the reader is over an array of the shape `layers`. A reshape changes
-/// that.
+/// Whether each stencil in the reader is over an array of the shape `layers`. One under a reshape
+/// may not be.
 template <class Reader>
 bool has_layers(const Reader& /*in*/, const shape& /*layers*/) {
   return true;
@@ -83,8 +83,8 @@ struct layer_plan {
   unsigned across_bits;  ///< 2^this threads of a block lie along a line.
   divider cols;
   divider line_blocks;   ///< The blocks along a line.
-  divider strip_blocks;  ///< Those in one layer of a strip.
-  divider strip_depth;   ///< Those that lie one behind another in a strip.
+  divider strip_blocks;  ///< The blocks in one layer of a strip.
+  divider strip_depth;   ///< The blocks that go through the layers at one place in a strip.
   unsigned strips;
 
   /// A thread takes `length` columns of `depth` layers.

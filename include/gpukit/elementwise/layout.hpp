@@ -62,7 +62,7 @@ struct index_map {
     return !is_linear() && is_small && row < long_row && (!in_step || row % N != 0);
   }
 
-  /// Those of the `N` indices from `i` on, in a map that scatters().
+  /// The offsets of the `N` indices from `i` on, in a map that scatters().
   template <unsigned N>
   [[nodiscard]] __device__ GPUKIT_INLINE pack<int, N> offsets(std::size_t i) const {
     unsigned rows[N];
@@ -82,7 +82,8 @@ struct index_map {
     return sums;
   }
 
-  /// The sums wrap on the way, and end at the true offset.
+  /// locate() in the unsigned type `Index`. Intermediate sums may wrap, but the final offset is
+  /// exact.
   template <class Index>
   [[nodiscard]] __device__ GPUKIT_INLINE place locate_as(Index i) const {
     Index offset = i * static_cast<Index>(step);
@@ -127,7 +128,7 @@ struct strided_layout {
   T* data;
   index_map<Axes> map;
   unsigned run_bits;      ///< A pack's length must divide this.
-  unsigned address_bits;  ///< Its alignment must divide this.
+  unsigned address_bits;  ///< A pack's alignment must divide this.
 
   static strided_layout of(const region& r) {
     strided_layout made{r.data_as<T>(), index_map<Axes>::of(r), 0, 0};

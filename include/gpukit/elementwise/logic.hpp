@@ -40,6 +40,10 @@ auto operator<=(A&& a, B&& b) {
 }
 
 /// Whether each `a` is above its `b`.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3};
+/// auto large = x > 1;  // {false, true, true}
+/// ```
 template <class A, class B>
   requires detail::valid_operands<A, B>
 auto operator>(A&& a, B&& b) {

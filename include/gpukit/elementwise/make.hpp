@@ -11,7 +11,12 @@
 
 namespace gpukit::inline GPUKIT_ABI {
 
-/// A device_vector, device_matrix or device_tensor like `model` in shape and type, holding garbage.
+/// A device_vector, device_matrix or device_tensor with `model`'s shape and element type. Its
+/// elements are not initialised.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3};
+/// auto y = gk::similar(x);  // a device_vector<float> of 3
+/// ```
 template <detail::array Model>
 [[nodiscard]] auto similar(const Model& model,
                            source_location caller = source_location::current()) {
@@ -20,6 +25,10 @@ template <detail::array Model>
 }
 
 /// A device_vector, device_matrix or device_tensor that holds the elements of `source`.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3};
+/// auto y = gk::eval(x + 10);  // a device_vector<float>: {11, 12, 13}
+/// ```
 template <detail::array Source>
 [[nodiscard]] auto eval(const Source& source, source_location caller = source_location::current()) {
   GPUKIT_TRACE("eval");

@@ -122,6 +122,10 @@ struct rsqrt_function {
 inline constexpr detail::rsqrt_function rsqrt{};
 
 /// The magnitude of each element, in the element's own type; for a complex one, in its real type.
+/// ```cpp
+/// gk::device_vector<float> x{-1, 2};
+/// gk::device_vector<float> y = gk::abs(x);  // {1, 2}
+/// ```
 template <detail::gpukit_array A>
 auto abs(A&& a) {
   return detail::combine<detail::maths::abs_of>(std::forward<A>(a));

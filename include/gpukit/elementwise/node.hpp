@@ -27,7 +27,8 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// A mode of bind() says how many axes each leaf's reader must cope with, or is one of these.
+/// The `Mode` of bind() is the number of strided axes that each leaf's reader must handle, or one
+/// of these two values.
 inline constexpr int own_layouts = -1;  ///< As many as the expression's own types can need.
 inline constexpr int flat_layouts = 0;  ///< None: the plan has found every operand contiguous.
 
@@ -158,7 +159,8 @@ shape joined_shape(const shape& a, const shape& b, source_location caller,
   return HasTensor ? broadcast_shape(a, b, caller, symbol) : common_shape(a, b, caller, symbol);
 }
 
-/// It copies number by number: a wide load of a shape that has just been made stalls the processor.
+/// Merges the shape `next` into `common`. It copies extent by extent, since a wide load of a shape
+/// that has just been stored stalls the processor.
 template <bool HasTensor>
 [[gnu::noinline]] void join_into(shape& common, const shape& next, source_location caller) {
   if (common.rank == 0) {
@@ -192,7 +194,7 @@ struct map_node<Result, F, std::index_sequence<I...>, Inputs...> : slot<I, Input
     return common;
   }
   void describe(statement& work) const { describe_inputs(work, broadcasts ? dims({}) : shape{}); }
-  /// They are broadcast to `whole`, unless that has no axes.
+  /// Adds the inputs to `work`, broadcast to `whole` unless that has no axes.
   void describe_inputs(statement& work, [[maybe_unused]] const shape& whole) const {
     const auto describe_input = [&](const auto& input) {
       const std::size_t first = work.operands.size();
@@ -214,7 +216,8 @@ struct map_node<Result, F, std::index_sequence<I...>, Inputs...> : slot<I, Input
   }
 };
 
-/// The reductions in `Node` that a kernel could work out row by row, if their axes are the last.
+/// How many reductions in `Node` a fused kernel could compute row by row, if they are along the
+/// last axes.
 template <class Node>
 inline constexpr std::size_t row_folds_in = 0;
 template <class Result, class F, class Indices, class... Inputs>
@@ -282,7 +285,7 @@ shape shared_shape_for(const char* symbol, source_location caller, const All&...
   return common;
 }
 
-/// shared_shape_for() a call that is not an operator.
+/// shared_shape_for(), for a call that is not an operator.
 template <class... All>
 shape shared_shape(source_location caller, const All&... operands) {
   return shared_shape_for(nullptr, caller, operands...);

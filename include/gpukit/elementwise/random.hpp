@@ -119,20 +119,23 @@ bounded_at<T> bounded(std::uint64_t seed, Low low, High high, source_location ca
 namespace random {
 
 /// `size` numbers in [0, 1): those that `engine(seed).uniform<T>()` gives in turn.
+/// ```cpp
+/// gk::device_vector<float> x = gk::random::uniform(n, /*seed=*/1);
+/// ```
 template <detail::real_number T = float>
 auto uniform(any_size size, std::uint64_t seed,
              source_location caller = source_location::current()) {
   return detail::generated_vector<T>(size, detail::uniform_at<T>{seed}, caller);
 }
 
-/// The same as a matrix, row after row.
+/// A matrix of numbers in [0, 1). Row after row, they are those of a vector of that size.
 template <detail::real_number T = float>
 auto uniform(any_size rows, any_size cols, std::uint64_t seed,
              source_location caller = source_location::current()) {
   return detail::generated_matrix<T>(rows, cols, detail::uniform_at<T>{seed}, caller);
 }
 
-/// The numbers that a vector of that size would have, as a tensor, row after row.
+/// A tensor of numbers in [0, 1). Row after row, they are those of a vector of that size.
 template <detail::real_number T = float, std::size_t Rank>
   requires(Rank > 1)
 auto uniform(const any_size (&extents)[Rank], std::uint64_t seed,
@@ -140,7 +143,7 @@ auto uniform(const any_size (&extents)[Rank], std::uint64_t seed,
   return detail::generated_tensor<T>(extents, detail::uniform_at<T>{seed}, caller);
 }
 
-/// As with `{extents}`, but from a tensor's shape().
+/// A tensor of numbers in [0, 1), with the extents that a tensor's shape() gives.
 template <detail::real_number T = float, std::size_t Rank>
 auto uniform(const std::array<std::size_t, Rank>& extents, std::uint64_t seed,
              source_location caller = source_location::current()) {
@@ -148,20 +151,25 @@ auto uniform(const std::array<std::size_t, Rank>& extents, std::uint64_t seed,
 }
 
 /// `size` finite numbers of mean 0 and variance 1. The back ends agree to within rounding.
+/// ```cpp
+/// x = gk::random::normal(n, 2);  // refills x in place
+/// ```
 template <detail::real_number T = float>
 auto normal(any_size size, std::uint64_t seed,
             source_location caller = source_location::current()) {
   return detail::generated_vector<T>(size, detail::normal_at<T>{seed}, caller);
 }
 
-/// The same as a matrix, row after row.
+/// A matrix of normal numbers of mean 0 and variance 1. Row after row, they are those of a vector
+/// of that size.
 template <detail::real_number T = float>
 auto normal(any_size rows, any_size cols, std::uint64_t seed,
             source_location caller = source_location::current()) {
   return detail::generated_matrix<T>(rows, cols, detail::normal_at<T>{seed}, caller);
 }
 
-/// The numbers that a vector of that size would have, as a tensor, row after row.
+/// A tensor of normal numbers of mean 0 and variance 1. Row after row, they are those of a vector
+/// of that size.
 template <detail::real_number T = float, std::size_t Rank>
   requires(Rank > 1)
 auto normal(const any_size (&extents)[Rank], std::uint64_t seed,
@@ -169,7 +177,8 @@ auto normal(const any_size (&extents)[Rank], std::uint64_t seed,
   return detail::generated_tensor<T>(extents, detail::normal_at<T>{seed}, caller);
 }
 
-/// As with `{extents}`, but from a tensor's shape().
+/// A tensor of normal numbers of mean 0 and variance 1, with the extents that a tensor's shape()
+/// gives.
 template <detail::real_number T = float, std::size_t Rank>
 auto normal(const std::array<std::size_t, Rank>& extents, std::uint64_t seed,
             source_location caller = source_location::current()) {
@@ -183,14 +192,16 @@ auto integers(any_size size, std::uint64_t seed,
   return detail::generated_vector<T>(size, detail::integer_at<T>{seed}, caller);
 }
 
-/// The same as a matrix, row after row.
+/// A matrix of integers from the whole of `T`'s range. Row after row, they are those of a vector of
+/// that size.
 template <std::integral T = int>
 auto integers(any_size rows, any_size cols, std::uint64_t seed,
               source_location caller = source_location::current()) {
   return detail::generated_matrix<T>(rows, cols, detail::integer_at<T>{seed}, caller);
 }
 
-/// The numbers that a vector of that size would have, as a tensor, row after row.
+/// A tensor of integers from the whole of `T`'s range. Row after row, they are those of a vector of
+/// that size.
 template <std::integral T = int, std::size_t Rank>
   requires(Rank > 1)
 auto integers(const any_size (&extents)[Rank], std::uint64_t seed,
@@ -198,7 +209,8 @@ auto integers(const any_size (&extents)[Rank], std::uint64_t seed,
   return detail::generated_tensor<T>(extents, detail::integer_at<T>{seed}, caller);
 }
 
-/// As with `{extents}`, but from a tensor's shape().
+/// A tensor of integers from the whole of `T`'s range, with the extents that a tensor's shape()
+/// gives.
 template <std::integral T = int, std::size_t Rank>
 auto integers(const std::array<std::size_t, Rank>& extents, std::uint64_t seed,
               source_location caller = source_location::current()) {
@@ -207,13 +219,17 @@ auto integers(const std::array<std::size_t, Rank>& extents, std::uint64_t seed,
 
 /// `size` integers from `low` to `high`, both included. Throws argument_error unless they are in
 /// order and fit `T`.
+/// ```cpp
+/// gk::device_vector<int> dice = gk::random::integers(100, /*seed=*/1, 1, 6);
+/// ```
 template <std::integral T = int, detail::integer Low, detail::integer High>
 auto integers(any_size size, std::uint64_t seed, Low low, High high,
               source_location caller = source_location::current()) {
   return detail::generated_vector<T>(size, detail::bounded<T>(seed, low, high, caller), caller);
 }
 
-/// The same as a matrix, row after row.
+/// A matrix of integers from `low` to `high`, both included. Row after row, they are those of a
+/// vector of that size.
 template <std::integral T = int, detail::integer Low, detail::integer High>
 auto integers(any_size rows, any_size cols, std::uint64_t seed, Low low, High high,
               source_location caller = source_location::current()) {
@@ -221,7 +237,8 @@ auto integers(any_size rows, any_size cols, std::uint64_t seed, Low low, High hi
                                      caller);
 }
 
-/// The numbers that a vector of that size would have, as a tensor, row after row.
+/// A tensor of integers from `low` to `high`, both included. Row after row, they are those of a
+/// vector of that size.
 template <std::integral T = int, detail::integer Low, detail::integer High, std::size_t Rank>
   requires(Rank > 1)
 auto integers(const any_size (&extents)[Rank], std::uint64_t seed, Low low, High high,
@@ -229,7 +246,8 @@ auto integers(const any_size (&extents)[Rank], std::uint64_t seed, Low low, High
   return detail::generated_tensor<T>(extents, detail::bounded<T>(seed, low, high, caller), caller);
 }
 
-/// As with `{extents}`, but from a tensor's shape().
+/// A tensor of integers from `low` to `high`, both included, with the extents that a tensor's
+/// shape() gives.
 template <std::integral T = int, detail::integer Low, detail::integer High, std::size_t Rank>
 auto integers(const std::array<std::size_t, Rank>& extents, std::uint64_t seed, Low low, High high,
               source_location caller = source_location::current()) {

@@ -31,7 +31,7 @@ __device__ GPUKIT_INLINE pack<typename Reader::value_type, N> load_singly(const 
   return values;
 }
 
-/// `N` elements from `i` on. One needs no alignment.
+/// `N` elements from `i` on. If `N` is 1, `i` needs no alignment.
 template <unsigned N, class Reader>
 __device__ GPUKIT_INLINE pack<typename Reader::value_type, N> read_pack(const Reader& in,
                                                                         std::size_t i) {
@@ -44,11 +44,11 @@ __device__ GPUKIT_INLINE pack<typename Reader::value_type, N> read_pack(const Re
   }
 }
 
-/// load_singly() for a rare case. Unrolled, the addresses of 16 bytes would take 80 more registers
-/// from the usual one.
+/// load_singly() as a rolled loop, for rare paths. Unrolled, the addresses of 16 one-byte elements
+/// would cost the kernel 80 more registers.
 template <unsigned N, class Reader>
-__device__ GPUKIT_INLINE pack<typename Reader::value_type, N> load_in_turn(const Reader& in,
-                                                                           std::size_t i) {
+__device__ GPUKIT_INLINE pack<typename Reader::value_type, N> load_rolled(const Reader& in,
+                                                                          std::size_t i) {
   auto values = zero_bits<pack<typename Reader::value_type, N>>();
   GPUKIT_NO_UNROLL for (unsigned k = 0; k < N; ++k) {
     GPUKIT_UNROLL for (unsigned j = 1; j < N; ++j)
@@ -83,14 +83,14 @@ struct memory_reader : layout<T, Axes> {
   __device__ GPUKIT_INLINE pack<T, N> load_from(std::size_t i) const {
     const place_in_run<T> at = this->locate(i);
     if constexpr (Axes != 0) {
-      if (at.onward < N) return load_in_turn<N>(*this, i);
+      if (at.onward < N) return load_rolled<N>(*this, i);
     }
     return load_unaligned<N>(at.address);
   }
 };
 
 /// A tensor's elements, with any strides. It can always give packs, so that a broadcast operand
-/// never keeps the others from moving as words.
+/// never forces the other operands to load one element at a time.
 template <class T, int Axes>
 struct tensor_reader : memory_reader<T, Axes> {
   template <unsigned N>
@@ -109,7 +109,7 @@ struct tensor_reader : memory_reader<T, Axes> {
     }
     const auto at = this->map.locate(i);
     const T* const first = bytes_past(this->data, at.offset);
-    if (at.onward < N) return load_in_turn<N>(*this, i);
+    if (at.onward < N) return load_rolled<N>(*this, i);
     if (is_narrow(sizeof(T)) && this->has_runs()) return load_unaligned<N>(first);
     GPUKIT_UNROLL for (unsigned k = 0; k < N; ++k)
       values[k] = *bytes_past(first, k * this->map.step);
@@ -143,7 +143,7 @@ struct positioned_reader {
       return values;
     }
     const auto at = map.locate(i);
-    if (map.step != 1 || at.onward < N) return load_in_turn<N>(*this, i);
+    if (map.step != 1 || at.onward < N) return load_rolled<N>(*this, i);
     return load_anywhere<N>(input, start + static_cast<std::size_t>(at.offset));
   }
   template <unsigned N>
@@ -165,7 +165,8 @@ struct shifting_reader : Reader {
   }
 };
 
-/// Calls `use` with `in`, or with a shifting_reader if that gives narrow elements their packs.
+/// Calls `use` with `in`, or with a shifting_reader if `in` has narrow elements whose packs are not
+/// aligned.
 template <unsigned N, class Reader, class Use>
 void with_best_loads(const Reader& in, const Use& use) {
   if constexpr (Reader::widest != 0 && is_narrow(Reader::widest)) {
@@ -174,7 +175,8 @@ void with_best_loads(const Reader& in, const Use& use) {
   use(in);
 }
 
-/// A concept, since nvcc 13.0 finds such an expression invalid wherever it names a data member.
+/// Whether `Generate` can make a whole pack at once. It is a concept because nvcc 13.0 wrongly
+/// fails a requires-expression that names a data member.
 template <class Generate, unsigned N>
 concept generates_packs = requires(const Generate& rule) { rule.template load<N>(std::size_t{}); };
 

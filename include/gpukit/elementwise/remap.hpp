@@ -84,12 +84,20 @@ struct gather_node {
 }  // namespace detail
 
 /// The expression with the elements of `in` in reverse order. A matrix keeps its shape.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3};
+/// gk::device_vector<float> y = gk::reverse(x);  // {3, 2, 1}
+/// ```
 template <detail::array In>
 auto reverse(In&& in) {
   return detail::remap<detail::reversing>(std::forward<In>(in), 1, {});
 }
 
 /// The matrix expression of `count` rows, each of which is `row`.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2};
+/// auto y = gk::repeat_rows(x, 2);  // [[1, 2], [1, 2]]
+/// ```
 template <detail::array In>
 auto repeat_rows(In&& row, any_size count, source_location caller = source_location::current()) {
   return detail::remap<detail::as_each_row>(std::forward<In>(row),
@@ -97,6 +105,10 @@ auto repeat_rows(In&& row, any_size count, source_location caller = source_locat
 }
 
 /// The matrix expression of `count` columns, each of which is `column`.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2};
+/// auto y = gk::repeat_cols(x, 2);  // [[1, 1], [2, 2]]
+/// ```
 template <detail::array In>
 auto repeat_cols(In&& column, any_size count, source_location caller = source_location::current()) {
   return detail::remap<detail::as_each_column>(std::forward<In>(column),
@@ -105,6 +117,11 @@ auto repeat_cols(In&& column, any_size count, source_location caller = source_lo
 
 /// An array of one element as a scalar operand, read on the device. It lets the result of
 /// reduce_into() be used without a trip to the host. Throws argument_error for any other size.
+/// ```cpp
+/// gk::device_vector<float> x{1, 3}, total(1);
+/// gk::reduce_into(x, total, 0.0f, std::plus<>{});
+/// x /= gk::scalar(total);  // {0.25, 0.75}
+/// ```
 template <detail::array In>
 auto scalar(In&& one_element, source_location caller = source_location::current()) {
   return detail::remap<detail::as_every_element>(std::forward<In>(one_element), 1, caller);
@@ -115,6 +132,11 @@ auto scalar(In&& one_element, source_location caller = source_location::current(
 ///
 /// The call that consumes it always waits. If an index is out of range, that call follows no such
 /// index and throws kernel_fault; its output is then unspecified, but the process can go on.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3};
+/// gk::device_vector<int> indices{2, 0};
+/// gk::device_vector<float> y = gk::gather(x, indices);  // {3, 1}
+/// ```
 template <detail::array Source, detail::array Indices>
 auto gather(Source&& source, Indices&& indices) {
   static_assert(detail::valid_indices<detail::value_of<Indices>>());

@@ -76,7 +76,8 @@ struct as_every_element {
   __device__ std::size_t operator()(std::size_t /*i*/) const { return 0; }
 };
 
-/// It can always give packs, so that it never keeps the other operands from moving as words.
+/// Reads `Input` at the indices that `Mapping` gives. It can always give packs, so that it never
+/// forces the other operands to load one element at a time.
 template <class Mapping, class Input>
 struct remap_reader {
   using value_type = typename Input::value_type;
@@ -127,7 +128,8 @@ struct remap_reader {
   }
 };
 
-/// In place of a bad index it reads element 0, so that what follows sees a real value.
+/// Reads `source[indices[i]]`. For an index that is out of range it reads element 0, so that later
+/// steps see a real value.
 template <class Source, class Indices>
 struct gather_reader {
   using value_type = typename Source::value_type;

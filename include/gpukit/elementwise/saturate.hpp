@@ -49,6 +49,10 @@ struct saturating : library_operator {
 
 /// Each element as the nearest finite `T`, so 300 becomes the byte 255 and -5 the byte 0. Unlike
 /// cast() it rounds a fraction, halves to even. NaN becomes 0 in an integer type.
+/// ```cpp
+/// gk::device_vector<float> x{-5, 1.75f, 300};
+/// auto bytes = gk::saturate_cast<std::uint8_t>(x);  // {0, 2, 255}
+/// ```
 template <class T, detail::array A>
 auto saturate_cast(A&& a) {
   return detail::combine<detail::saturating<T>>(std::forward<A>(a));

@@ -24,6 +24,7 @@ struct frame {
   edge<T> beyond;
 };
 
+/// Reads a shifted or padded array: the input where it lies, and the boundary elsewhere.
 template <class Input, int Rank>
 struct framed_reader {
   using value_type = typename Input::value_type;
@@ -42,7 +43,7 @@ struct framed_reader {
     std::size_t onward = 0;
     const std::ptrdiff_t place = locate(i, onward);
     if (place >= 0 && onward >= N) return load_anywhere<N>(input, static_cast<std::size_t>(place));
-    return load_in_turn<N>(*this, i);
+    return load_rolled<N>(*this, i);
   }
 
   template <unsigned N>
@@ -50,8 +51,8 @@ struct framed_reader {
     return true;
   }
 
-  /// The input's index for `i`, or -1 for the boundary's constant. `onward` is how many from there
-  /// on are neighbours on both sides.
+  /// The input's index for `i`, or -1 for the boundary's constant. `onward` is how many elements
+  /// from there on are consecutive in both the input and the result.
   __device__ GPUKIT_INLINE std::ptrdiff_t locate(std::size_t i, std::size_t& onward) const {
     std::ptrdiff_t index[Rank];
     window.result.split(i, index);
@@ -158,13 +159,21 @@ struct pad_function {
 }  // namespace detail
 
 /// `shift(x, {offsets}, boundary)` is the tensor expression in which the elements of `x` have moved
-/// that far up each axis, and the boundary fills what they left. With boundary::wrap it is NumPy's
-/// `roll`.
+/// that far towards higher indices along each axis, and the boundary fills the gap. With
+/// boundary::wrap it is NumPy's `roll`.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3};
+/// auto y = gk::shift(x, {1}, gk::boundary::wrap);  // {3, 1, 2}
+/// ```
 inline constexpr detail::shift_function shift{};
 
 /// `pad(x, width, boundary)` is the tensor expression with `width` more indices at both ends of
 /// every axis. `{widths}` gives one for each axis. Throws argument_error for a negative width, or
 /// if the boundary would repeat the elements of an empty array.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3};
+/// auto y = gk::pad(x, 1, gk::boundary::constant(0));  // {0, 1, 2, 3, 0}
+/// ```
 inline constexpr detail::pad_function pad{};
 
 }  // namespace gpukit::inline GPUKIT_ABI

@@ -30,9 +30,9 @@ struct range_end {
 /// The part of a slice that Python writes `start:stop:step`.
 class range {
  public:
-  /// `stop` is left out. A negative end counts from the end of the axis, one beyond the axis stops
-  /// there, and `{}` is an open end: `range({}, {}, -1)` reverses. Throws argument_error if `step`
-  /// is 0.
+  /// The range excludes `stop`. A negative `start` or `stop` counts from the end of the axis, one
+  /// that is out of range is clamped, and `{}` is an open end: `range({}, {}, -1)` reverses. Throws
+  /// argument_error if `step` is 0.
   constexpr range(detail::range_end start, detail::range_end stop, any_size step = 1,
                   source_location caller = source_location::current())
       : start_(start), stop_(stop), step_(step.as_signed()) {
@@ -67,13 +67,13 @@ class range {
 
 /// The type of all.
 struct all_t {
-  /// Explicit, so that `{}` never means it.
+  /// Explicit, so that `{}` never converts to all.
   explicit all_t() = default;
 };
 
 /// The type of new_axis.
 struct new_axis_t {
-  /// Explicit, so that `{}` never means it.
+  /// Explicit, so that `{}` never converts to new_axis.
   explicit new_axis_t() = default;
 };
 

@@ -105,12 +105,19 @@ struct stencil_function {
 }  // namespace detail
 
 /// `stencil(x, f, boundary)` is the tensor expression whose element is `f(w)`, where `w` is the
-/// window of `x` around that element. The type that `f` takes sets the radius, which is 1 if it
-/// takes any.
+/// window of `x` around that element. The type of `f`'s parameter sets the radius, which is 1 if
+/// that is `auto`.
 ///
 /// `x` is any array of 1 to 3 axes; the windows of a zip hold tuples. An expression is worked out
 /// again for each window that needs it. `x` may also be the output, and is then copied first. The
 /// call that consumes the result waits for `f`.
+/// ```cpp
+/// auto average = [] GPUKIT_FN(const gk::window<float, 2>& w) {
+///   return (w(-1, 0) + w(1, 0) + w(0, -1) + w(0, 1)) / 4;
+/// };
+///
+/// next = gk::stencil(u, average, gk::boundary::constant(0));
+/// ```
 inline constexpr detail::stencil_function stencil{};
 
 }  // namespace gpukit::inline GPUKIT_ABI

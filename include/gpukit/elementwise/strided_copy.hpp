@@ -44,7 +44,8 @@ struct copy_kernel_registration : immovable {
 template <class From, class To>
 inline const copy_kernel_registration<From, To> registered_copy_kernel;
 
-/// Naming the variable here makes this file initialise it, whichever copy() the linker keeps.
+/// Taking the address of registered_copy_kernel makes this translation unit initialise it,
+/// whichever definition of copy() the linker keeps.
 template <class From, class To>
 void offer_copy_kernel(kernel_offer /*tag*/, const From* /*from*/, To* /*to*/) {
   static_cast<void>(&registered_copy_kernel<From, To>);

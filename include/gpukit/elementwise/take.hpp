@@ -13,8 +13,8 @@
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
 
-/// Sees the source as outer x `guard.size` x inner, and the result as outer x indices x inner. In
-/// place of a bad index it reads index 0, so that what follows sees a real value.
+/// Sees the source as outer x `guard.size` x inner, and the result as outer x indices x inner. For
+/// an index that is out of range it reads index 0, so that later steps see a real value.
 template <class Source, class Indices>
 struct take_reader {
   using value_type = typename Source::value_type;
@@ -114,7 +114,12 @@ struct take_function {
 /// axis k of `x`, as in NumPy. A negative index counts from the end.
 ///
 /// Throws argument_error if there are indices and the axis is empty. The call that consumes it
-/// waits, and treats an index that is out of range as it does one of gather().
+/// waits, and throws kernel_fault if an index is out of range, as with gather().
+/// ```cpp
+/// gk::device_tensor<float, 2> m({2, 3}, {1, 2, 3, 4, 5, 6});
+/// gk::device_vector<int> indices{2, 0};
+/// auto y = gk::take(m, indices, gk::along(1));  // [[3, 1], [6, 4]]
+/// ```
 inline constexpr detail::take_function take{};
 
 }  // namespace gpukit::inline GPUKIT_ABI

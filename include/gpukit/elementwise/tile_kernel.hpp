@@ -18,15 +18,15 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// One of a thread's turns in every tile: the element that it reads, and the one that it writes.
-struct tile_turn {
+/// One element that a thread reads in every tile, and one that it writes.
+struct tile_move {
   static constexpr unsigned edge_bits = max_rank + 1;
 
   unsigned read_offset;
   int write_offset;
-  unsigned fields;  ///< The edges of the read, those of the write, and the write's slot.
+  unsigned fields;  ///< Bit fields: the read's edge bits, the write's, and the write's slot.
 
-  __device__ GPUKIT_INLINE static tile_turn of(const tile_plan& plan, unsigned number) {
+  __device__ GPUKIT_INLINE static tile_move of(const tile_plan& plan, unsigned number) {
     const tile_numbering::sums read = plan.reading(number);
     const tile_numbering::sums write = plan.writing(number);
     const auto slot = static_cast<unsigned>(write.read);
@@ -35,14 +35,14 @@ struct tile_turn {
                              << edge_bits};
   }
 
-  /// All of this thread's. Shifting keeps them in registers, where unrolling would repeat all their
-  /// arithmetic.
+  /// Fills `moves` for this thread. Shifting the array keeps it in registers, where unrolling the
+  /// loop would repeat all the arithmetic.
   template <unsigned Each>
-  __device__ GPUKIT_INLINE static void find(const tile_plan& plan, tile_turn (&turns)[Each]) {
+  __device__ GPUKIT_INLINE static void find(const tile_plan& plan, tile_move (&moves)[Each]) {
     GPUKIT_NO_UNROLL for (unsigned k = 0; k < Each; ++k) {
       GPUKIT_UNROLL for (unsigned j = 1; j < Each; ++j)
-        turns[j - 1] = turns[j];
-      turns[Each - 1] = of(plan, threadIdx.x + k * tile_threads);
+        moves[j - 1] = moves[j];
+      moves[Each - 1] = of(plan, threadIdx.x + k * tile_threads);
     }
   }
 
@@ -51,34 +51,35 @@ struct tile_turn {
   [[nodiscard]] __device__ unsigned slot() const { return fields >> 2 * edge_bits; }
 };
 
-/// `tickets` is a zero from which the blocks draw their next tiles, or null if they take every nth.
+/// Blocks take their next tiles from the atomic `tile_counter`, which starts at zero. If it is
+/// null, they take every `gridDim.x`th tile.
 template <class T, class Reader>
 __global__ void __launch_bounds__(tile_threads, tile_resident_blocks)
-    tile_kernel(T* const out, const Reader in, const tile_plan plan, unsigned* const tickets) {
+    tile_kernel(T* const out, const Reader in, const tile_plan plan, unsigned* const tile_counter) {
   constexpr unsigned each = tile_share<T>;
   GPUKIT_SHARED_VARIABLE(slots, shared_array<T, each * tile_threads / 32 * 33>);
-  GPUKIT_SHARED_VARIABLE(drawn, shared_array<unsigned, 1>);
-  tile_turn turns[each] = {};
-  tile_turn::find(plan, turns);
+  GPUKIT_SHARED_VARIABLE(shared_next_tile, shared_array<unsigned, 1>);
+  tile_move moves[each] = {};
+  tile_move::find(plan, moves);
 
   auto values = zero_bits<pack<T, each>>();
   tile_numbering::sums last{0, 0, 0};
   for (unsigned tile = blockIdx.x;;) {
     const bool is_done = tile >= plan.count;
-    unsigned ticket = tile + gridDim.x;
-    if (threadIdx.x == 0 && tickets != nullptr && !is_done)
-      ticket = gridDim.x + atomicAdd(tickets, 1U);
+    unsigned next_tile = tile + gridDim.x;
+    if (threadIdx.x == 0 && tile_counter != nullptr && !is_done)
+      next_tile = gridDim.x + atomicAdd(tile_counter, 1U);
     tile_numbering::sums next = plan.tiles(tile);
     next.edges |= tile_numbering::outside;
     GPUKIT_UNROLL for (unsigned k = 0; k < each; ++k) {
-      if (!is_done && turns[k].reads(next.edges)) {
-        values[k] = in[static_cast<std::size_t>(next.read) + turns[k].read_offset];
+      if (!is_done && moves[k].reads(next.edges)) {
+        values[k] = in[static_cast<std::size_t>(next.read) + moves[k].read_offset];
       }
     }
     if (tile != blockIdx.x) {
       T* const first = out + last.write;
       GPUKIT_UNROLL for (unsigned k = 0; k < each; ++k) {
-        if (turns[k].writes(last.edges)) first[turns[k].write_offset] = slots[turns[k].slot()];
+        if (moves[k].writes(last.edges)) first[moves[k].write_offset] = slots[moves[k].slot()];
       }
     }
     if (is_done) return;
@@ -87,9 +88,9 @@ __global__ void __launch_bounds__(tile_threads, tile_resident_blocks)
       const unsigned slot = threadIdx.x + k * tile_threads;
       slots[slot + (slot >> plan.pad_shift)] = values[k];
     }
-    if (threadIdx.x == 0) drawn[0] = ticket;
+    if (threadIdx.x == 0) shared_next_tile[0] = next_tile;
     __syncthreads();
-    tile = drawn[0];
+    tile = shared_next_tile[0];
     last = next;
   }
 }
@@ -104,12 +105,14 @@ bool enqueue_tiles(const operation& call, const region& target, const Reader& in
   const auto resident =
       static_cast<std::size_t>(backend::info_of(call.on().device, call.caller()).multiprocessors) *
       tile_resident_blocks;
-  const bool draws = plan.count > least_tiles_to_draw * resident;
-  const allocation tickets = allocation::temporary(draws ? sizeof(unsigned) : 0, call.caller());
-  if (draws)
-    backend::set_bytes(tickets.data(), 0, tickets.bytes(), call.on().stream, call.caller());
+  const bool uses_counter = plan.count > least_tiles_for_counter * resident;
+  const allocation tile_counter =
+      allocation::temporary(uses_counter ? sizeof(unsigned) : 0, call.caller());
+  if (uses_counter)
+    backend::set_bytes(tile_counter.data(), 0, tile_counter.bytes(), call.on().stream,
+                       call.caller());
   enqueue(call, tile_kernel<element, Reader>, smaller(plan.count, resident), tile_threads,
-          target.data_as<element>(), in, plan, static_cast<unsigned*>(tickets.data()));
+          target.data_as<element>(), in, plan, static_cast<unsigned*>(tile_counter.data()));
   return true;
 }
 

@@ -56,15 +56,16 @@ struct tile_numbering {
   }
 };
 
-/// An element of a tile is missing if it shares an edge bit with the tile: it is far along an axis
-/// on which the tile is the last, and short.
+/// How an array is cut into tiles. The last tile along an axis may be short: it has that axis's
+/// *edge bit*, as do the elements past its end. An element that shares an edge bit with its tile is
+/// skipped.
 struct tile_plan {
   tile_numbering tiles;    ///< To the first element in the input and in the output.
   tile_numbering reading;  ///< In the input's order, to the offset in the input.
   tile_numbering writing;  ///< In the output's order, to the number in `reading` and the offset.
   std::size_t count = 1;
-  unsigned pad_shift =
-      31;            ///< Shared memory skips a place after every 2^this, to spread its banks.
+  /// Shared memory skips a place after every 2^this, to avoid bank conflicts.
+  unsigned pad_shift = 31;
   bool fits = true;  ///< Whether 32 bits hold a tile's number, and the offsets within one.
 
   /// `target` is the output, with its axes in the order in which the inputs are contiguous. A tile

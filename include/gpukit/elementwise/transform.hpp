@@ -41,13 +41,24 @@ struct transform_function {
 /// in chunks, so they may be larger than its memory; if the call fails midway, a host output may be
 /// partly written. It is an object, so that an unqualified call never finds `std::transform`
 /// instead.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3}, y(3);
+/// gk::transform(x, y, [] GPUKIT_FN(float v) { return v * v; });  // {1, 4, 9}
+/// ```
 inline constexpr detail::transform_function<detail::waiting::as_needed> transform{};
 
 /// As transform, but it does not wait, so it refuses host ranges and a later call reports a fault.
+/// ```cpp
+/// gk::transform_async(x, y, [] GPUKIT_FN(float v) { return v * v; });
+/// ```
 inline constexpr detail::transform_function<detail::waiting::never> transform_async{};
 
 /// Sets every element of a container, view or host range to `value`. It waits only if the host can
 /// touch `out`.
+/// ```cpp
+/// gk::device_vector<float> x(3);
+/// gk::fill(x, 7);  // {7, 7, 7}
+/// ```
 template <detail::array Out>
 void fill(Out&& out, const detail::value_of<Out>& value,
           source_location caller = source_location::current()) {

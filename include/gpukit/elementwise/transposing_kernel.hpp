@@ -50,7 +50,8 @@ struct transposing_tile {
            divide_up(cols, std::size_t{1} << col_bits);
   }
 
-  /// From the lowest, the bits of `slot` give a patch's column and row, then the patch's own.
+  /// From the lowest, the bits of `slot` give the column and row within a patch, and then the
+  /// patch's column and row within the tile.
   [[nodiscard]] __device__ GPUKIT_INLINE row_and_col place(unsigned slot) const {
     const auto next_bits = [&slot](unsigned count) {
       const unsigned low_bits = slot & ((1U << count) - 1);

@@ -19,8 +19,8 @@ struct assign_tile {
 };
 
 /// `Widest` is the bytes of the largest element that is read or written. On an H100, 2^28 floats
-/// move fastest with one short pack a thread: two cost 0.5% and four 1.5%. An emulated thread costs
-/// more to start than such a pack does to move, so there it is longer.
+/// move fastest with one short pack a thread: two cost 0.5% and four 1.5%. On the CPU back end a
+/// thread costs more to start than such a pack does to move, so its pack is longer.
 template <std::size_t Widest>
 using assign_tile_for =
     assign_tile<512, (GPUKIT_CUDA == 0 && Widest <= 16 ? 16 : pack_length(Widest))>;
@@ -53,16 +53,17 @@ inline constexpr std::size_t max_tiled_bytes = 16;
 template <class T>
 inline constexpr unsigned tile_share = sizeof(T) <= 8 ? 8 : 4;
 
-/// With more tiles each than this, blocks drift apart unless they draw the tiles in order. On an
-/// H100, drawing takes odd shapes from 0.65 of a copy to 0.8.
-inline constexpr std::size_t least_tiles_to_draw = 8;
+/// With more tiles a block than this, blocks drift apart in memory unless they take tiles from an
+/// atomic counter. On an H100, the counter takes odd shapes from 0.65 of the speed of a copy to
+/// 0.8.
+inline constexpr std::size_t least_tiles_for_counter = 8;
 
 /// What the end of a run costs where a tile is written, against one where it is read: a sector that
 /// is written in part must wait in the cache for the rest.
 inline constexpr double write_run_cost = 1.4;
 
-/// Tiles go first across the input's runs if no more than this many make one up. On an H100, that
-/// gains up to a tenth with 20 or fewer, and loses as much with 29 or more.
+/// Tiles are numbered along the input's contiguous axis first if it has at most this many. On an
+/// H100, that gains up to a tenth with 20 or fewer, and loses as much with 29 or more.
 inline constexpr std::size_t most_tiles_across = 24;
 
 /// The kernel that assigns stencils.

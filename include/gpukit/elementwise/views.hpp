@@ -210,6 +210,10 @@ struct field_function {
 
 /// `as_tensor(x, {extents})` sees any array, a host range too, as a tensor of that shape, as
 /// reshape does. `as_tensor(x)` keeps a vector's or a matrix's shape, and makes it broadcast.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3, 4};
+/// auto y = gk::as_tensor(x, {2, 2});  // [[1, 2], [3, 4]]
+/// ```
 inline constexpr detail::as_tensor_function as_tensor{};
 
 /// `slice(x, parts...)` is Python's `x[parts...]`.
@@ -218,24 +222,45 @@ inline constexpr detail::as_tensor_function as_tensor{};
 /// range keep the axis, and new_axis adds one. Axes after the last part are taken whole. With no
 /// axis left, the result is a scalar operand, as scalar() gives. Throws argument_error for an
 /// integer that is out of range.
+/// ```cpp
+/// gk::device_tensor<float, 2> m({2, 3}, {1, 2, 3, 4, 5, 6});
+/// auto y = gk::slice(m, gk::all, gk::range(1, 3));  // [[2, 3], [5, 6]]
+/// ```
 inline constexpr detail::slice_function slice{};
 
 /// `permute(x, {axes})` has axis `axes[k]` of `x` as its axis k, as NumPy's `transpose` does.
 /// Throws argument_error for an axis that is out of range or repeated.
+/// ```cpp
+/// gk::device_tensor<float, 2> m({2, 3}, {1, 2, 3, 4, 5, 6});
+/// auto y = gk::permute(m, {1, 0});  // [[1, 4], [2, 5], [3, 6]]
+/// ```
 inline constexpr detail::permute_function permute{};
 
 /// `reshape(x, {extents})` has the elements of `x`, row after row, in that shape. One extent may be
 /// -1, for whatever is left. Throws argument_error if the sizes differ, or if `x` is a view whose
 /// strides no view of that shape can describe.
+/// ```cpp
+/// gk::device_tensor<float, 2> m({2, 3}, {1, 2, 3, 4, 5, 6});
+/// auto y = gk::reshape(m, {-1, 2});  // [[1, 2], [3, 4], [5, 6]]
+/// ```
 inline constexpr detail::reshape_function reshape{};
 
 /// `broadcast_to(x, {extents})` repeats `x` along its axes of extent 1 and along new leading ones.
-/// Throws argument_error if that cannot give the shape, and so does writing through the result.
+/// Throws argument_error if that cannot give the shape. Writing to repeated elements of the result
+/// throws it too.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 3};
+/// auto y = gk::broadcast_to(x, {2, 3});  // [[1, 2, 3], [1, 2, 3]]
+/// ```
 inline constexpr detail::broadcast_to_function broadcast_to{};
 
 /// `field(x, &particle::mass)` is that member of each element. A member that is a C array adds its
 /// axes at the end. Two fields of one array do not overlap, so one can be computed from another in
 /// place.
+/// ```cpp
+/// gk::device_vector<particle> particles{{.mass = 1, .charge = -1}, {.mass = 2, .charge = 1}};
+/// auto masses = gk::field(particles, &particle::mass);  // {1, 2}
+/// ```
 inline constexpr detail::field_function field{};
 
 /// `in` backwards along each of `axes`, as NumPy's `flip` gives it.
@@ -248,6 +273,10 @@ auto reverse(In&& in, const axis_list<Count>& axes,
 }
 
 /// The transpose of a matrix expression, or of any tensor with two axes.
+/// ```cpp
+/// gk::device_tensor<float, 2> m({2, 3}, {1, 2, 3, 4, 5, 6});
+/// auto y = gk::transpose(m);  // [[1, 4], [2, 5], [3, 6]]
+/// ```
 template <detail::array Matrix>
   requires detail::lazy_array<Matrix> || detail::tensor<Matrix>
 auto transpose(Matrix&& matrix) {

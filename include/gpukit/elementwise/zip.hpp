@@ -146,6 +146,11 @@ void write_through_copy(const Out& out, access use, source_location caller, cons
 /// reads every input first: `copy(zip(a + b, a - b), zip(a, b))`. That throws argument_error if
 /// they differ in shape or share memory. A reduction such as `sum(zip(a, b))` gives a tuple of
 /// results, from one pass.
+/// ```cpp
+/// gk::device_vector<float> position{0, 1}, speed{2, 4};
+/// gk::copy(gk::zip(position + speed, speed - position), gk::zip(position, speed));  // one kernel
+/// auto [furthest, fastest] = gk::max(gk::zip(position, speed));  // 5 and 3, from one pass
+/// ```
 inline constexpr detail::zip_function zip{};
 
 }  // namespace gpukit::inline GPUKIT_ABI

@@ -28,7 +28,7 @@ __device__ GPUKIT_INLINE std::size_t match_in_packs(const Reader& in, std::size_
   return match;
 }
 
-/// The same at any alignment, among those before `end`.
+/// The first match among a thread's elements before `end`, or else SIZE_MAX. It needs no alignment.
 template <unsigned N, class Reader>
 __device__ GPUKIT_INLINE std::size_t match_singly(const Reader& in, std::size_t first,
                                                   std::size_t end) {
@@ -40,8 +40,8 @@ __device__ GPUKIT_INLINE std::size_t match_singly(const Reader& in, std::size_t 
   return match;
 }
 
-/// The grid sweeps the input a tile a block at a time, and a thread stops once a match lies behind
-/// it.
+/// Each block reads one tile at a time, in order. A thread stops once a match is known at an
+/// earlier index.
 template <unsigned N, class Reader>
 __global__ void __launch_bounds__(find_threads)
     find_kernel(const Reader in, std::size_t begin, std::size_t end, bool packed,

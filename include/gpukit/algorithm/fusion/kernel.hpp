@@ -23,7 +23,7 @@ struct row_launch {
   std::size_t first_row, end_row;
   std::size_t block_rows;
   unsigned cols, result_cols;
-  unsigned rows_ahead;  ///< To the tile that a block asks the cache for, or 0.
+  unsigned rows_ahead;  ///< How far ahead a block prefetches, or 0.
   row_teams teams;
   row_staging::transfer_list transfers;
 };
@@ -49,7 +49,8 @@ __device__ GPUKIT_INLINE void move_words(char* global, std::ptrdiff_t global_ste
     move(global, shared);
 }
 
-/// Every thread of the block calls it, for the `rows` rows from `top` on.
+/// Copies the `rows` rows from `top` on to shared memory if it `Fetches`, and otherwise back. Every
+/// thread of the block calls it.
 template <bool Fetches>
 __device__ GPUKIT_INLINE void move_tile(const row_transfer& t, std::size_t top, unsigned rows) {
   char* const tile = t.first_row + static_cast<std::ptrdiff_t>(top) * t.row_stride;
@@ -91,8 +92,9 @@ __device__ GPUKIT_INLINE void move_tile(const row_transfer& t, std::size_t top, 
   }
 }
 
-/// With few blocks to a multiprocessor, this keeps memory busy while they compute.
-__device__ GPUKIT_INLINE void warm_tile(const row_transfer& t, std::size_t top, unsigned rows) {
+/// Prefetches a later tile into the cache. With few blocks to a multiprocessor, this keeps memory
+/// busy while they compute.
+__device__ GPUKIT_INLINE void prefetch_tile(const row_transfer& t, std::size_t top, unsigned rows) {
   if (t.row_stride <= 0 || t.row_stride > t.pitch) return;
   const char* const tile = t.first_row + static_cast<std::ptrdiff_t>(top) * t.row_stride;
   const unsigned bytes = rows * static_cast<unsigned>(t.row_stride);
@@ -108,7 +110,7 @@ __device__ GPUKIT_INLINE void start_fetches(const row_launch& plan, std::size_t 
     move_tile<true>(transfers.all[i], top, rows);
   if (plan.rows_ahead != 0 && top + plan.rows_ahead + rows < plan.end_row) {
     GPUKIT_NO_UNROLL for (unsigned i = 0; i < transfers.fetches; ++i)
-      warm_tile(transfers.all[i], top + plan.rows_ahead, rows);
+      prefetch_tile(transfers.all[i], top + plan.rows_ahead, rows);
   }
 }
 
@@ -160,7 +162,7 @@ struct row_writer<tuple<T...>, Axes, std::index_sequence<I...>> : slot<I, stored
   __device__ GPUKIT_INLINE void take(state& /*none*/, const Row& in, unsigned cols,
                                      const Team& team) const {
     const tuple<stored_row<T>...> out{held_in<I>(*this).row_of(team)...};
-    team.template for_own<packs_in_flight>(
+    team.template for_each_own_pack<packs_in_flight>(
         in, cols, [&](const auto& values, unsigned col, bool /*is_first*/) {
           (get<I>(out).store(col, parts_of<I>(values)), ...);
         });
@@ -208,7 +210,7 @@ struct row_folder {
         fold);
     if (plan.blocks > 1) {
       auto* const partials = reinterpret_cast<total_type*>(plan.workspace->partials);
-      if (!hand_in(total, partials, plan)) return;
+      if (!publish_partial(total, partials, plan)) return;
       total = fold_by_warp(partials, plan.blocks, fold);
     }
     if (threadIdx.x == 0) finish_with(fold.finish(total, plan.size), fold);

@@ -61,7 +61,7 @@ struct stored_rows_node : Node {
                    .array = identity});
 }
 
-/// A fold that can be cheaper over few elements has an overload.
+/// The fold to use within one row. A fold that has a cheaper form for few elements overloads this.
 template <class Fold>
 Fold for_one_row(const Fold& fold) {
   return fold;

@@ -2,8 +2,7 @@
 /// The device side of a fused statement.
 ///
 /// `in_row` turns its tree of readers into one for a team's row, which is indexed by column. On the
-/// way it works out each reduction, inner ones first, and leaves the result in that one's place as
-/// a constant.
+/// way it works out each reduction, inner ones first, and replaces it by its result, as a constant.
 #pragma once
 
 #include <gpukit/algorithm/fusion/row_team.hpp>

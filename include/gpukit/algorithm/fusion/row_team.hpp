@@ -27,8 +27,8 @@ struct team_base {
   std::uint64_t results[Folds] = {};
 };
 
-/// A team of one, for a few columns that are all in shared memory. On such rows, the choices that
-/// a row_team makes would cost more than the arithmetic.
+/// A team of one, for a few columns that are all in shared memory. On such rows, the branches of a
+/// row_team would cost more than the arithmetic.
 template <std::size_t Folds>
 struct lone_thread : team_base<Folds> {
   static constexpr bool is_alone = true;
@@ -36,7 +36,8 @@ struct lone_thread : team_base<Folds> {
   const unsigned number = threadIdx.x;
 
   template <unsigned Batch, class Reader, class Use>
-  __device__ GPUKIT_INLINE void for_own(const Reader& in, unsigned count, const Use& use) const {
+  __device__ GPUKIT_INLINE void for_each_own_pack(const Reader& in, unsigned count,
+                                                  const Use& use) const {
     use(read_pack<1>(in, 0), 0, true);
     GPUKIT_NO_UNROLL for (unsigned col = 1; col < count; ++col)
       use(read_pack<1>(in, col), col, false);
@@ -49,7 +50,7 @@ struct lone_thread : team_base<Folds> {
   }
 };
 
-/// `N` is the length of its packs.
+/// The threads that share one row, in packs of `N`.
 template <unsigned N, std::size_t Folds>
 struct row_team : team_base<Folds> {
   using team_base<Folds>::teams, team_base<Folds>::has_row;
@@ -61,7 +62,8 @@ struct row_team : team_base<Folds> {
   /// packs of `N` or of 1. Every pass gives a thread the same columns. It loads `Batch` packs
   /// before it uses any.
   template <unsigned Batch, class Reader, class Use>
-  __device__ GPUKIT_INLINE void for_own(const Reader& in, unsigned count, const Use& use) const {
+  __device__ GPUKIT_INLINE void for_each_own_pack(const Reader& in, unsigned count,
+                                                  const Use& use) const {
     const unsigned end = has_row ? count : 0;
     const bool in_packs = N > 1 && teams.in_packs;
     const unsigned first = in_packs ? lane * N : lane;
@@ -133,7 +135,7 @@ __device__ GPUKIT_INLINE typename Fold::total_type own_total(const Team& team, c
                                                              unsigned count, const Fold& fold,
                                                              std::size_t first_index) {
   auto total = zero_bits<typename Fold::total_type>();
-  team.template for_own<1>(
+  team.template for_each_own_pack<1>(
       in, count,
       [&]<class T, unsigned Length>(const pack<T, Length>& values, unsigned col, bool is_first) {
         const std::size_t i = first_index + col;

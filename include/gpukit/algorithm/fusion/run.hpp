@@ -17,8 +17,8 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// Lets host arrays pass through the device `granule` rows at a time. One with an element for each
-/// row goes whole, since chunks are counted in the reductions' indices.
+/// Lets host arrays pass through the device `granule` rows at a time. An array with one element for
+/// each row is copied whole, since chunks are counted in the reductions' indices.
 inline void stream_rows(statement& work, const row_work& shared, std::size_t granule) {
   work.chunks = {shared.rows * shared.cols, granule * shared.cols};
   for (operand& each : work.operands) {

@@ -25,9 +25,11 @@ enum class activation : std::uint8_t {
 
 namespace detail {
 
-/// A *curve* is gelu, tanh or sigmoid, which take tens of instructions. Only some ways of storing a
+/// True of gelu, tanh and sigmoid, which take tens of instructions. Only some ways of storing a
 /// tile are compiled with those.
-GPUKIT_FN constexpr bool is_curve(activation function) { return function > activation::relu; }
+GPUKIT_FN constexpr bool is_transcendental(activation function) {
+  return function > activation::relu;
+}
 
 /// Throws argument_error unless `function` applies to a `T` that is then stored as a `C`.
 template <class T, class C>
@@ -39,7 +41,7 @@ void require_activation(activation function, source_location caller) {
     refuse(caller, {"an activation needs real numbers, but the result's elements are ",
                     type_name<C>(), "; apply your own function with transform"});
   }
-  if (is_curve(function) && std::is_integral_v<C>) {
+  if (is_transcendental(function) && std::is_integral_v<C>) {
     refuse(caller, {"gelu, tanh and sigmoid need a floating-point result, but its elements are ",
                     type_name<C>(), "; write to a matrix of float"});
   }
@@ -54,7 +56,7 @@ __device__ GPUKIT_INLINE T relu(T x) {
   }
 }
 
-/// Through erfc, which keeps its relative accuracy where `1 + erf` would cancel.
+/// Uses erfc, which keeps its relative accuracy where `1 + erf` would cancel.
 template <std::floating_point T>
 __device__ GPUKIT_INLINE T gelu(T x) {
   const T share = std::erfc(x * static_cast<T>(-0.70710678118654752440L)) / 2;

@@ -64,7 +64,7 @@ class bias_vector {
 
   [[nodiscard]] bias_format format() const { return format_; }
 
-  /// Adds it, if there is one, to the operands of a call whose result has the shape `result`.
+  /// Adds the bias, if there is one, to the operands of a call whose result has the shape `result`.
   void add_to(statement& work, const shape& result) const {
     if (source_ == nullptr) return;
     const operand values = source_->describe(work.caller);

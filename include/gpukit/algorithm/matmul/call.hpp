@@ -30,7 +30,7 @@ using product_of_arrays = product_of<value_of<A>, value_of<B>>;
 template <class A, class B, class C>
 using options_for = matmul_options<scale_of<product_of_arrays<A, B>, value_of<C>>>;
 
-/// The same where the product is returned.
+/// The options of a call that returns its product.
 template <class A, class B>
 using own_options_for = matmul_options<scale_of<product_of_arrays<A, B>, product_of_arrays<A, B>>>;
 
@@ -171,7 +171,7 @@ class product_call {
   }
 
  private:
-  /// False if it is empty.
+  /// Checks the output's shape and adds it to the statement. False if the output is empty.
   bool add_output(const operand& out) {
     common_shape(dims_.rank == 1 ? matrix_shape(dims_[0], 1) : dims_, out.memory.dims,
                  work_.caller);
@@ -186,7 +186,7 @@ class product_call {
     product_layout product = lay_out_product(call[0], call[1], c, last == 3 ? &call[2] : nullptr);
     product.commutes = Rules::ring_type::commutes;
     product.reads_c = rules_.finish.has_beta;
-    product.has_curve = is_curve(rules_.finish.function);
+    product.has_transcendental = is_transcendental(rules_.finish.function);
     return product;
   }
 

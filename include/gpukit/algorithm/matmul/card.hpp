@@ -39,7 +39,7 @@ struct card_rates {
 
 /// The rates without tensor cores are those of the programming guide's table of throughputs. The
 /// others are the data sheets' dense peaks, over the multiprocessors and the boost clock. A newer
-/// card than these is taken for the last of its kind.
+/// card is assumed to match the latest known one.
 [[gnu::cold]] inline card_rates rates_of(const device_info& device, const device_speeds& speeds) {
   const int capability = 10 * device.compute_major + device.compute_minor;
   const double float32 = capability < 86 ? 64 : 128;

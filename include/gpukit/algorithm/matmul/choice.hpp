@@ -1,5 +1,6 @@
 /// \file
-/// Finds the fastest way to compute a product with the kernels on offer. It touches no device.
+/// Finds the fastest way to compute a product among the *offers*, the kernels compiled for its
+/// types. It touches no device.
 #pragma once
 
 #include <gpukit/algorithm/matmul/card.hpp>
@@ -25,7 +26,7 @@ struct matmul_choice {
   bool transposed = false;  ///< It computes C' = B'A'.
   tile_extents tile;
   schedule work;
-  std::size_t packed_limit = 0;  ///< What its panel_plan was made with.
+  std::size_t packed_limit = 0;  ///< The scratch limit that its panel_plan was made with.
   std::size_t scratch_bytes = 0;
 
   [[nodiscard]] matmul_plan plan() const {
@@ -101,10 +102,10 @@ class matmul_chooser : immovable {
       return;
     }
     try_clusters(offer, product, false);
-    // The transposed product can spare a repacking, or suit a tall tile.
-    const bool is_lopsided = needs.of[role_a] != needs.of[role_b] || needs.reals == 2 ||
-                             (design.rows > design.cols && product.rows < design.rows);
-    if (product.commutes && is_lopsided) try_clusters(offer, product.transposed(), true);
+    // The transposed product can avoid a repacking, or suit a tall tile.
+    const bool is_asymmetric = needs.of[role_a] != needs.of[role_b] || needs.reals == 2 ||
+                               (design.rows > design.cols && product.rows < design.rows);
+    if (product.commutes && is_asymmetric) try_clusters(offer, product.transposed(), true);
   }
 
   [[gnu::cold]] void try_clusters(const matmul_offer& offer, const product_layout& product,
@@ -113,8 +114,8 @@ class matmul_chooser : immovable {
     const panel_plan panels(product, design.needs, limits_.packed_bytes);
     const std::size_t packed_bytes = panels.packed_bytes();
     if (packed_bytes > limits_.packed_bytes) return;
-    // Clearing the survey of the values takes a launch. precision::split adds three: to judge the
-    // survey, and for the IEEE kernels that are queued in case the values cannot be split.
+    // Clearing the product_magnitudes takes a launch. precision::split adds three: to check them,
+    // and for the IEEE kernels that are queued in case the values cannot be split.
     const int launches = design.mode == precision::split ? 4 : int{design.needs.cuts_values};
     const double repacking = repacking_clocks(panels, card_);
     const unsigned most_blocks = product.rows > design.rows ? design.cluster_blocks : 1;
@@ -130,14 +131,14 @@ class matmul_chooser : immovable {
   }
 
   [[gnu::noinline]] void consider(const matmul_choice& other) {
-    const int gain = best_.offer == nullptr ? 1 : demands_met(other) - demands_met(best_);
+    const int gain = best_.offer == nullptr ? 1 : forced_matches(other) - forced_matches(best_);
     const bool wins = gain > 0 || (gain == 0 && other.work.clocks < best_.work.clocks);
     if (wins && (other.offer->design.kind == tiling::fitted || can_run(*other.offer)))
       best_ = other;
   }
 
   /// Ranks a choice by how well it matches the kernel and tile that a test forces.
-  [[nodiscard]] int demands_met(const matmul_choice& choice) const {
+  [[nodiscard]] int forced_matches(const matmul_choice& choice) const {
     const matmul_plan plan = choice.plan();
     return 4 * int{plan.kernel == limits_.kernel} + 2 * int{plan.tile_cols == limits_.tile_cols} +
            int{plan.tile_rows == limits_.tile_rows};

@@ -25,6 +25,7 @@ enum class tiling : std::uint8_t {
   pipelined,  ///< A kernel that is fed by asynchronous or bulk copies, as `needs` describes.
 };
 
+/// One kernel with one tile, and what it costs.
 struct matmul_design {
   matmul_kernel kernel;
   precision mode;
@@ -64,8 +65,8 @@ struct kernel_job {
   void* partials;
   kernel_gate gate;
   bool is_follow_up;        ///< See enqueue_follow_up().
-  planar_operand a{}, b{};  ///< These and the survey are for pipelined kernels.
-  const product_survey* survey = nullptr;
+  planar_operand a{}, b{};  ///< These and `magnitudes` are for pipelined kernels.
+  const product_magnitudes* magnitudes = nullptr;
 };
 
 /// A design, compiled for the types of one call.
@@ -77,8 +78,8 @@ struct matmul_offer {
   void (*launch)(const kernel_job&);
   void (*merge)(const kernel_job&);
   void (*repack[2])(const repack_job&) = {};  ///< By role.
-  /// For precision::split, it queues the test of whether the surveyed values can be split.
-  void (*judge)(const operation&, product_survey*, std::size_t k) = nullptr;
+  /// For precision::split, it queues the test of whether the operands' values can be split.
+  void (*check_split)(const operation&, product_magnitudes*, std::size_t k) = nullptr;
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

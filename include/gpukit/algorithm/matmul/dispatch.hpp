@@ -96,7 +96,7 @@ void enqueue_matmul(operation& call, const Rules& rules, const product_layout& p
   try {
     if (is_vector_shaped(product)) return enqueue_vector_shaped(call, rules, product);
   } catch (const out_of_memory&) {
-    may_use_scratch = false;  // It allocates before it queues anything.
+    may_use_scratch = false;  // Nothing was queued, so another kernel can take over.
   }
   with_offers<Rules, Batches>([&](const offer_list& offers) {
     enqueue_product(call, offers, &rules, product, rules.mode, may_use_scratch);

@@ -43,7 +43,7 @@ struct plain_epilogue {
     return convert<scale>(convert<widened<Product>>(sum));
   }
 
-  template <bool WithCurves, class Sum, unsigned N, class Olds, class Biases>
+  template <bool WithTranscendentals, class Sum, unsigned N, class Olds, class Biases>
   __device__ GPUKIT_INLINE pack<C, N> apply(const pack<Sum, N>& sums, const Olds& /*olds*/,
                                             const Biases& /*biases*/) const {
     pack<C, N> results;
@@ -61,7 +61,7 @@ struct options_epilogue {
   using element = C;
   using scale = scale_of<Product, C>;
   static constexpr bool has_options = true;
-  bool is_idle;  ///< It only converts.
+  bool only_converts;
   bool has_alpha;
   bool has_beta;  ///< If not, C is never read.
   bias_format bias;
@@ -87,12 +87,13 @@ struct options_epilogue {
   }
 
   /// `olds()` and `biases()` give packs of C's elements and of the bias, and are called only if
-  /// those count. Each option is tested once for the whole pack. Without `WithCurves`, the
+  /// those count. Each option is tested once for the whole pack. Without `WithTranscendentals`, the
   /// activation is at most relu.
-  template <bool WithCurves, class Sum, unsigned N, class Olds, class Biases>
+  template <bool WithTranscendentals, class Sum, unsigned N, class Olds, class Biases>
   __device__ GPUKIT_INLINE pack<C, N> apply(const pack<Sum, N>& sums, const Olds& olds,
                                             const Biases& biases) const {
-    if (is_idle) return plain_epilogue<Product, C>{}.template apply<false>(sums, olds, biases);
+    if (only_converts)
+      return plain_epilogue<Product, C>{}.template apply<false>(sums, olds, biases);
     pack<scale, N> values;
     const auto set = [&](const auto& value_at) {
       GPUKIT_UNROLL for (unsigned i = 0; i < N; ++i)
@@ -120,8 +121,9 @@ struct options_epilogue {
         set([&](unsigned i) { return relu(static_cast<std::make_signed_t<scale>>(values[i])); });
       }
     }
-    if constexpr (WithCurves && std::is_floating_point_v<scale> && !std::is_integral_v<C>) {
-      if (is_curve(function)) apply_curve(values);
+    if constexpr (WithTranscendentals && std::is_floating_point_v<scale> &&
+                  !std::is_integral_v<C>) {
+      if (is_transcendental(function)) apply_transcendental(values);
     }
     pack<C, N> results;
     GPUKIT_UNROLL for (unsigned i = 0; i < N; ++i)
@@ -153,16 +155,16 @@ struct options_epilogue {
   }
 
  private:
-  /// The values pass through the first few places in turn, so that a long pack needs no more copies
-  /// of the functions than a short one.
+  /// Applies gelu, tanh or sigmoid to a few values at a time, rotating the pack, so that a long
+  /// pack needs no more inlined copies of the functions than a short one.
   template <unsigned N>
-  __device__ GPUKIT_INLINE void apply_curve(pack<scale, N>& values) const {
+  __device__ GPUKIT_INLINE void apply_transcendental(pack<scale, N>& values) const {
     constexpr auto few = smaller<unsigned>(N, sizeof(scale) == 4 ? 4 : 1);
     GPUKIT_NO_UNROLL for (unsigned done = 0; done < N; done += few) {
       pack<scale, few> results;
-      const auto set = [&](const auto& curve) {
+      const auto set = [&](const auto& activate) {
         GPUKIT_UNROLL for (unsigned i = 0; i < few; ++i)
-          results[i] = curve(values[i]);
+          results[i] = activate(values[i]);
       };
       if (function == activation::gelu) {
         set([](scale x) { return gelu(x); });
@@ -176,15 +178,16 @@ struct options_epilogue {
     }
   }
 
-  /// In the type whose arithmetic wraps.
+  /// `value` in the type that the epilogue computes in, where integers wrap.
   template <class T>
   __device__ GPUKIT_INLINE static typename wrapping<scale>::type exact(const T& value) {
     return convert<typename wrapping<scale>::type>(value);
   }
 };
 
-/// What `finish` makes of one sum, for the element of C at `old` and that of the bias at `bias`.
-template <bool WithCurves, class Epilogue, class Sum>
+/// Applies the epilogue `finish` to one sum, with the element of C at `old` and that of the bias at
+/// `bias`.
+template <bool WithTranscendentals, class Epilogue, class Sum>
 __device__ GPUKIT_INLINE typename Epilogue::element finish_one(
     const Epilogue& finish, const Sum& sum, const typename Epilogue::element* old,
     const char* bias) {
@@ -193,7 +196,7 @@ __device__ GPUKIT_INLINE typename Epilogue::element finish_one(
     one[0] = value;
     return one;
   };
-  return finish.template apply<WithCurves>(
+  return finish.template apply<WithTranscendentals>(
       alone(sum), [&] { return alone(*old); },
       [&] { return alone(finish.widen_bias(finish.load_bias(bias))); })[0];
 }

@@ -31,8 +31,9 @@ union fitted_memory {
   shared_array<typename Rules::sum, Block::threads * Block::side * Block::side / 32 * 33> sums;
 };
 
-/// Where a block's sum `index` lies in shared memory. The gaps spread over the banks the sums of
-/// threads that each hold a whole matrix. For indices with no bit in common, places add up.
+/// Where a block's sum `index` lies in shared memory. The padding avoids bank conflicts when each
+/// thread holds a whole matrix. If `i` and `j` share no bit, `spread(i + j)` is `spread(i) +
+/// spread(j)`.
 GPUKIT_FN constexpr unsigned spread(unsigned index) { return index + index / 32; }
 
 struct fitted_plan {
@@ -42,7 +43,7 @@ struct fitted_plan {
   cell_plan a, b;
   bit_fields outputs;  ///< A sum's row, column and matrix, in the order of C's memory.
   unsigned tile_size;
-  unsigned busy_slices;  ///< The others have no step of k.
+  unsigned busy_slices;  ///< The slices that have at least one step of k.
   /// How far the sums of a thread's rows and columns lie from its first, and those of a run that it
   /// stores.
   unsigned row_places[4], col_places[4], run_places[4];

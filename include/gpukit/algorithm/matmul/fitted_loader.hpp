@@ -60,8 +60,8 @@ struct cell_plan {
 
   bit_fields fields;
   unsigned count;
-  unsigned
-      width;  ///< The cells of one matrix in a line. A cell's rows or columns are this far apart.
+  /// The cells of one matrix in a line. A cell's rows or columns are this far apart.
+  unsigned width;
   unsigned pitch;  ///< The padding spreads stores that run along k over the banks.
   std::size_t strides[3];
   std::size_t jump, advance;  ///< To a cell's next element, and to its next steps of k.

@@ -18,7 +18,8 @@ inline unsigned covering_power(std::size_t count, unsigned most) {
   return power;
 }
 
-/// All are powers of two, and the first four multiply to the threads of a block.
+/// How a block's threads share a tile. All members are powers of two, and the first four multiply
+/// to the threads of a block.
 struct fitted_shape {
   unsigned down, across;  ///< Threads along a matrix's rows, and along its columns.
   unsigned matrices;

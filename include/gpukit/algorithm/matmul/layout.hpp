@@ -80,7 +80,8 @@ struct bias_layout {
 
   bool operator==(const bias_layout&) const = default;
 
-  /// It lies along the last axis of the result, which in a product `by_vector` is that of the rows.
+  /// The bias lies along the last axis of the result, which in a product `by_vector` is that of the
+  /// rows.
   static bias_layout of(const region& bias, bool by_vector) {
     return {bias.data, by_vector ? bias.strides[0] : 0, by_vector ? 0 : bias.strides[0]};
   }
@@ -91,15 +92,15 @@ struct bias_layout {
   }
 };
 
-/// C is not empty, and overlaps neither operand. `k` may be 0.
+/// The sizes and strides of a product. C is not empty, and overlaps neither operand. `k` may be 0.
 struct product_layout {
   std::size_t rows = 0, cols = 0, k = 0;
   strided_matrices of[3];
   batch_layout batches{};
   bias_layout bias{};
-  bool commutes = false;   ///< Whether transposed() is the same product.
-  bool reads_c = false;    ///< There is a beta.
-  bool has_curve = false;  ///< See is_curve().
+  bool commutes = false;            ///< Whether transposed() is the same product.
+  bool reads_c = false;             ///< There is a beta.
+  bool has_transcendental = false;  ///< The activation is gelu, tanh or sigmoid.
 
   bool operator==(const product_layout&) const = default;
 

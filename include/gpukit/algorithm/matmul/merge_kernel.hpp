@@ -58,7 +58,8 @@ __global__ void __launch_bounds__(merge_threads)
   writer.store(at, total);
 }
 
-/// Enough threads that a few elements with many parts do not wait for one load after another.
+/// 2^this threads add up one element: enough that a few elements with many parts do not wait for
+/// one load after another.
 inline unsigned merge_way_bits(std::size_t elements, unsigned parts) {
   constexpr std::size_t enough_threads = 1 << 17;
   unsigned bits = 0;

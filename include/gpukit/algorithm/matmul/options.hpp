@@ -60,7 +60,7 @@ enum class precision : std::uint8_t {
 template <class T>
 struct matmul_options {
   detail::factor<T> alpha{};  ///< Any value that converts to `T`. It is 1 if left out.
-  detail::factor<T> beta{};   ///< The same, but 0 if left out. With 0, `c` is never read.
+  detail::factor<T> beta{};   ///< The factor of `c`, or 0 if left out. With 0, `c` is never read.
   gpukit::precision precision = gpukit::precision::ieee;  ///< For `float` operands.
   /// Any vector that is as long as the result's last axis. It is added to each row. A named array
   /// is read when the product is made, so it must still exist then.
@@ -70,7 +70,7 @@ struct matmul_options {
 
 namespace detail {
 
-/// For a call that returns its product.
+/// Throws argument_error for a beta other than 0, in a call that returns its product.
 template <class T>
 void require_no_beta(const matmul_options<T>& options, source_location caller) {
   if (options.beta.given && !options.beta.is_zero) {

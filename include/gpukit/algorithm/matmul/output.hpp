@@ -16,14 +16,13 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// Lets an earlier kernel decide which of two that are queued does the work.
+/// Lets an earlier kernel decide which of two queued kernels does the work. A kernel returns at
+/// once unless `*flag` equals `opens_on`, or `flag` is null.
 struct kernel_gate {
-  const unsigned* verdict = nullptr;
+  const unsigned* flag = nullptr;
   unsigned opens_on = 0;
 
-  [[nodiscard]] __device__ bool is_closed() const {
-    return verdict != nullptr && *verdict != opens_on;
-  }
+  [[nodiscard]] __device__ bool is_closed() const { return flag != nullptr && *flag != opens_on; }
 };
 
 template <class Sum, class Epilogue>

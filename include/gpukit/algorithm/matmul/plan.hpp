@@ -15,7 +15,7 @@ namespace gpukit::inline GPUKIT_ABI {
 /// The kernels behind matmul().
 enum class matmul_kernel : std::uint8_t {
   none,     ///< The result is empty.
-  vector,   ///< A size is 1, and any activation is relu. It runs at the speed of memory.
+  vector,   ///< For a size of 1, and no activation but relu. It runs at the speed of memory.
   generic,  ///< For any type, semiring and device, and for thin products and small matrices.
   fma,      ///< IEEE `float`, real or complex, fed by asynchronous copies: sm_80 and newer.
   mma,      ///< Tensor cores through `mma.sync`: sm_80 and newer.
@@ -27,9 +27,9 @@ struct matmul_plan {
   matmul_kernel kernel = matmul_kernel::none;             ///< The kernel that multiplies.
   gpukit::precision precision = gpukit::precision::ieee;  ///< The mode that it uses for `float`.
   unsigned tile_rows = 0;  ///< The rows of the result that one block makes at a time.
-  unsigned tile_cols = 0;  ///< The columns of the same.
+  unsigned tile_cols = 0;  ///< The columns of the result that one block makes at a time.
   unsigned k_parts = 1;    ///< The blocks that share the inner size of a tile, at most.
-  /// For repacked operands and the parts' sums. It is not known for `vector`.
+  /// The scratch memory for repacked operands and partial sums. It is not known for `vector`.
   std::size_t scratch_bytes = 0;
 
   /// Prints, for instance, "wgmma, tf32, 128 x 256 tiles, k in 4 parts", and any scratch.

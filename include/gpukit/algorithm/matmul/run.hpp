@@ -45,16 +45,16 @@ class product_runner {
     const panel_plan panels(product_, offer_->design.needs, choice_->packed_limit);
     const std::size_t count = panels.count_in(product_);
     if (offer_->design.needs.cuts_values) {
-      // It is cleared once, and gathers over the panels. A survey of more values than a panel has
-      // can only ask for more passes than that needs.
-      survey_ = reinterpret_cast<product_survey*>(scratch_);
-      backend::set_bytes(survey_, 0, sizeof *survey_, call_->on().stream, call_->caller());
+      // The magnitudes are cleared once, and accumulate over the panels. That is safe: at worst a
+      // panel gets more passes than it needs.
+      magnitudes_ = reinterpret_cast<product_magnitudes*>(scratch_);
+      backend::set_bytes(magnitudes_, 0, sizeof *magnitudes_, call_->on().stream, call_->caller());
     }
-    if (offer_->judge != nullptr) {
-      // The verdict is on the whole product, so every panel is surveyed before any is multiplied.
+    if (offer_->check_split != nullptr) {
+      // The check covers the whole product, so every panel is repacked before any is multiplied.
       for (std::size_t i = count; i-- > 0;) prepare(panels, i, gate);
-      offer_->judge(*call_, survey_, product_.k);
-      gate = {&survey_->can_split, 1};
+      offer_->check_split(*call_, magnitudes_, product_.k);
+      gate = {&magnitudes_->can_split, 1};
     }
     for (std::size_t i = 0; i < count; ++i) multiply(prepare(panels, i, gate));
   }
@@ -85,12 +85,12 @@ class product_runner {
       if (std::exchange(packed_[role], wanted) == wanted) continue;
       offer_->repack[role]({*call_, panel.of[role], operands[role], matrices,
                             source.doubles_outer(),
-                            survey_ == nullptr ? nullptr : &survey_->of[role], gate,
+                            magnitudes_ == nullptr ? nullptr : &magnitudes_->of[role], gate,
                             std::exchange(is_follow_up_, true)});
     }
     char* const partials = scratch_ + panels.packed_bytes();
     return {*call_,   rules_, offer_->kernel, panel,       choice_->tile, {},
-            partials, gate,   is_follow_up_,  operands[0], operands[1],   survey_};
+            partials, gate,   is_follow_up_,  operands[0], operands[1],   magnitudes_};
   }
 
   [[gnu::cold]] void multiply(kernel_job job) const {
@@ -105,16 +105,16 @@ class product_runner {
   const matmul_choice* choice_;
   const matmul_offer* offer_;
   char* scratch_;
-  product_survey* survey_ = nullptr;
+  product_magnitudes* magnitudes_ = nullptr;
   bool is_follow_up_ = false;  ///< A repacking has been queued.
   packed_part packed_[2];      ///< By role, what scratch holds.
 };
 
 /// The way to compute one product on the current device.
 ///
-/// With precision::split it has a second: what precision::ieee would run. Both are queued, and the
-/// survey of the operands decides on the device which does the work. So the host need not wait, and
-/// a graph can be replayed on other data.
+/// With precision::split it also holds a fallback: what precision::ieee would run. Both are queued,
+/// and the operands' magnitudes decide on the device which does the work. So the host need not
+/// wait, and a graph can be replayed on other data.
 class planned_product {
  public:
   /// Without `may_use_scratch`, or if the pool has too little, it takes a way that needs none.
@@ -125,7 +125,7 @@ class planned_product {
                                                                        : product) {
     if (may_use_scratch) {
       main_ = choice_for(call, offers, product_, mode, limits_of_matmul);
-      if (main_.offer->judge != nullptr) {
+      if (main_.offer->check_split != nullptr) {
         ieee_ = choice_for(call, offers, product_, precision::ieee, limits_of_matmul);
       }
       const std::size_t bytes = scratch_bytes();
@@ -137,7 +137,7 @@ class planned_product {
 
   [[nodiscard]] std::size_t scratch_bytes() const {
     return larger(main_.scratch_bytes,
-                  ieee_.offer == nullptr ? 0 : survey_bytes + ieee_.scratch_bytes);
+                  ieee_.offer == nullptr ? 0 : magnitudes_bytes + ieee_.scratch_bytes);
   }
 
   [[nodiscard]] matmul_plan plan() const {
@@ -150,8 +150,8 @@ class planned_product {
   [[gnu::cold]] void enqueue(const operation& call, const void* rules, char* scratch) const {
     product_runner(call, rules, product_, main_, scratch).run();
     if (ieee_.offer == nullptr) return;
-    product_runner(call, rules, product_, ieee_, scratch + survey_bytes)
-        .run({&reinterpret_cast<product_survey*>(scratch)->can_split, 0});
+    product_runner(call, rules, product_, ieee_, scratch + magnitudes_bytes)
+        .run({&reinterpret_cast<product_magnitudes*>(scratch)->can_split, 0});
   }
 
  private:

@@ -34,7 +34,7 @@ struct matmul_limits {
   bool operator==(const matmul_limits&) const = default;
 };
 
-/// Change it only while no call is running.
+/// The limits that every matmul() keeps to. Change it only while no call is running.
 GPUKIT_SHARED_STATE inline constinit matmul_limits limits_of_matmul;
 
 struct schedule {
@@ -64,8 +64,8 @@ inline double read_factor(const product_layout& product, matrix_role role, std::
   return 1 + wasted_run_bytes * wasted_run_bytes / (bytes * bytes);
 }
 
-/// The same for the writes of C. If its lines start inside sectors, the cache must fetch the rest
-/// of those, and fewer blocks on a multiprocessor hide less of the wait.
+/// How many times its own bytes the writes of C cost. If its lines start inside sectors, the cache
+/// must fetch the rest of those, and fewer blocks on a multiprocessor hide less of the wait.
 inline double write_factor(const product_layout& product, std::size_t resident_blocks) {
   const strided_matrices& c = product.of[role_c];
   const std::size_t pitch = larger(c.outer_stride, c.inner_stride) * c.element_bytes;
@@ -73,7 +73,7 @@ inline double write_factor(const product_layout& product, std::size_t resident_b
   return 1 + ragged_write_factor / static_cast<double>(resident_blocks * c.element_bytes);
 }
 
-/// What design_costs::copy is paid for, in one step of a pipelined kernel.
+/// How many times design_costs::copy is charged in one step of a pipelined kernel.
 inline double costly_copies(const matmul_design& design, const tile_extents& tile,
                             const panel_plan& sources) {
   const tile_extents present = tile.within(sources.first());

@@ -13,6 +13,9 @@ namespace gpukit::inline GPUKIT_ABI {
 ///
 /// Its infinity, "no path", stays infinite whatever is added to it. An integer sum that would
 /// overflow stops at infinity or at the lowest value.
+/// ```cpp
+/// matrix shorter = gk::matmul(distances, distances, gk::min_plus{});
+/// ```
 struct min_plus {
   /// A floating type's infinity, or an integer type's largest value.
   template <class T>
@@ -20,7 +23,7 @@ struct min_plus {
       std::numeric_limits<T>::has_infinity ? std::numeric_limits<T>::infinity()
                                            : std::numeric_limits<T>::max();
 
-  /// The length of the best of no paths.
+  /// The identity of add(): infinity, which means "no path".
   template <class T>
   [[nodiscard]] GPUKIT_FN constexpr T zero() const {
     constexpr T none = infinity<T>;
@@ -37,7 +40,8 @@ struct min_plus {
     }
   }
 
-  /// One path and then the other. Opposite floating infinities give a NaN, which add() drops.
+  /// The length of one path followed by the other. Opposite floating infinities give a NaN, which
+  /// add() drops.
   template <class T>
   [[nodiscard]] GPUKIT_FN T multiply(T x, T y) const {
     if constexpr (std::is_integral_v<T>) {

@@ -46,7 +46,7 @@ class tile_loader {
   using tiles = shared_tiles<Tile, Value, Outer>;
 
  public:
-  /// The operand is not empty.
+  /// `from` must not be empty.
   __device__ GPUKIT_INLINE tile_loader(const matmul_operand<T>& from, const work_item& item,
                                        matrix_role role)
       : jump_(step * from.outer_stride), k_stride_(from.k_stride) {

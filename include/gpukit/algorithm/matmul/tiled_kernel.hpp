@@ -120,7 +120,7 @@ __device__ GPUKIT_INLINE void sum_products(const matmul_problem<Rules>& problem,
   GPUKIT_NO_UNROLL for (std::size_t left = item.k_count / Tile::depth; left > 0; --left) {
     if (left > 1) fetch(Tile::depth);
 #ifdef __CUDA_ARCH__
-    __syncwarp();  // Or nvcc moves the multiplies before the loads, whose wait then costs a fifth.
+    __syncwarp();  // Keeps nvcc from moving the multiplies before the loads, which costs a fifth.
 #endif
     GPUKIT_UNROLL for (unsigned k = 0; k < Tile::depth; ++k) {
       if (k == Tile::depth - 1) publish(buffer ^= 1);
@@ -130,8 +130,8 @@ __device__ GPUKIT_INLINE void sum_products(const matmul_problem<Rules>& problem,
   }
 }
 
-/// If the types have `PipelinedKernels` that take them as they are, those are as fast in any layout
-/// that matters, so this one is compiled only for the devices that cannot run them.
+/// `PipelinedKernels` says that a pipelined kernel takes these element types unconverted. It is at
+/// least as fast, so the tiled kernel is then compiled only for devices that cannot run it.
 template <bool PipelinedKernels>
 inline constexpr bool needs_tiled_kernel = !(PipelinedKernels && backend::has_async_copy);
 

@@ -14,7 +14,8 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// `step` and `tile` keep a multiprocessor busy. A latency can be hidden by its other blocks.
+/// The costs of one design, in clocks. `step` and `tile` keep a multiprocessor busy. A latency can
+/// be hidden by its other blocks.
 struct design_costs {
   double start;         ///< Once for the kernel.
   double step;          ///< For a tile's step of k. In the fitted kernel, for a thread's.

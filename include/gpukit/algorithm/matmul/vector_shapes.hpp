@@ -142,9 +142,10 @@ struct outer_product_at {
   }
 };
 
-/// Batches and curved activations are left to the fitted kernel.
+/// Whether the kernels of this file can take `product`. Batches, gelu, tanh and sigmoid are left to
+/// the fitted kernel.
 inline bool is_vector_shaped(const product_layout& product) {
-  return product.batches.rank == 0 && !product.has_curve &&
+  return product.batches.rank == 0 && !product.has_transcendental &&
          (product.k == 1 || (product.k != 0 && (product.rows == 1 || product.cols == 1)));
 }
 

@@ -97,7 +97,7 @@ struct tile_extents {
            divide_up(first, matrices) * (product.batches.count() / first);
   }
 
-  /// The same, but no larger than a matrix of C.
+  /// These extents, clamped to those of a matrix of C.
   [[nodiscard]] tile_extents within(const product_layout& product) const {
     return {static_cast<unsigned>(smaller<std::size_t>(rows, product.rows)),
             static_cast<unsigned>(smaller<std::size_t>(cols, product.cols)), matrices};
@@ -122,7 +122,8 @@ struct work_item {
   unsigned slot;  ///< The number of its tile of partial sums, or `all_of_k`.
 };
 
-/// Items are numbered in one dimension, since a grid's y stops at 65,535.
+/// Maps a block's number to its work_item. Items are numbered in one dimension, since a grid's y
+/// stops at 65,535.
 struct work_grid {
   unsigned whole_tiles, items;
   index_digit in_matrix, in_band;

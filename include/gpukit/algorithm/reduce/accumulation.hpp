@@ -54,10 +54,10 @@ inline constexpr bool takes_unlike_values<R (F::*)(A, B) const> =
 /// Use as `static_assert(valid_accumulation<...>())`, which explains a refusal.
 template <class Total, class Op, class In>
 constexpr bool valid_accumulation() {
-  constexpr bool is_lopsided =
+  constexpr bool is_asymmetric =
       requires { requires takes_unlike_values<decltype(&Op::operator())>; };
   static_assert(
-      std::is_constructible_v<Total, value_of<In>> && !is_lopsided &&
+      std::is_constructible_v<Total, value_of<In>> && !is_asymmetric &&
           std::is_invocable_v<const device_callable<Op>&, const Total&, const Total&>,
       "gpukit: a reduction combines partial results, so the elements must convert to the "
       "result's type and the operator take two of those; map them first with elementwise");

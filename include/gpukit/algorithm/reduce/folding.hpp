@@ -13,6 +13,7 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
+/// A shape, and which of its axes are reduced.
 struct folding {
   shape dims;
   axis_set folded = 0;
@@ -38,7 +39,7 @@ struct folding {
     return kept;
   }
 
-  /// The same work on the fewest axes, at least one. Folded and kept ones then alternate.
+  /// An equivalent folding with the fewest axes, at least one. Folded and kept axes then alternate.
   [[nodiscard]] folding merged() const {
     folding few;
     for (int axis = 0; axis < dims.rank; ++axis) {

@@ -35,7 +35,8 @@ __device__ GPUKIT_INLINE auto fold_packs(const Reader& in, std::size_t first, co
   return total;
 }
 
-/// The same elements in the same order, but only those before `end`, and at any alignment.
+/// Folds the elements of fold_packs() in the same order, but only those before `end`, and at any
+/// alignment.
 template <class Tile, class Reader, class Fold>
 __device__ GPUKIT_INLINE auto fold_singly(const Reader& in, std::size_t first, std::size_t end,
                                           const Fold& fold) {
@@ -68,7 +69,7 @@ __device__ GPUKIT_INLINE auto fold_tiles(std::size_t first, std::size_t end, con
   return total;
 }
 
-/// The merger of every `Threads`th of `count` totals, from this thread's own, which must exist.
+/// Merges every `Threads`th of `count` totals, from this thread's own, which must exist.
 template <unsigned Threads, class Total, class Fold>
 __device__ GPUKIT_INLINE Total fold_strided(const Total* values, unsigned count, const Fold& fold) {
   using tile = partials_tile<Threads, Total>;
@@ -78,7 +79,7 @@ __device__ GPUKIT_INLINE Total fold_strided(const Total* values, unsigned count,
   });
 }
 
-/// Warp 0 calls this, and lane 0 gets the merger of `count` totals.
+/// Warp 0 calls this, and lane 0 gets the `count` totals merged.
 template <class Total, class Fold>
 __device__ GPUKIT_INLINE Total fold_by_warp(const Total* values, unsigned count, const Fold& fold) {
   const unsigned lane = threadIdx.x;
@@ -97,10 +98,11 @@ struct reduce_plan {
   reduce_workspace* workspace;  ///< Null if there is only one block.
 };
 
-/// Warp 0 calls this with the block's total in lane 0. True in the block that finishes last.
+/// Stores the block's total in `partials`. Warp 0 calls this with that total in lane 0. True in the
+/// block that finishes last.
 template <class Total>
-__device__ GPUKIT_INLINE bool hand_in(const Total& total, Total* partials,
-                                      const reduce_plan& plan) {
+__device__ GPUKIT_INLINE bool publish_partial(const Total& total, Total* partials,
+                                              const reduce_plan& plan) {
   unsigned earlier = 0;
   if (threadIdx.x == 0) {
     partials[plan.first_block + blockIdx.x] = total;
@@ -142,7 +144,7 @@ __global__ void __launch_bounds__(Tile::threads)
   if (plan.blocks > 1) {
     auto* partials = reinterpret_cast<total_type*>(plan.workspace->partials);
     unsigned count = plan.blocks;
-    const bool finishes = in_first_warp && hand_in(total, partials, plan);
+    const bool finishes = in_first_warp && publish_partial(total, partials, plan);
     if (needs_whole_block) {
       static_assert(Tile::threads <= max_partials_for_a_warp);
       if (__syncthreads_or(finishes ? 1 : 0) == 0) return;

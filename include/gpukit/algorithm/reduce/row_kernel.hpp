@@ -20,7 +20,8 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// Such a reader gives one for a single row, indexed by column, which spares it splitting indices.
+/// A reader whose `row(i)` gives a reader of that row, indexed by column, which saves dividing flat
+/// indices.
 template <class Reader>
 concept reads_by_row = requires { typename Reader::row_reader; };
 

@@ -123,21 +123,21 @@ auto ready_to_fold(const Node& node) {
   }
 }
 
-/// A reduction along axes as an expression. Unless it is the whole statement or that fuses it, the
-/// statement has it worked out first.
+/// A reduction along axes as an expression. It is computed into scratch memory first, unless it is
+/// the whole statement or is fused into it.
 template <class Input, class Fold, int Rank, bool Keep>
 struct reduction_node {
   using value_type = typename Fold::result_type;
   static constexpr int rank = Rank;
   static constexpr bool is_tensor = true;
   static constexpr bool is_transparent = true;
-  static constexpr bool runs_user_code = false;  // Its own call waits for that.
+  static constexpr bool runs_user_code = false;  // Its separate call waits for any user's code.
   static constexpr bool may_transpose = false;
   static constexpr std::size_t operand_count = 1;
   Input input;
   Fold fold;
   axis_set folded;
-  shared<char> identity{0};  ///< Copies share it, so a fused statement works them out once.
+  shared<char> identity{0};  ///< Shared by copies, so a fused statement computes them once.
 
   [[nodiscard]] shape dims(source_location caller) const {
     const shape results = folding{input.dims(caller), folded}.results(Keep);

@@ -52,14 +52,14 @@ struct index_of_extreme {
 template <class T>
 using statistic_of = std::conditional_t<std::is_integral_v<T>, double, widened<T>>;
 
-/// What it is worked out in.
+/// The type that a statistic of `T`s is computed in.
 template <class T>
 using exact_of = std::conditional_t<plain_number<T>, double,
                                     std::conditional_t<complex_number<T>, complex<double>, T>>;
 
 /// Whether sums and squares of `T`s can overflow the `double` that they are worked out in.
 template <class T>
-concept fills_a_double = std::floating_point<real_part<T>> && sizeof(real_part<T>) >= 8;
+concept can_overflow_double = std::floating_point<real_part<T>> && sizeof(real_part<T>) >= 8;
 
 /// The larger of the magnitudes of a number's parts.
 template <class T>
@@ -71,11 +71,11 @@ __device__ GPUKIT_INLINE double largest_part(const T& x) {
   }
 }
 
-/// Elements whose sum could overflow are scaled and summed apart.
+/// The fold of mean(). Elements whose sum could overflow are scaled and summed apart.
 template <class T>
 struct mean_fold {
   using exact = exact_of<T>;
-  static constexpr bool scales = fills_a_double<T>;
+  static constexpr bool scales = can_overflow_double<T>;
   struct total_type {
     exact sums[scales ? 2 : 1];  ///< Ordinary and large.
   };
@@ -154,8 +154,9 @@ struct unscaled_variance_fold {
   }
 };
 
-/// Over a row's worth of elements, an outlier as the origin costs a `double` fewer digits than a
-/// `float` result lacks. So this merges with no division, which would be most of a team's wait.
+/// The variance of one row of a fused statement. It merges without moving the origin, which saves a
+/// slow division. Over so few elements, the digits that an outlier as the origin costs a `double`
+/// do not show in a `float` result.
 template <class T>
 struct row_variance_fold : unscaled_variance_fold<T> {
   using total_type = typename unscaled_variance_fold<T>::total_type;
@@ -175,8 +176,9 @@ row_variance_fold<T> for_one_row(const unscaled_variance_fold<T>& fold) {
   return {fold};
 }
 
-/// The squares of `double`s can overflow though their variance does not. So once a total has met a
-/// huge element, it counts in a huge unit. What then underflows is far below its rounding error.
+/// The squares of `double`s can overflow though their variance does not. So once a total includes a
+/// huge element, its values are scaled by 2^-600. What then underflows is far below its rounding
+/// error.
 template <class T>
 struct scaled_variance_fold {
   using unscaled = unscaled_variance_fold<double>;
@@ -225,7 +227,7 @@ struct scaled_variance_fold {
 };
 
 template <class T>
-using variance_fold = std::conditional_t<fills_a_double<T> && !complex_number<T>,
+using variance_fold = std::conditional_t<can_overflow_double<T> && !complex_number<T>,
                                          scaled_variance_fold<T>, unscaled_variance_fold<T>>;
 
 /// Sums squares in `double`. Those of `double`s can overflow or vanish there, so very large and

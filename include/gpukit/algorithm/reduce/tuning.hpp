@@ -83,8 +83,8 @@ inline constexpr std::size_t axis_threads_wanted = std::size_t{1} << 19;
 template <class T, class Total>
 inline constexpr unsigned rows_in_group = count_within(32, larger(sizeof(T), sizeof(Total)), 1, 4);
 
-/// 2^this lanes share a row there. Fewer than 8 read only part of a sector at a time and leave the
-/// rest in the L1 cache, so they get fewer columns each.
+/// 2^this lanes share a row in the row-group kernel. Fewer than 8 read only part of a sector at a
+/// time and leave the rest in the L1 cache, so they get fewer columns each.
 constexpr unsigned group_lane_bits(std::size_t cols) {
   unsigned bits = 0;
   while (bits < 5 && std::size_t{bits < 3 ? 4U : 8U} << bits <= cols) ++bits;

@@ -1,6 +1,6 @@
 /// \file
-/// Where a reduction's blocks leave their partial results. What lasts is not counted in
-/// memory_stats().
+/// Where a reduction's blocks leave their partial results. The permanent workspace is not counted
+/// in memory_stats().
 #pragma once
 
 #include <gpukit/algorithm/reduce/tuning.hpp>
@@ -17,7 +17,7 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// In device memory. Kernels that run in turn can share it.
+/// The blocks' partial results, in device memory. Kernels that run one after another can share it.
 struct reduce_workspace {
   unsigned finished_blocks;  ///< Zero between reductions.
   unsigned target_lock;      ///< Held while a target that is too large for an atomic is updated.
@@ -28,7 +28,7 @@ inline void clear_workspace(reduce_workspace* workspace, const queue& on, source
   backend::set_bytes(workspace, 0, sizeof(unsigned), on.stream, caller);
 }
 
-/// The one that lasts, for the default stream of the current device, which is `device`.
+/// The permanent workspace for the default stream of `device`, which must be the current device.
 GPUKIT_SHARED_STATE inline reduce_workspace* workspace_of(int device, source_location caller) {
   // A forked child makes its own, since another thread's reduction may have been half done.
   struct table {
@@ -57,7 +57,7 @@ GPUKIT_SHARED_STATE inline reduce_workspace* workspace_of(int device, source_loc
 }
 
 /// Room for `bytes` of partial results. A reduction on another stream, or in several launches,
-/// could meet another in the lasting workspace, so it gets its own.
+/// could overlap another in the permanent workspace, so it gets its own.
 inline reduce_workspace* workspace_for(operation& call, std::size_t bytes, bool in_one_launch) {
   if (in_one_launch && call.on().is_default()) return workspace_of(call.on().device, call.caller());
   auto* const own = static_cast<reduce_workspace*>(

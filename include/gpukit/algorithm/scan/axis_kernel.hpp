@@ -34,11 +34,12 @@ struct scan_run {
   bool is_active;    ///< Whether its column exists.
   unsigned part;
 
-  /// Replaces the elements by their results. `column` is where the parts of its line post.
-  __device__ GPUKIT_INLINE void scan(const tile_board<total_type>& column) const {
+  /// Replaces the elements by their results. `column` is where the parts of its line post their
+  /// totals.
+  __device__ GPUKIT_INLINE void scan(const tile_states<total_type>& column) const {
     const std::size_t place = plan.length.split((std::size_t{part} * plan.down + y) * Each).col;
     const auto first = count != 0 ? *slot : zero_bits<total_type>();
-    const total_type total = count_up(plan.length.split(place + Each - 1).col);
+    const total_type total = scan_run_totals(plan.length.split(place + Each - 1).col);
     const bool follows_run = count != 0 && y != 0;
     total_type before = follows_run ? slot_of(y - 1) : first;
     __syncthreads();
@@ -64,7 +65,7 @@ struct scan_run {
 
   /// Leaves in the slot, and returns, the total of the line's rows in this tile up to the run's
   /// last, which is at `last_place` in that line.
-  [[nodiscard]] __device__ GPUKIT_INLINE total_type count_up(std::size_t last_place) const {
+  [[nodiscard]] __device__ GPUKIT_INLINE total_type scan_run_totals(std::size_t last_place) const {
     auto total = zero_bits<total_type>();
     unsigned earlier_runs = 0;
     if (count == Each) {
@@ -94,7 +95,7 @@ struct scan_run {
   /// base^k parts. The total before a part then takes, for each digit, as many of those as the
   /// digit says.
   [[nodiscard]] __device__ GPUKIT_INLINE total_type
-  total_before_part(const tile_board<total_type>& column, const total_type& total) const {
+  total_before_part(const tile_states<total_type>& column, const total_type& total) const {
     const unsigned greatest = (1U << plan.digit_bits) - 1;
     bool must_post = is_last() && part + 1 < plan.parts.cols;
     bool has_total = false;
@@ -141,7 +142,7 @@ template <class Tile, class T, class Layout, class Reader, class Rule>
 __global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
     axis_scan_kernel(const Layout out, const Reader in, std::size_t first,
                      const axis_scan_plan plan, const Rule rule,
-                     const tile_board<typename Rule::total_type> board) {
+                     const tile_states<typename Rule::total_type> states) {
   using total_type = typename Rule::total_type;
   constexpr unsigned each = Tile::each;
   GPUKIT_SHARED_VARIABLE(slots, shared_array<total_type, std::size_t{Tile::threads} * each>);
@@ -176,7 +177,7 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
   const unsigned count = smaller(rows - smaller(rows, y * each), each);
   const std::size_t posts = plan.parts.cols == 1 ? 0 : batch * plan.parts.cols * plan.inner + col;
   scan_run<each, Rule>{rule, plan, slot, y, count, is_active, part}.scan(
-      {board.words + posts * board.words_each});
+      {states.words + posts * states.words_each});
   __syncthreads();
 
   for (unsigned k = 0; y + k * plan.down < rows; ++k) {
@@ -188,13 +189,13 @@ template <class T, class Layout, class Reader, class Rule>
 void enqueue_axis_scan(const operation& call, const Layout& out, const Reader& in,
                        std::size_t first, std::size_t outer, std::size_t length, std::size_t inner,
                        const Rule& rule) {
-  using board = tile_board<typename Rule::total_type>;
+  using states = tile_states<typename Rule::total_type>;
   using tile = axis_scan_tile<sizeof(typename Rule::total_type)>;
   const auto plan = axis_scan_plan::of(outer, length, inner, tile::threads, tile::each);
   const allocation posts =
-      board::cleared(call, plan.parts.cols == 1 ? 0 : outer * plan.parts.cols * inner);
+      states::cleared(call, plan.parts.cols == 1 ? 0 : outer * plan.parts.cols * inner);
   enqueue(call, axis_scan_kernel<tile, T, Layout, Reader, Rule>, plan.blocks(), tile::threads, out,
-          in, first, plan, rule, board{static_cast<std::uint64_t*>(posts.data())});
+          in, first, plan, rule, states{static_cast<std::uint64_t*>(posts.data())});
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

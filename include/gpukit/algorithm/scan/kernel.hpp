@@ -141,7 +141,7 @@ class scan_share {
 template <class Tile, class Rule>
 __device__ GPUKIT_INLINE void join_warps(typename Rule::total_type* slots, std::size_t size,
                                          const Rule& rule,
-                                         const tile_board<typename Rule::total_type>& board) {
+                                         const tile_states<typename Rule::total_type>& states) {
   using total_type = typename Rule::total_type;
   const unsigned lane = threadIdx.x;
   const auto whole_warps = static_cast<unsigned>(smaller<std::size_t>(
@@ -151,7 +151,7 @@ __device__ GPUKIT_INLINE void join_warps(typename Rule::total_type* slots, std::
     const total_type earlier = from_lane_below(running, distance);
     if (lane >= distance && lane < whole_warps) running = rule(earlier, running);
   }
-  const total_type before = board.total_before(from_lane<Tile::warps - 1>(running), rule);
+  const total_type before = states.total_before(from_lane<Tile::warps - 1>(running), rule);
   __syncwarp();
   if (blockIdx.x != 0) {
     if (lane < whole_warps) running = rule(before, running);
@@ -163,14 +163,14 @@ __device__ GPUKIT_INLINE void join_warps(typename Rule::total_type* slots, std::
 template <class Tile, class T, bool Whole, class Layout, class Reader, class Rule>
 __device__ GPUKIT_INLINE void scan_one_tile(const Layout& out, const Reader& in, std::size_t size,
                                             const Rule& rule,
-                                            const tile_board<typename Rule::total_type>& board,
+                                            const tile_states<typename Rule::total_type>& states,
                                             typename Rule::total_type* slots) {
   const unsigned warp = threadIdx.x / 32;
   scan_share<Tile, Rule, Whole> share(rule, size);
   const auto stretch = share.scan_stretch(in);
   if (threadIdx.x % 32 == 0) slots[warp] = stretch;
   __syncthreads();
-  if (warp == 0) join_warps<Tile>(slots, size, rule, board);
+  if (warp == 0) join_warps<Tile>(slots, size, rule, states);
   __syncthreads();
   const typename Rule::total_type prefix = slots[warp];
   share.template write<T>(out, prefix, blockIdx.x != 0 || warp != 0);
@@ -179,24 +179,24 @@ __device__ GPUKIT_INLINE void scan_one_tile(const Layout& out, const Reader& in,
 template <class Tile, class T, class Layout, class Reader, class Rule>
 __global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
     scan_kernel(const Layout out, const Reader in, std::size_t size, bool packed, const Rule rule,
-                const tile_board<typename Rule::total_type> board) {
+                const tile_states<typename Rule::total_type> states) {
   GPUKIT_SHARED_VARIABLE(slots, shared_array<typename Rule::total_type, Tile::warps>);
   if (packed && (blockIdx.x + std::size_t{1}) * Tile::elements <= size) {
-    scan_one_tile<Tile, T, true>(out, in, size, rule, board, slots.data());
+    scan_one_tile<Tile, T, true>(out, in, size, rule, states, slots.data());
   } else {
-    scan_one_tile<Tile, T, false>(out, in, size, rule, board, slots.data());
+    scan_one_tile<Tile, T, false>(out, in, size, rule, states, slots.data());
   }
 }
 
 template <class Tile, class T, class Layout, class Reader, class Rule>
 void enqueue_scan(const operation& call, const Layout& out, const Reader& in, std::size_t size,
                   const Rule& rule) {
-  using board = tile_board<typename Rule::total_type>;
+  using states = tile_states<typename Rule::total_type>;
   const std::size_t tiles = divide_up(size, Tile::elements);
-  const allocation posts = board::cleared(call, board::posts_for(tiles));
+  const allocation posts = states::cleared(call, states::posts_for(tiles));
   const bool packed = out.template can_pack<Tile::length>() && in.template can_pack<Tile::length>();
   enqueue(call, scan_kernel<Tile, T, Layout, Reader, Rule>, tiles, Tile::threads, out, in, size,
-          packed, rule, board{static_cast<std::uint64_t*>(posts.data())});
+          packed, rule, states{static_cast<std::uint64_t*>(posts.data())});
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

@@ -4,9 +4,9 @@
 /// Tiles form groups of 32. Each tile posts its own total at once. A group's last tile posts the
 /// group's total, and then its running total once it knows that. A tile looks back over the groups
 /// to the nearest running total, as in Merrill and Garland's decoupled look-back, but joins the
-/// later ones to it strictly in turn. So whichever it meets, the operations are the same, and a
-/// floating-point scan has the same bits on every run. Blocks start in order, so a tile waits only
-/// for ones that are running.
+/// later ones to it strictly in turn. So whichever running total it finds, the operations are the
+/// same, and a floating-point scan has the same bits on every run. Blocks start in order, so a tile
+/// waits only for ones that are running.
 #pragma once
 
 #include <gpukit/backend/language.hpp>
@@ -20,10 +20,11 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// Starts as zeros. Each word holds four bytes of a total and what kind of total it is, so that a
-/// reader needs no fence: it has a whole total when all the words agree.
+/// The totals that tiles post for later tiles. It starts as zeros. Each word holds four bytes of a
+/// total and what kind of total it is, so that a reader needs no fence: it has a whole total when
+/// all the words agree.
 template <class Total>
-struct tile_board {
+struct tile_states {
   enum kind : unsigned { nothing, own_total, running_total };
   static constexpr std::size_t words_each = as_words<Total>::count;
   std::uint64_t* words;
@@ -43,7 +44,7 @@ struct tile_board {
     }
   }
 
-  /// Waits until `tile` has posted, and says what.
+  /// Waits until `tile` has posted, sets `total`, and returns which kind of total it is.
   __device__ GPUKIT_INLINE kind read(std::size_t tile, Total& total) const {
     while (true) {
       as_words<Total> parts;
@@ -92,7 +93,8 @@ struct tile_board {
     return earlier == 0 ? before : op(before, within);
   }
 
-  /// The tile that `ends_group` also posts the running total, by joining on the group's `own`.
+  /// The total of the groups before `group`. The tile that `ends_group` also posts the running
+  /// total, by joining on the group's `own`.
   template <class Op>
   __device__ GPUKIT_INLINE Total total_before_group(unsigned group, bool ends_group,
                                                     const Total& own, const Op& op) const {

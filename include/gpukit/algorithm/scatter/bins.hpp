@@ -22,7 +22,8 @@ struct binning {
   std::size_t bins;
   std::uint64_t* counts;
 
-  /// Rounding can carry an element across the nearest edge, so that edge itself decides.
+  /// Sets `bin`, or is false if `x` is in none. Rounding can carry `x` across the nearest edge, so
+  /// it is compared with that edge itself.
   __device__ GPUKIT_INLINE bool find(double x, std::size_t& bin) const {
     if (!(x >= low && x < high)) return false;  // NOLINT(readability-simplify-boolean-expr): NaN
     const double nearest = std::rint((x - low) * per_unit);
@@ -49,7 +50,7 @@ struct bin_sink {
 };
 
 /// Counts each of a byte's 256 values, and bins only the counts. Every lane has its own copy of
-/// them, so no data makes two collide.
+/// them, so two lanes of a warp never add to one cell.
 template <class Byte>
 struct byte_sink {
   using cell_type = unsigned;

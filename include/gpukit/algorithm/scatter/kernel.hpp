@@ -35,7 +35,7 @@ __device__ GPUKIT_INLINE void add_atomically(T* cell, const T& amount) {
   }
 }
 
-/// One thread's way to the slots.
+/// Adds one thread's amounts to their slots.
 template <class Sink>
 class slot_adder {
   using cell = typename Sink::cell_type;

@@ -122,7 +122,7 @@ template <class Design, class Output>
 __global__ void __launch_bounds__(Design::is_compiled ? Design::threads : absent_kernel_threads,
                                   Design::bounded_blocks)
     async_kernel(const planar_operand a, const planar_operand b, const Output out,
-                 const product_survey* survey, const work_grid grid) {
+                 const product_magnitudes* magnitudes, const work_grid grid) {
   if constexpr (Design::is_compiled) {
     using scheme = typename Design::scheme;
     using engine = typename Design::engine;
@@ -132,7 +132,7 @@ __global__ void __launch_bounds__(Design::is_compiled ? Design::threads : absent
     backend::await_earlier_kernel();
     if (out.gate.is_closed()) return;
     engine mine;
-    scheme::for_each_pass(survey, [&](const plane_pass& pass) {
+    scheme::for_each_pass(magnitudes, [&](const plane_pass& pass) {
       if constexpr (std::is_integral_v<typename scheme::sum>) {
         if (pass.shifts_sums) mine.shift_sums();
       }
@@ -148,21 +148,25 @@ __global__ void __launch_bounds__(Design::is_compiled ? Design::threads : absent
 }
 
 /// The operands that a design reads in place.
-enum class intake : std::uint8_t {
+enum class operand_support : std::uint8_t {
   aligned,    ///< Those whose lines start and end on 16-byte words, in the scheme's directions.
-  row_major,  ///< The same, if neither is transposed. That takes a quarter of the code.
+  row_major,  ///< Aligned ones that are not transposed. That takes a quarter of the code.
   /// Those of any alignment, an element at a time. With the fma engine that holds only for A, which
   /// must run along k, and which it transposes.
   flexible,
 };
 
 /// Under nvcc, GCC 13 fails on an enumeration's first comparison if that is inside a template.
-GPUKIT_FN constexpr bool takes_any_alignment(intake taken) { return taken == intake::flexible; }
-GPUKIT_FN constexpr bool takes_only_rows(intake taken) { return taken == intake::row_major; }
+GPUKIT_FN constexpr bool takes_any_alignment(operand_support taken) {
+  return taken == operand_support::flexible;
+}
+GPUKIT_FN constexpr bool takes_only_rows(operand_support taken) {
+  return taken == operand_support::row_major;
+}
 
 /// A block makes `Rows` x `Cols` real sums.
 template <class Scheme, class Engine, unsigned Rows, unsigned Cols, unsigned Stages,
-          unsigned ResidentBlocks, intake Intake = intake::aligned>
+          unsigned ResidentBlocks, operand_support Support = operand_support::aligned>
 struct async_design {
   using scheme = Scheme;
   using engine = Engine;
@@ -181,12 +185,12 @@ struct async_design {
   static constexpr unsigned shared_bytes = Stages * stage_bytes;
   static_assert(shared_bytes >= threads / warp_lanes * patch_size * sizeof(typename Scheme::sum));
 
-  static constexpr bool is_flexible = takes_any_alignment(Intake);
+  static constexpr bool is_flexible = takes_any_alignment(Support);
   static constexpr bool transposes_a = is_flexible && kind == matmul_kernel::fma;
   static constexpr directions a_directions =
-      transposes_a || takes_only_rows(Intake) ? directions::along_k : Scheme::lines;
+      transposes_a || takes_only_rows(Support) ? directions::along_k : Scheme::lines;
   static constexpr directions b_directions =
-      takes_only_rows(Intake) ? directions::across_k : Scheme::lines;
+      takes_only_rows(Support) ? directions::across_k : Scheme::lines;
   static constexpr line_alignment a_alignment =
       is_flexible ? line_alignment::element : line_alignment::word_and_length;
   static constexpr line_alignment b_alignment =
@@ -228,10 +232,10 @@ struct async_design {
 
   template <class Rules>
   static void launch(const kernel_job& job) {
-    // Blocks that start early crowd onto the multiprocessors that the repacking leaves first.
+    // Start early only with one block a multiprocessor, or the first ones free would get them all.
     enqueue_follow_up(job.call, job.is_follow_up && ResidentBlocks == 1,
                       reinterpret_cast<decltype(kernel<Rules>())>(job.kernel), job.grid.items,
-                      {threads, shared_bytes}, job.a, job.b, Rules::output_of(job), job.survey,
+                      {threads, shared_bytes}, job.a, job.b, Rules::output_of(job), job.magnitudes,
                       job.grid);
   }
 };

@@ -71,7 +71,7 @@ class async_loader {
 };
 
 /// Makes swizzled outer-major tiles of a k-major operand of 4-byte elements. A warp copies 8 steps
-/// of k of 4 rows at a time, which are whole sectors of memory and meet every bank.
+/// of k of 4 rows at a time, which are whole sectors of memory and have no bank conflicts.
 template <unsigned Outer, unsigned Threads>
 class transposing_loader {
   static constexpr unsigned depth = tile_depth<float>;

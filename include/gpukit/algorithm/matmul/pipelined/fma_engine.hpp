@@ -12,7 +12,8 @@
 namespace gpukit::inline GPUKIT_ABI::detail {
 
 /// A thread has 4 x 4 sums in each patch of 16 x 32. It reads outer-major tiles, within one line at
-/// a time, so they need no swizzle. A's have one with `SwizzlesA`, for transposing_loader's sake.
+/// a time, so they need no swizzle. With `SwizzlesA`, A's tiles are swizzled anyway, because
+/// transposing_loader writes them so.
 template <unsigned Rows, unsigned Cols, bool SwizzlesA>
 class fma_engine {
   static constexpr unsigned depth = tile_depth<float>;

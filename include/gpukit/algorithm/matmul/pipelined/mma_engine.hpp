@@ -37,7 +37,7 @@ class fragment_reader {
   __device__ GPUKIT_INLINE explicit fragment_reader(unsigned first) {
     const unsigned lane = threadIdx.x % warp_lanes;
     if constexpr (doubles) {
-      // Any order of k will do. In this one, a half-warp meets every bank in both directions.
+      // Any order of k will do. In this one, a half-warp has no bank conflict in either direction.
       own_ = offset(first + lane / 4, lane % 2 * 0b0011 + lane / 2 % 2 * 0b1100);
     } else if constexpr (by_words) {
       own_ = offset(first + lane / 4, lane % 4);
@@ -73,7 +73,8 @@ class fragment_reader {
     return tile_offset<stored, OuterMajor>(outer, k);
   }
 
-  /// Offsets combine by exclusive or. Their high bits never meet, and are added, which is free.
+  /// Offsets combine by exclusive or. Their high bits never overlap, so those are added instead,
+  /// which the load's address does for free.
   __device__ GPUKIT_INLINE const char* place(const char* tile, unsigned outer, unsigned k) const {
     constexpr unsigned low = OuterMajor ? 2047 : 127;
     return tile + (own_ ^ (offset(outer, k) & low)) + (offset(outer, k) & ~low);

@@ -20,8 +20,8 @@ matmul_offer pipelined_offer();
 #ifdef __CUDACC__
 
 template <class Scheme>
-__global__ void judge_kernel(product_survey* survey, std::size_t k) {
-  survey->can_split = Scheme::can_split(*survey, k) ? 1 : 0;
+__global__ void check_split_kernel(product_magnitudes* magnitudes, std::size_t k) {
+  magnitudes->can_split = Scheme::can_split(*magnitudes, k) ? 1 : 0;
 }
 
 template <class Design, class Rules>
@@ -45,8 +45,8 @@ matmul_offer pipelined_offer() {
                      {enqueue_repack<scheme, typename Rules::a_type>,
                       enqueue_repack<scheme, typename Rules::b_type>}};
   if constexpr (scheme::mode == precision::split) {
-    offer.judge = [](const operation& call, product_survey* survey, std::size_t k) {
-      enqueue(call, judge_kernel<scheme>, 1, 1, survey, k);
+    offer.check_split = [](const operation& call, product_magnitudes* magnitudes, std::size_t k) {
+      enqueue(call, check_split_kernel<scheme>, 1, 1, magnitudes, k);
     };
   }
   return offer;

@@ -15,8 +15,8 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 /// Panels are multiples of this, which keeps them aligned.
 inline constexpr std::size_t least_panel_side = 128;
 
-/// The start of scratch is kept for a product_survey.
-inline constexpr std::size_t survey_bytes = round_up(sizeof(product_survey), 256);
+/// The start of scratch is kept for a product_magnitudes.
+inline constexpr std::size_t magnitudes_bytes = round_up(sizeof(product_magnitudes), 256);
 
 /// The sources of both operands of a pipelined kernel, and the size of the panels.
 class panel_plan {
@@ -27,7 +27,7 @@ class panel_plan {
                            std::size_t limit)
       : sources_{{whole, role_a, needs}, {whole, role_b, needs}},
         first_(whole),
-        survey_bytes_(needs.cuts_values ? survey_bytes : 0) {
+        magnitudes_bytes_(needs.cuts_values ? magnitudes_bytes : 0) {
     for (int axis = whole.axes() - 1; axis >= 2; --axis) {
       while (first_.extent(axis) > 1 && packed_bytes() > limit) {
         first_.set_extent(axis, divide_up(first_.extent(axis), 2));
@@ -47,9 +47,10 @@ class panel_plan {
   /// No other panel is larger along any axis.
   [[nodiscard]] const product_layout& first() const { return first_; }
 
-  /// Scratch holds the survey, then a panel of A, one of B, and the sums of the parts of k.
+  /// Scratch holds any product_magnitudes, then a panel of A, one of B, and the sums of the parts
+  /// of k.
   [[nodiscard]] std::size_t offset_of(matrix_role role) const {
-    return survey_bytes_ + (role == role_b ? bytes_of(role_a) : 0);
+    return magnitudes_bytes_ + (role == role_b ? bytes_of(role_a) : 0);
   }
   [[nodiscard]] std::size_t bytes_of(matrix_role role) const {
     return sources_[role].scratch_bytes(first_);
@@ -78,7 +79,7 @@ class panel_plan {
  private:
   operand_source sources_[2];  // NOLINT(modernize-use-default-member-init): it needs arguments
   product_layout first_;
-  std::size_t survey_bytes_;
+  std::size_t magnitudes_bytes_;
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail

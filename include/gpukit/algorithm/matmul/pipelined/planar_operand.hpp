@@ -22,9 +22,9 @@ enum class line_alignment : std::uint8_t {
   word_and_length  ///< 16 bytes, as must the length of a line.
 };
 
-/// An operand that is not like this is repacked.
+/// What a pipelined kernel requires of its operands. One that does not match is repacked.
 struct operand_needs {
-  directions of[2] = {};  ///< By role, as is the next.
+  directions of[2] = {};  ///< Both arrays are indexed by matrix_role.
   line_alignment alignment[2] = {};
   unsigned stored_bytes = 0;
   unsigned planes = 1;
@@ -51,14 +51,14 @@ struct planar_operand {
   }
 };
 
-/// What repacking has found out about an operand's magnitudes. It starts as zeros.
-struct operand_survey {
+/// The range of an operand's magnitudes, which repacking records. It starts as zeros.
+struct operand_magnitudes {
   unsigned largest;
   unsigned negated_smallest;  ///< Of those that are not zero.
 };
 
-struct product_survey {
-  operand_survey of[2];
+struct product_magnitudes {
+  operand_magnitudes of[2];
   unsigned can_split;
 };
 

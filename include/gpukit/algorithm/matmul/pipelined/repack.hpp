@@ -22,8 +22,8 @@ inline constexpr unsigned repack_threads = 256;
 /// The elements that a thread writes at once.
 inline constexpr unsigned repack_length = 4;
 
-/// A whole warp calls it.
-__device__ GPUKIT_INLINE void raise_to(unsigned* most, unsigned own) {
+/// Raises `*most` to the greatest `own` in the warp. A whole warp calls it.
+__device__ GPUKIT_INLINE void warp_atomic_max(unsigned* most, unsigned own) {
   GPUKIT_UNROLL for (unsigned lanes = 16; lanes > 0; lanes /= 2)
     own = larger(own, __shfl_xor_sync(~0U, own, static_cast<int>(lanes)));
   if (threadIdx.x % warp_lanes == 0 && own > *static_cast<volatile unsigned*>(most))
@@ -82,16 +82,16 @@ __device__ GPUKIT_INLINE pack<real_part<T>, repack_each> load_square(real_part<T
 }
 
 template <class Scheme, class T>
-__device__ GPUKIT_INLINE void add_to_survey(operand_survey* survey,
-                                            const pack<T, repack_each>& values) {
-  operand_survey own{};
+__device__ GPUKIT_INLINE void record_magnitudes(operand_magnitudes* magnitudes,
+                                                const pack<T, repack_each>& values) {
+  operand_magnitudes own{};
   GPUKIT_UNROLL for (unsigned i = 0; i < repack_each; ++i) {
     own.largest = larger(own.largest, Scheme::magnitude(values[i]));
     own.negated_smallest = larger(own.negated_smallest, 0 - Scheme::magnitude(values[i]));
   }
-  raise_to(&survey->largest, own.largest);
+  warp_atomic_max(&magnitudes->largest, own.largest);
   if constexpr (std::is_floating_point_v<T>)
-    raise_to(&survey->negated_smallest, own.negated_smallest);
+    warp_atomic_max(&magnitudes->negated_smallest, own.negated_smallest);
 }
 
 template <class T>
@@ -106,7 +106,7 @@ struct repack_source {
 /// Reads a square along whichever direction is contiguous, and writes it along the target's lines.
 template <class Scheme, class T>
 __global__ void __launch_bounds__(repack_threads)
-    repack_kernel(const planar_operand to, operand_survey* survey, const kernel_gate gate,
+    repack_kernel(const planar_operand to, operand_magnitudes* magnitudes, const kernel_gate gate,
                   const repack_source<T> from) {
   using stored = typename Scheme::stored;
   constexpr unsigned pitch = repack_pitch<real_part<T>>;
@@ -132,7 +132,7 @@ __global__ void __launch_bounds__(repack_threads)
   if (gate.is_closed()) return;
   [[maybe_unused]] const auto values = load_square(
       square.data(), corner, by_lines ? lengthwise : down, by_lines ? down : lengthwise);
-  if constexpr (Scheme::cuts_values) add_to_survey<Scheme>(survey, values);
+  if constexpr (Scheme::cuts_values) record_magnitudes<Scheme>(magnitudes, values);
   __syncthreads();
 
   constexpr unsigned across = repack_side / repack_length;
@@ -154,7 +154,8 @@ __global__ void __launch_bounds__(repack_threads)
   }
 }
 
-/// It also surveys the operand, if the scheme cuts its values.
+/// Queues the repacking of one operand. It also records the operand's magnitudes, if the scheme
+/// cuts its values.
 template <class Scheme, class T>
 void enqueue_repack(const repack_job& job) {
   const planar_operand& to = job.to;
@@ -162,7 +163,8 @@ void enqueue_repack(const repack_job& job) {
   const std::size_t across = divide_up(to.length(), repack_side);
   const std::size_t down = divide_up(to.lines(), repack_side);
   enqueue_follow_up(job.call, job.is_follow_up, repack_kernel<Scheme, T>,
-                    down * across * job.matrices.count(), repack_threads, to, job.survey, job.gate,
+                    down * across * job.matrices.count(), repack_threads, to, job.magnitudes,
+                    job.gate,
                     {static_cast<const T*>(static_cast<const void*>(from.data)),
                      to.outer_major ? from.inner_stride : from.outer_stride,
                      to.outer_major ? from.outer_stride : from.inner_stride, from.matrix_stride,

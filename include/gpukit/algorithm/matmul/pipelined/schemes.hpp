@@ -56,7 +56,8 @@ struct direct_scheme {
   }
 
   template <class Work>
-  __device__ GPUKIT_INLINE static void for_each_pass(const product_survey* /*survey*/, Work work) {
+  __device__ GPUKIT_INLINE static void for_each_pass(const product_magnitudes* /*magnitudes*/,
+                                                     Work work) {
     work(plane_pass{});
   }
 };
@@ -108,14 +109,15 @@ struct digit_scheme
     return digits;
   }
 
-  /// Horner's rule, from the heaviest products down, so that one set of sums is enough.
+  /// Horner's rule, from the most significant products down, so that one set of sums is enough.
   template <class Work>
-  __device__ GPUKIT_INLINE static void for_each_pass(const product_survey* survey, Work work) {
+  __device__ GPUKIT_INLINE static void for_each_pass(const product_magnitudes* magnitudes,
+                                                     Work work) {
     const auto top_digit = [](unsigned largest) {
       return (31 - __clz(static_cast<int>(largest | 1))) / 8;
     };
-    const int a_top = top_digit(survey->of[0].largest);
-    const int b_top = top_digit(survey->of[1].largest);
+    const int a_top = top_digit(magnitudes->of[0].largest);
+    const int b_top = top_digit(magnitudes->of[1].largest);
     GPUKIT_NO_UNROLL for (int weight = smaller(a_top + b_top, 3); weight >= 0; --weight) {
       const int first = larger(weight - b_top, 0);
       GPUKIT_NO_UNROLL for (int i = first; i <= smaller(weight, a_top); ++i) {
@@ -133,7 +135,7 @@ inline constexpr unsigned digits_of =
 /// A `float` is exactly three `bfloat16` pieces. The three smallest of the nine products are below
 /// its precision, and are left out.
 ///
-/// Tensor cores truncate as they add. So each short stretch of k is summed from zero, lightest
+/// Tensor cores truncate as they add. So each short stretch of k is summed from zero, smallest
 /// products first, and then joins the total by an ordinary addition.
 struct split_scheme : bfloat16_scheme {
   static constexpr unsigned products = 6;
@@ -164,17 +166,19 @@ struct split_scheme : bfloat16_scheme {
 
   /// Whether all values are finite, no sum can overflow, and no piece or product of pieces that
   /// matters is subnormal.
-  __device__ static bool can_split(const product_survey& survey, std::size_t k) {
-    const auto most = [](const operand_survey& s) { return double{__uint_as_float(s.largest)}; };
-    const auto least = [](const operand_survey& s) {
+  __device__ static bool can_split(const product_magnitudes& magnitudes, std::size_t k) {
+    const auto most = [](const operand_magnitudes& s) {
+      return double{__uint_as_float(s.largest)};
+    };
+    const auto least = [](const operand_magnitudes& s) {
       return s.largest == 0 ? 1.0 : double{__uint_as_float(0 - s.negated_smallest)};
     };
-    const auto in_range = [&](const operand_survey& s) {
+    const auto in_range = [&](const operand_magnitudes& s) {
       return least(s) >= 0x1p-100 && most(s) < 0x1p127;
     };
-    return in_range(survey.of[0]) && in_range(survey.of[1]) &&
-           least(survey.of[0]) * least(survey.of[1]) >= 0x1p-100 &&
-           most(survey.of[0]) * most(survey.of[1]) * static_cast<double>(k) < 0x1p126;
+    return in_range(magnitudes.of[0]) && in_range(magnitudes.of[1]) &&
+           least(magnitudes.of[0]) * least(magnitudes.of[1]) >= 0x1p-100 &&
+           most(magnitudes.of[0]) * most(magnitudes.of[1]) * static_cast<double>(k) < 0x1p126;
   }
 };
 

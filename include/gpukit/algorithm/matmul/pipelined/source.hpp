@@ -27,13 +27,13 @@ struct repack_job {
   /// Whether the two parts of each complex number become two rows or columns, as well as two steps
   /// of k.
   bool doubles_outer;
-  operand_survey* survey;
+  operand_magnitudes* magnitudes;
   kernel_gate gate;
   bool is_follow_up;
 };
 
-/// Whether to repack is decided for the whole operand, so no panel needs more scratch than the
-/// first.
+/// Where a pipelined kernel finds one operand. Whether to repack is decided for the whole operand,
+/// so no panel needs more scratch than the first.
 ///
 /// A complex product is a real one of twice the depth and twice the width. A and C are the same in
 /// memory either way, and each `x + iy` of B is repacked as the block `[x y; -y x]`.
@@ -97,7 +97,7 @@ class operand_source {
             outer_major_};
   }
 
-  /// A pitch has 40 bits in a bulk copy.
+  /// Whether the kernel can read the operand without repacking. A pitch has 40 bits in a bulk copy.
   [[nodiscard]] bool can_copy_in_place(const product_layout& whole) const {
     const strided_matrices& from = whole.of[role_];
     const planar_operand own = where_it_is(whole);
@@ -106,10 +106,10 @@ class operand_source {
         (own.pitch | own.plane_pitch) >> 40 != 0 || own.planes > max_pipelined_size) {
       return false;
     }
-    const bool ends_well = needs_->alignment[role_] != line_alignment::word_and_length ||
-                           own.length() * needs_->stored_bytes % 16 == 0;
+    const bool length_is_aligned = needs_->alignment[role_] != line_alignment::word_and_length ||
+                                   own.length() * needs_->stored_bytes % 16 == 0;
     return needs_->alignment[role_] == line_alignment::element ||
-           (own.alignment() == 16 && ends_well);
+           (own.alignment() == 16 && length_is_aligned);
   }
 
   const operand_needs* needs_;
@@ -124,9 +124,9 @@ class operand_source {
   const std::size_t pitches = (c.outer_stride | c.matrix_stride) * c.element_bytes;
   const std::size_t ends =
       reinterpret_cast<std::uintptr_t>(c.data) | product.cols * c.element_bytes;
-  return (c.element_bytes == 2 || c.element_bytes == 4) && !product.reads_c && !product.has_curve &&
-         product.bias.row_stride == 0 && c.inner_stride == 1 && c.outer_stride != 0 &&
-         pitches >> 40 == 0 && (pitches | ends) % 16 == 0 &&
+  return (c.element_bytes == 2 || c.element_bytes == 4) && !product.reads_c &&
+         !product.has_transcendental && product.bias.row_stride == 0 && c.inner_stride == 1 &&
+         c.outer_stride != 0 && pitches >> 40 == 0 && (pitches | ends) % 16 == 0 &&
          product.batches.reach(role_c) < max_pipelined_size;
 }
 

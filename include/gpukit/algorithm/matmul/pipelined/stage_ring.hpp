@@ -29,7 +29,7 @@ class stage_ring {
   }
 
   /// A whole warp calls it, and one lane calls `load(address, barrier)` once the next stage is
-  /// free. It must cause `bytes` to arrive.
+  /// free. That must start copies of `bytes` in all.
   template <class Load>
   __device__ GPUKIT_INLINE void fill(unsigned bytes, Load load) {
     empty(stage_).wait(parity_ ^ 1);
@@ -48,7 +48,7 @@ class stage_ring {
     return taken;
   }
 
-  /// A whole warp calls it.
+  /// Tells every block of the cluster that this warp is done with `stage`. A whole warp calls it.
   __device__ GPUKIT_INLINE void release(unsigned stage) const {
     const unsigned lane = threadIdx.x % warp_lanes;
     if (lane < cluster_blocks_) empty(stage).arrive_in(lane);

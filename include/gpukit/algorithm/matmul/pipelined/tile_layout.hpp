@@ -3,8 +3,8 @@
 ///
 /// A tile is one 128-byte line for each of its rows or columns. In a k-major tile, a line is one
 /// row or column. An outer-major tile is the same with each square transposed, so that a line is
-/// one k. The 16-byte pieces of a line are permuted by its number, so that reads down the tile meet
-/// all banks.
+/// one k. The 16-byte pieces of a line are permuted by its number, so that reads down the tile have
+/// no bank conflicts.
 #pragma once
 
 #include <gpukit/algorithm/matmul/pipelined/planar_operand.hpp>
@@ -19,7 +19,8 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 template <class T>
 inline constexpr unsigned tile_depth = line_bytes / sizeof(T);
 
-/// Each bit of the result is an exclusive or of bits of the arguments.
+/// The offset in a tile of `byte` of `line`. Each bit of the result is an exclusive or of bits of
+/// the arguments.
 GPUKIT_FN constexpr unsigned swizzled(unsigned line, unsigned byte) {
   return line * line_bytes + (byte ^ line % 8 * 16);
 }

@@ -49,7 +49,7 @@ struct large_warps : async_design<Scheme, mma_engine<Scheme, 64, 64>, 128, 128, 
 template <class Scheme>
 struct small_warps
     : async_design<Scheme, mma_engine<Scheme, 32, 32>, 64, 64, 3, Scheme::cuts_values ? 4 : 3,
-                   Scheme::cuts_values ? intake::aligned : intake::flexible> {
+                   Scheme::cuts_values ? operand_support::aligned : operand_support::flexible> {
   static constexpr design_costs costs =
       costs_for<Scheme>({{7110, 656, 101, 226, 1170, 29.5, 298, 1.54, 1.35},
                          {8030, 801, 9.84, 393, 1680, 244, 99.2, 1.38, 1.5}});
@@ -64,8 +64,8 @@ struct split_warps : async_design<split_scheme, mma_engine<split_scheme, 32, 32>
   static constexpr design_costs costs = {6000, 2400, 0, 300, 500, 500, 2000, 1.3, 1.15};
 };
 
-struct large_flexible_tf32
-    : async_design<tf32_scheme, mma_engine<tf32_scheme, 64, 32>, 128, 128, 3, 1, intake::flexible> {
+struct large_flexible_tf32 : async_design<tf32_scheme, mma_engine<tf32_scheme, 64, 32>, 128, 128, 3,
+                                          1, operand_support::flexible> {
   static constexpr design_costs costs = {5550, 1800, 22.8, 30.1, 4570, 273, 532, 1.06, 1.18};
 };
 
@@ -80,12 +80,12 @@ struct small_doubles : async_design<Scheme, mma_engine<Scheme, 32, 32>, 64, 64, 
 };
 
 struct narrow_doubles : async_design<double_scheme, mma_engine<double_scheme, 16, 32>, 64, 32, 4, 4,
-                                     intake::row_major> {
+                                     operand_support::row_major> {
   static constexpr design_costs costs = {7770, 360, 0, 89.4, 950, 262, 398, 0.899, 1.13};
 };
 
 struct flexible_doubles : async_design<double_scheme, mma_engine<double_scheme, 16, 32>, 64, 32, 4,
-                                       4, intake::flexible> {
+                                       4, operand_support::flexible> {
   static constexpr design_costs costs = {6980, 423, 10.6, 63, 1050, 447, 675, 1.07, 1.18};
 };
 
@@ -98,14 +98,14 @@ struct small_floats : async_design<ieee_scheme, fma_engine<32, 32, false>, 64, 6
   static constexpr design_costs costs = {9390, 1360, 0, 658, 743, 496, 104, 1.17, 1.25};
 };
 
-struct large_flexible_floats
-    : async_design<ieee_scheme, fma_engine<64, 64, true>, 128, 256, 2, 1, intake::flexible> {
+struct large_flexible_floats : async_design<ieee_scheme, fma_engine<64, 64, true>, 128, 256, 2, 1,
+                                            operand_support::flexible> {
   static constexpr design_costs costs = {4590, 9630, 0, 12.3, 4270, 664, 3460, 0.836, 1.09};
 };
 
 template <class Scheme>
 struct small_flexible_floats
-    : async_design<Scheme, fma_engine<32, 32, true>, 64, 64, 3, 4, intake::flexible> {
+    : async_design<Scheme, fma_engine<32, 32, true>, 64, 64, 3, 4, operand_support::flexible> {
   static constexpr design_costs costs = {8620, 1550, 34.6, 543, 821, 534, 93.2, 0.905, 1.4};
 };
 
@@ -117,8 +117,8 @@ template <class... Others>
 using common_ieee_designs = design_list<small_flexible_floats<ieee_scheme>, small_floats,
                                         large_floats<ieee_scheme>, Others...>;
 
-/// Sparing the repacking of A is worth a second large kernel only where products are of middling
-/// size and yet fill the device, as batches do.
+/// A second large kernel, which need not repack A, is worth compiling only for batches: their
+/// products are of middling size and yet fill the device.
 template <bool Batches, class... Others>
 using ieee_designs =
     std::conditional_t<Batches, common_ieee_designs<Others..., large_flexible_floats>,

@@ -36,11 +36,11 @@ struct warpgroup_job {
   bool a_outer_major, b_outer_major, stores_in_bulk;
   unsigned cluster_blocks;
   Output out;
-  const product_survey* survey;
+  const product_magnitudes* magnitudes;
   work_grid grid;  ///< Of clusters' tiles.
 
-  /// Calls `work(item, swap)` for each of this block's cluster. The warps that would make row `r`
-  /// of the tile make `r ^ swap`.
+  /// Calls `work(item, swap)` for each work item of this block's cluster. The warps that would make
+  /// row `r` of the tile make `r ^ swap`.
   template <class Design, class Work>
   __device__ GPUKIT_INLINE void for_each_item(Work work) const {
     const unsigned shift = cluster_blocks - 1;  // It is 1 or 2.
@@ -105,7 +105,7 @@ template <class Design, class Job>
 __device__ GPUKIT_INLINE void load_tiles(const Job& job, typename Design::ring& ring,
                                          unsigned loader) {
   job.template for_each_item<Design>([&](const work_item& item, unsigned swap) {
-    Design::scheme::for_each_pass(job.survey, [&](const plane_pass& pass) {
+    Design::scheme::for_each_pass(job.magnitudes, [&](const plane_pass& pass) {
       load_pass<Design>(job, ring, loader, item, swap, pass);
     });
   });
@@ -193,7 +193,8 @@ __device__ GPUKIT_INLINE void multiply_stages(Sum (&sums)[Count], typename Desig
   }
 }
 
-/// `room` is the warp's own shared memory.
+/// A consumer warp's loop, which multiplies and stores its rows of each tile. `room` is the warp's
+/// own shared memory.
 template <class Design, class Output>
 __device__ GPUKIT_INLINE void make_tiles(const warpgroup_job<Output>& job,
                                          typename Design::ring& ring, unsigned warp, char* room) {
@@ -204,7 +205,7 @@ __device__ GPUKIT_INLINE void make_tiles(const warpgroup_job<Output>& job,
     [[maybe_unused]] const tile_bias<Output, Design::cols> bias(job.out, item);
     sum sums[Design::cols / 2] = {};
     const auto stages = static_cast<unsigned>(divide_up(item.k_count, Design::depth));
-    scheme::for_each_pass(job.survey, [&](const plane_pass& pass) {
+    scheme::for_each_pass(job.magnitudes, [&](const plane_pass& pass) {
       if (pass.shifts_sums) {
         GPUKIT_UNROLL for (unsigned i = 0; i < Design::cols / 2; ++i)
           sums[i] *= 256;
@@ -222,7 +223,7 @@ __device__ GPUKIT_INLINE void make_tiles(const warpgroup_job<Output>& job,
                                      static_cast<unsigned>(item.batch.steps[role_c])};
         return storer.store(job.out, job.c, at, top < item.rows ? item.cols : 0, sums, bias);
       }
-      // The patch takes the room of the boxes.
+      // The patch reuses the boxes' shared memory, so their stores must finish first.
       bulk_storer::finish();
       __syncwarp();
     }
@@ -337,7 +338,7 @@ struct warpgroup_design {
         {threads, shared_bytes, cluster},
         {map_operand(job.a, caller), map_operand(job.b, caller),
          in_bulk ? map_output(job.product, caller) : backend::tensor_map{}, job.a.outer_major,
-         job.b.outer_major, in_bulk, cluster, Rules::output_of(job), job.survey, job.grid});
+         job.b.outer_major, in_bulk, cluster, Rules::output_of(job), job.magnitudes, job.grid});
   }
 };
 
