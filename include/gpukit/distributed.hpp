@@ -33,6 +33,12 @@ namespace gpukit::inline GPUKIT_ABI {
 /// With more than one rank, an exception that leaves the communicator's scope ends the whole job,
 /// after its handler has had 5 seconds to print it. To recover from one, catch it inside. If
 /// gpukit started MPI, a rank that exits with a status other than 0 waits no longer than that.
+/// ```cpp
+/// gk::communicator world;                      // starts MPI, and gives this rank a GPU
+/// gk::share own = world.partition(1'000'000);  // this rank's indices
+/// gk::device_vector<std::size_t> x(gk::iota<std::size_t>(own.count, own.first));
+/// auto total = world.sum(x);  // over every rank's elements
+/// ```
 class communicator : detail::immovable {
  public:
   /// All the ranks of the job. It starts MPI unless you have, and then ends it at exit. It makes
@@ -41,7 +47,8 @@ class communicator : detail::immovable {
                         source_location caller = source_location::current())
       : communicator(MPI_COMM_WORLD, options, caller) {}
 
-  /// The ranks of `adopted`, which stays yours: its messages never meet this communicator's.
+  /// The ranks of `adopted`, which you still own. It is duplicated, so your messages cannot be
+  /// confused with this communicator's.
   explicit communicator(MPI_Comm adopted, const communicator_options& options = {},
                         source_location caller = source_location::current())
       : group_(adopted, options, caller) {}
@@ -54,8 +61,8 @@ class communicator : detail::immovable {
   [[nodiscard]] int device() const { return group_.device; }
   /// Whether NCCL carries the arrays, or else MPI through host memory.
   [[nodiscard]] bool uses_nccl() const { return group_.uses_nccl; }
-  /// Which of the two carries them and why, as one line for a log. Its wording may change. It is
-  /// the same on every rank, and does not communicate.
+  /// Whether NCCL or MPI carries the arrays and why, as one line for a log. Its wording may change.
+  /// It is the same on every rank, and does not communicate.
   [[nodiscard]] std::string transport_reason() const { return group_.transport_reason; }
 
   /// This rank's share of the indices 0 to `n - 1`. The shares follow the ranks' order and differ
@@ -73,6 +80,10 @@ class communicator : detail::immovable {
 
   /// Replaces each element of `data` with `op` of that element over all ranks. `op` must be
   /// associative and commutative. The result has the element's type, so integer sums wrap.
+  /// ```cpp
+  /// vector gradient = own.gradient(w);
+  /// world.all_reduce(gradient);
+  /// ```
   template <detail::array Data, class Op = std::plus<>>
   void all_reduce(Data&& data, const Op& op = {},
                   source_location caller = source_location::current()) const {
@@ -91,6 +102,9 @@ class communicator : detail::immovable {
   }
 
   /// Every rank's `in`, one after another. Their sizes may differ. A matrix is read row by row.
+  /// ```cpp
+  /// const gk::device_vector<double> temperatures = world.all_gather(inside);
+  /// ```
   template <detail::array In>
   [[nodiscard]] device_vector<detail::value_of<In>> all_gather(
       const In& in, source_location caller = source_location::current()) const {
@@ -98,7 +112,8 @@ class communicator : detail::immovable {
     return collective(group_, "all_gather", caller).all_gather(in);
   }
 
-  /// The same, written to `out`, which must have their total size and may hold `in`.
+  /// Writes every rank's `in`, one after another, to `out`, which must have their total size and
+  /// may hold `in`.
   template <detail::array In, detail::array Out>
   void all_gather(const In& in, Out&& out,
                   source_location caller = source_location::current()) const {
@@ -111,6 +126,9 @@ class communicator : detail::immovable {
   ///
   /// Every rank calls it. For no_rank, that half is skipped and its array ignored. Throws
   /// argument_error on every rank unless each message is expected, at its size.
+  /// ```cpp
+  /// world.send_receive(band.row(1), above, band.row(rows.count + 1), below);
+  /// ```
   template <detail::array Sent, detail::array Received>
   void send_receive(const Sent& sent, int to, Received&& received, int from,
                     source_location caller = source_location::current()) const {

@@ -15,12 +15,16 @@
 
 namespace gpukit::inline GPUKIT_ABI {
 
-/// Gives a container's memory to another library: `to_dlpack(std::move(x))`. To go on using the
-/// container, pass a `std::shared_ptr` to it, and do not resize it. For a library that predates
-/// DLPack 1.0, call `to_dlpack<DLManagedTensor>`.
+/// Gives a container's memory to another library. To go on using the container, pass a
+/// `std::shared_ptr` to it, and keep its storage: do not resize it, swap it or move another into
+/// it. For a library that predates DLPack 1.0, call `to_dlpack<DLManagedTensor>`.
 ///
 /// It waits for the current stream, and the tensor's deleter waits for the device. Throws
 /// argument_error inside graph::record.
+/// ```cpp
+/// gk::device_matrix<float> m{{1, 2, 3}, {4, 5, 6}};
+/// auto tensor = gk::to_dlpack(std::move(m));  // tensor.release() hands it over
+/// ```
 template <detail::dlpack::managed_tensor Tensor = DLManagedTensorVersioned, class Owner>
 [[nodiscard]] dlpack_ptr<Tensor> to_dlpack(Owner&& owner,
                                            source_location caller = source_location::current()) {
@@ -49,6 +53,10 @@ template <class T, int Rank, detail::dlpack::managed_tensor Tensor>
 }
 
 /// Takes over the tensor that a dlpack_ptr owns. If it throws, `tensor` still owns it.
+/// ```cpp
+/// auto theirs = gk::from_dlpack<float, 2>(std::move(tensor));
+/// theirs *= 2;  // in the same memory
+/// ```
 template <class T, int Rank, class Tensor>
 [[nodiscard]] dlpack_array<T, Rank> from_dlpack(
     dlpack_ptr<Tensor>&& tensor, source_location caller = source_location::current()) {
@@ -57,7 +65,8 @@ template <class T, int Rank, class Tensor>
   return array;
 }
 
-/// A view of a `DLTensor`, whose memory the caller keeps alive. It checks what the other forms do.
+/// A view of a `DLTensor`, whose memory the caller keeps alive. Throws argument_error if it has
+/// another element type or rank, is not on the current device, or is misaligned.
 template <class T, int Rank>
 [[nodiscard]] tensor_view<T, Rank> from_dlpack(
     const DLTensor& tensor, source_location caller = source_location::current()) {

@@ -69,8 +69,12 @@ void fft(const In& x, Out&& out, source_location caller = source_location::curre
                                      x, out, caller);
 }
 
-/// The same, as a new device_vector or device_matrix. Its elements are `complex<double>` if `x` has
-/// double precision or holds integers, and otherwise `complex<float>`.
+/// The transform of the vector `x`, or of each row, in a new container. Its elements are
+/// `complex<double>` if `x` has double precision or holds integers, and otherwise `complex<float>`.
+/// ```cpp
+/// const gk::device_vector<float> x{1, 2, 0, 0};
+/// auto spectrum = gk::fft(x);  // {3, 1 - 2i, -1, 1 + 2i}
+/// ```
 template <detail::array In>
 [[nodiscard]] auto fft(const In& x, source_location caller = source_location::current()) {
   GPUKIT_TRACE("fft");
@@ -88,7 +92,10 @@ void ifft(const In& spectrum, Out&& out, source_location caller = source_locatio
                                      detail::fft_direction::inverse, spectrum, out, caller);
 }
 
-/// The same, as a new device_vector or device_matrix.
+/// Undoes fft(), and returns the result in a new container.
+/// ```cpp
+/// auto again = gk::ifft(spectrum);
+/// ```
 template <detail::array In>
 [[nodiscard]] auto ifft(const In& spectrum, source_location caller = source_location::current()) {
   GPUKIT_TRACE("ifft");
@@ -107,7 +114,11 @@ void rfft(const In& x, Out&& out, source_location caller = source_location::curr
                                         detail::fft_direction::forward, x, out, caller);
 }
 
-/// The same, as a new device_vector or device_matrix.
+/// The first `n / 2 + 1` bins of each row's transform, for a real `x`, in a new container.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 0, 0};
+/// auto spectrum = gk::rfft(x);  // 3 complex<float>
+/// ```
 template <detail::array In>
 [[nodiscard]] auto rfft(const In& x, source_location caller = source_location::current()) {
   GPUKIT_TRACE("rfft");
@@ -130,7 +141,7 @@ void irfft(const In& spectrum, Out&& out, source_location caller = source_locati
                                         detail::fft_direction::inverse, spectrum, out, caller);
 }
 
-/// The same, as a new device_vector or device_matrix whose rows have `length` points.
+/// Undoes rfft(), and returns a new container whose rows have `length` points.
 template <detail::array In>
 [[nodiscard]] auto irfft(const In& spectrum, any_size length,
                          source_location caller = source_location::current()) {
@@ -142,7 +153,13 @@ template <detail::array In>
                                              caller);
 }
 
-/// The same for the even length, `2 * (bins - 1)`. Throws argument_error if there is just one bin.
+/// Undoes rfft() for a signal of the even length `2 * (bins - 1)`. Throws argument_error if there
+/// is just one bin.
+/// ```cpp
+/// gk::device_vector<float> x{1, 2, 0, 0};
+/// auto spectrum = gk::rfft(x);  // 3 complex<float>
+/// auto autocorrelation = gk::irfft(gk::abs2(spectrum));  // {5, 2, 0, 2}
+/// ```
 template <detail::array In>
 [[nodiscard]] auto irfft(const In& spectrum, source_location caller = source_location::current()) {
   return gpukit::irfft(spectrum,
@@ -158,7 +175,7 @@ void fft2(const In& x, Out&& out, source_location caller = source_location::curr
                                      detail::fft_direction::forward, x, out, caller);
 }
 
-/// The same, as a new device_matrix.
+/// The transform along both axes of the matrix `x`, in a new container.
 template <detail::array In>
 [[nodiscard]] auto fft2(const In& x, source_location caller = source_location::current()) {
   GPUKIT_TRACE("fft2");
@@ -176,7 +193,7 @@ void ifft2(const In& spectrum, Out&& out, source_location caller = source_locati
                                      detail::fft_direction::inverse, spectrum, out, caller);
 }
 
-/// The same, as a new device_matrix.
+/// Undoes fft2(), and returns the result in a new container.
 template <detail::array In>
 [[nodiscard]] auto ifft2(const In& spectrum, source_location caller = source_location::current()) {
   GPUKIT_TRACE("ifft2");
@@ -195,9 +212,12 @@ inline constexpr detail::all_axes_function<detail::inverse_along> ifftn{"ifftn"}
 /// `rfftn(x)` is fftn for a real `x`, with only `n / 2 + 1` bins along the last of the axes.
 inline constexpr detail::all_axes_function<detail::real_forward_along> rfftn{"rfftn"};
 
-/// `irfftn(spectrum, length)` undoes rfftn, where the last of the axes had `length` points. An
-/// output can stand in the place of the length, and with neither, it is even. `along(...)` comes
-/// last.
+/// `irfftn(spectrum, length)` undoes rfftn, where the last of the axes had `length` points. Pass an
+/// output instead of the length to have it written there. With neither, the length is
+/// `2 * (bins - 1)`. `along(...)` comes last.
+/// ```cpp
+/// return gk::irfftn(-gk::rfftn(f) / squares, n);
+/// ```
 inline constexpr detail::irfftn_function irfftn{{"irfftn"}};
 
 /// fft() along the axis that `along(k)` names.

@@ -1,5 +1,6 @@
 /// \file
-/// The whole library. Including it starts no CUDA context and no thread.
+/// The core library, without the opt-in headers such as fft.hpp and sort.hpp. Including it starts
+/// no CUDA context and no thread.
 #pragma once
 
 #include <gpukit/core/hide_macros.hpp>

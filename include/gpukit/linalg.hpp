@@ -15,6 +15,12 @@ namespace gpukit::inline GPUKIT_ABI {
 
 /// The x in `a x = b`, in the operands' common element type: a device_vector, or a device_matrix if
 /// `b` is a matrix. It waits for the factorization, and throws as lu() and its solve() do.
+/// ```cpp
+/// gk::device_matrix<double> a{{4, 2}, {2, 3}};
+/// gk::device_vector<double> b{8, 8};
+///
+/// auto x = gk::solve(a, b);  // {1, 2}
+/// ```
 template <detail::array A, detail::array B>
 [[nodiscard]] auto solve(const A& a, const B& b,
                          source_location caller = source_location::current()) {
@@ -27,6 +33,10 @@ template <detail::array A, detail::array B>
 
 /// The inverse of `a`, as a device_matrix. It waits and throws as lu() does. To solve a system,
 /// solve() is quicker and more accurate.
+/// ```cpp
+/// const gk::device_matrix<float> a{{4, 2}, {2, 3}};
+/// auto inverted = gk::inverse(a);  // {{0.375, -0.25}, {-0.25, 0.5}}
+/// ```
 template <detail::array A>
 [[nodiscard]] auto inverse(const A& a, source_location caller = source_location::current()) {
   GPUKIT_TRACE("inverse");
@@ -45,6 +55,11 @@ template <detail::array A>
 /// Throws numerical_error, naming the pivot or element, if `a` lacks full rank or is not finite.
 /// Throws argument_error if `b`'s rows differ from `a`'s, if `a`, `b` or x has 2^31 elements or
 /// more, and inside graph::record.
+/// ```cpp
+/// const gk::device_matrix<float> design{{1, 0}, {1, 1}, {1, 2}};
+/// const gk::device_vector<float> y{1, 3, 5};
+/// auto line = gk::least_squares(design, y);  // {1, 2}
+/// ```
 template <detail::array A, detail::array B>
 [[nodiscard]] auto least_squares(const A& a, const B& b,
                                  source_location caller = source_location::current()) {

@@ -20,12 +20,15 @@ namespace gpukit::inline GPUKIT_ABI {
 /// What npy_info() tells of the array in a file.
 struct npy_description {
   std::string dtype;               ///< NumPy's name for the element type, such as "float32".
-  std::vector<std::size_t> shape;  ///< It is empty for a lone number.
+  std::vector<std::size_t> shape;  ///< The extents. A scalar has none.
   bool fortran_order = false;      ///< Whether the file has the first axis varying fastest.
 };
 
 /// Reads only the header of a `.npy` file. Throws file_error if the file cannot be read, is cut
 /// short, or does not hold numbers.
+/// ```cpp
+/// auto info = gk::npy_info("table.npy");  // dtype is "float32", and shape {2, 3}
+/// ```
 [[nodiscard]] inline npy_description npy_info(const std::filesystem::path& path,
                                               source_location caller = source_location::current()) {
   const detail::npy::file_task task("read", path, caller);
@@ -33,11 +36,13 @@ struct npy_description {
   return {stored.type.name(), stored.extents, stored.fortran_order};
 }
 
-/// The array in a `.npy` file, as a gpukit container or a `std::vector`:
-/// `load_npy<device_matrix<float>>("x.npy")`.
+/// The array in a `.npy` file, as a gpukit container or a `std::vector`.
 ///
 /// The container must have the file's rank, and an element type that holds every value of the
 /// file's. Otherwise, and as npy_info() does, it throws file_error before it allocates. It waits.
+/// ```cpp
+/// auto table = gk::load_npy<gk::device_matrix<double>>("table.npy");
+/// ```
 template <class Container>
 [[nodiscard]] Container load_npy(const std::filesystem::path& path,
                                  source_location caller = source_location::current()) {
@@ -57,6 +62,9 @@ template <class Container>
 ///
 /// An old file is replaced only once the new one is whole and on disk. It waits. Throws file_error,
 /// and leaves the old file as it was, if the new one cannot be written.
+/// ```cpp
+/// gk::save_npy("table.npy", gk::device_matrix<float>{{1, 2, 3}, {4, 5, 6}});
+/// ```
 template <detail::array Array>
 void save_npy(const std::filesystem::path& path, const Array& array,
               source_location caller = source_location::current()) {

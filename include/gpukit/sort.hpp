@@ -123,23 +123,41 @@ struct scatter_function {
 /// `sort(keys)` puts a container, view or host range in ascending order, in place, and
 /// `sort(keys, compare)` in the order of a strict weak ordering such as `std::greater<>{}`.
 ///
-/// Equal keys keep their order, and -0 equals +0. Every NaN goes last whatever the comparator,
-/// which is never shown one. No key's bits change. A matrix is one sequence, row after row. It
-/// waits if the comparison is your own code or the host can touch `keys`. It is an object, so that
-/// an unqualified call never finds `std::sort` or `thrust::sort` instead.
+/// Equal keys keep their order, and -0 equals +0. NaNs go last, and are never passed to the
+/// comparator. No key's bits change. A matrix is one sequence, row after row. It waits if the
+/// comparison is your own code or the host can touch `keys`. It is a function object, so that an
+/// unqualified call never finds `std::sort` or `thrust::sort` instead.
 ///
-/// Add `along(k)`, per_row, per_col or segments to sort each line or segment apart. That waits.
+/// Add `along(k)`, per_row, per_col or segments to sort each line or segment separately. That
+/// waits.
+/// ```cpp
+/// gk::device_vector<float> x{3, 0, 3, 1};
+/// gk::sort(x);  // {0, 1, 3, 3}
+/// ```
 inline constexpr detail::sort_function sort{};
 
 /// `sort_by_key(keys, values, compare)` sorts `keys` as sort does, and moves each value with its
 /// key. Either may be a zip, and it takes an axis or segments as sort does. Throws argument_error
 /// if the sizes differ or the two share memory.
+/// ```cpp
+/// gk::device_vector<float> score{0.5f, 2.0f, -1.0f};
+/// gk::device_vector<int> id{10, 11, 12};
+///
+/// auto order = gk::argsort(score);               // {2, 0, 1}
+/// gk::sort_by_key(score, id, std::greater<>{});  // id is {11, 10, 12}
+/// ```
 inline constexpr detail::sort_by_key_function sort_by_key{};
 
 /// The indices that put `keys` in sort's order, so that `gather(keys, argsort(keys))` is sorted.
 ///
 /// `keys` may also be an expression, and is unchanged. It waits as sort does. Throws argument_error
 /// if an `Index` cannot hold the last index.
+/// ```cpp
+/// gk::device_vector<float> score{0.5f, 2.0f, -1.0f};
+/// gk::device_vector<int> id{10, 11, 12};
+///
+/// auto order = gk::argsort(score);  // {2, 0, 1}
+/// ```
 template <class Index = std::size_t, detail::array Keys,
           detail::sorting::callable Compare = std::less<>>
 [[nodiscard]] device_vector<Index> argsort(const Keys& keys, const Compare& compare = {},
@@ -165,11 +183,14 @@ template <class Index = std::size_t, detail::array Keys, detail::axis_choice Axe
   return gpukit::argsort<Index>(keys, std::less<>{}, axes, caller);
 }
 
-/// The `k` greatest elements and their flat indices, as a top_k_result of two device_vectors:
-/// `auto [values, indices] = top_k(x, 10)`. With `std::less<>{}` they are the least.
+/// The `k` greatest elements and their flat indices, as a top_k_result of two device_vectors. With
+/// `std::less<>{}` they are the least.
 ///
 /// They are the first `k` that sort would give with `compare`, so of equal elements the earliest
 /// comes first, and NaN comes last. It waits. Throws argument_error if there are fewer than `k`.
+/// ```cpp
+/// auto [best, places] = gk::top_k(score, 2);
+/// ```
 template <detail::array In, detail::sorting::callable Compare = std::greater<>>
 [[nodiscard]] auto top_k(const In& in, any_size k, const Compare& compare = {},
                          source_location caller = source_location::current()) {
@@ -192,10 +213,13 @@ template <detail::array In, detail::named_axes Axes>
   return gpukit::top_k(in, k, std::greater<>{}, axes, caller);
 }
 
-/// The value that a share `q` of the elements lie below, interpolated linearly as NumPy does by
+/// The value that a fraction `q` of the elements lie below, interpolated linearly as NumPy does by
 /// default. It has the type that mean() gives, and is NaN if an element is, or if there are none.
 ///
 /// It waits. Throws argument_error unless `q` is from 0 to 1.
+/// ```cpp
+/// float quartile = gk::quantile(x, 0.25);  // of {0, 1, 3, 3}: 0.75
+/// ```
 template <detail::array In>
 [[nodiscard]] auto quantile(const In& in, double q,
                             source_location caller = source_location::current()) {
@@ -243,6 +267,9 @@ template <detail::array In, detail::axis_choice Axes>
 /// \endcond
 
 /// The middle element, or the mean of the two in the middle: quantile() at 0.5.
+/// ```cpp
+/// float middle = gk::median(score);  // 0.5
+/// ```
 template <detail::array In>
 [[nodiscard]] auto median(const In& in, source_location caller = source_location::current()) {
   return gpukit::quantile(in, 0.5, caller);
@@ -255,10 +282,17 @@ template <detail::array In, detail::axis_choice Axes>
   return gpukit::quantile(in, 0.5, axes, caller);
 }
 
-/// The groups of the elements whose keys are equal: `mean(values, group_by(keys))`.
+/// The groups of the elements whose keys are equal, for reductions to take in place of an axis.
 ///
 /// `keys` is any array whose elements sort can order, such as a zip of two columns. All NaNs are
 /// one key, and so are -0 and +0. It waits.
+/// ```cpp
+/// gk::device_vector<int> station{7, 3, 7, 3, 9};
+/// gk::device_vector<float> rain{1, 2, 5, 4, 8};
+///
+/// auto groups = gk::group_by(station);  // groups.keys() is {3, 7, 9}
+/// auto means = gk::mean(rain, groups);  // {3, 3, 8}
+/// ```
 template <detail::array Keys>
 [[nodiscard]] auto group_by(const Keys& keys, source_location caller = source_location::current()) {
   GPUKIT_TRACE("group_by");
@@ -266,18 +300,28 @@ template <detail::array Keys>
 }
 
 /// `unique(in)` is a device_vector of the keys that group_by() would find: the distinct elements,
-/// in sort's order. It waits. It is an object, as sort is.
+/// in sort's order. It waits. Like sort, it is a function object.
+/// ```cpp
+/// auto distinct = gk::unique(x);  // of {0, 1, 3, 3}: {0, 1, 3}
+/// ```
 inline constexpr detail::unique_function unique{};
 
 /// `lower_bound(sorted, queries, compare)` is the expression, in the shape of `queries`, that
-/// counts the elements of `sorted` that go before each. `compare` is optional, and is the one that
-/// `sorted` was sorted by. It is an object, as sort is.
+/// counts the elements of `sorted` that go before each query. `compare` is optional, and is the one
+/// that `sorted` was sorted by. Like sort, it is a function object.
+/// ```cpp
+/// const gk::device_vector<float> queries{1, 2};
+/// auto counts = gk::eval(gk::lower_bound(x, queries));  // in {0, 1, 3, 3}: {1, 2}
+/// ```
 inline constexpr detail::sorting::bound_function<false> lower_bound{};
 
 /// `upper_bound(sorted, queries, compare)` is like lower_bound, but counts equal elements too.
 inline constexpr detail::sorting::bound_function<true> upper_bound{};
 
-/// The flat indices of the elements that are true or not zero, rising. It waits.
+/// The flat indices of the elements that are true or not zero, in ascending order. It waits.
+/// ```cpp
+/// auto places = gk::nonzero(x > 2);  // of {0, 1, 3, 3}: {2, 3}
+/// ```
 template <detail::array Mask>
 [[nodiscard]] device_vector<std::size_t> nonzero(
     const Mask& mask, source_location caller = source_location::current()) {
@@ -286,8 +330,13 @@ template <detail::array Mask>
 }
 
 /// `scatter(values, indices, out)` does `out[indices[i]] = values[i]` for every i. An element that
-/// is named twice with different values becomes unspecified. Otherwise it is like scatter_add(). It
-/// is an object, as sort is.
+/// is named twice with different values becomes unspecified. Otherwise it is like scatter_add().
+/// Like sort, it is a function object.
+/// ```cpp
+/// gk::device_vector<float> out(4);
+/// const gk::device_vector<float> values{7, 8};
+/// gk::scatter(values, std::vector{2, 0}, out);  // {8, 0, 7, 0}
+/// ```
 inline constexpr detail::scatter_function scatter{};
 
 namespace random {
@@ -310,7 +359,10 @@ template <class Index = std::size_t>
 /// alias `in`, and returns how many there are.
 ///
 /// All wait, so a graph cannot record them. Throws argument_error, and writes nothing, if more
-/// pass than `out` holds. It is an object, as sort is.
+/// pass than `out` holds. Like sort, it is a function object.
+/// ```cpp
+/// auto high = gk::copy_if(score, score > 0);  // {2, 0.5}
+/// ```
 inline constexpr detail::copy_if_function copy_if{};
 
 }  // namespace gpukit::inline GPUKIT_ABI

@@ -23,6 +23,9 @@ namespace gpukit::inline GPUKIT_ABI {
 /// range. `c` may alias it. All three have one element type. The options' `precision` is ignored.
 /// It waits only if the host can touch an operand. Throws argument_error if the shapes do not fit,
 /// or if `a` is not on the current device.
+/// ```cpp
+/// gk::matmul(gk::transpose(a), y, x, {.alpha = 2, .beta = 1});  // x = 2 a'y + x
+/// ```
 template <detail::sparse::matrix A, detail::array B, detail::array C>
 void matmul(const A& a, const B& b, C&& c, const matmul_options<typename A::value_type>& options,
             source_location caller = source_location::current()) {
@@ -30,7 +33,7 @@ void matmul(const A& a, const B& b, C&& c, const matmul_options<typename A::valu
   detail::sparse::write_product(a, b, c, options, caller);
 }
 
-/// The same for `c = a * b`.
+/// Writes `a * b` to `c`, where `a` is a csr_matrix or its transpose().
 template <detail::sparse::matrix A, detail::array B, detail::array C>
 void matmul(const A& a, const B& b, C&& c,
             detail::caller_place caller = source_location::current()) {
@@ -47,7 +50,8 @@ template <detail::sparse::matrix A, detail::array B>
   return detail::sparse::returned_product(a, b, {}, caller);
 }
 
-/// The same with options. Throws argument_error if a beta other than 0 is given.
+/// The product of the sparse `a` and the dense `b`, with `options` applied, in a new container.
+/// Throws argument_error if a beta other than 0 is given.
 template <detail::sparse::matrix A, detail::array B>
 [[nodiscard]] auto matmul(const A& a, const B& b,
                           const matmul_options<typename A::value_type>& options,

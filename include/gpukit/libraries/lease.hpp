@@ -65,8 +65,8 @@ class lease : immovable {
     return instance;
   }
 
-  /// It prefers the one that this stream used last, which keeps two streams from waiting for each
-  /// other.
+  /// Takes an idle handle, or makes one. It prefers the one that this stream used last, which keeps
+  /// two streams from waiting for each other.
   static entry* take(const operation& call) {
     {
       const lock held(idle().guard);

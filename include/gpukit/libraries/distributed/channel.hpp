@@ -18,8 +18,8 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail::ranks {
 
-/// Stirs `value` into `hash`, so that sums of hashes coincide only by chance.
-constexpr std::uint64_t stirred(std::uint64_t hash, std::uint64_t value) {
+/// Mixes `value` into `hash`, so that sums of hashes coincide only by chance.
+constexpr std::uint64_t hash_combine(std::uint64_t hash, std::uint64_t value) {
   const std::uint64_t mixed = (hash + value + 1) * 0x9e3779b97f4a7c15U;
   return mixed ^ mixed >> 29;
 }
@@ -47,21 +47,22 @@ class channel final : public participant {
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
 
-  /// Throws argument_error on every rank unless all give the same `deed`, which completes "rank 0
-  /// ...". Returns the sum of their `tally`, in the same message.
-  std::uint64_t agree(std::string_view deed, source_location caller,
-                      std::uint64_t tally = 0) const {
+  /// Throws argument_error on every rank unless all give the same `description` of their call, such
+  /// as "calls barrier". The same message adds up the ranks' `addend`s, and their sum is returned.
+  std::uint64_t agree(std::string_view description, source_location caller,
+                      std::uint64_t addend = 0) const {
     job::current().end_if_failed();
     if (native_ == MPI_COMM_NULL) refuse(caller, {"MPI has been finalised"});
     std::uint64_t own = 0;
-    for (const char letter : deed) own = stirred(own, static_cast<unsigned char>(letter));
-    std::uint64_t sums[] = {own, tally};
+    for (const char letter : description)
+      own = hash_combine(own, static_cast<unsigned char>(letter));
+    std::uint64_t sums[] = {own, addend};
     check_mpi(MPI_Allreduce(MPI_IN_PLACE, sums, 2, MPI_UINT64_T, MPI_SUM, native_), caller);
-    if (sums[0] != own * static_cast<std::uint64_t>(size_)) explain(deed, own, caller);
+    if (sums[0] != own * static_cast<std::uint64_t>(size_)) explain(description, own, caller);
     return sums[1];
   }
 
-  /// Each rank's `own`. Call it only after an agreement.
+  /// Each rank's `own`, in the order of the ranks. Call it only after agree().
   template <class Plain>
   [[nodiscard]] std::vector<Plain> gather(const Plain& own, source_location caller) const {
     std::vector<Plain> gathered(static_cast<std::size_t>(size_));
@@ -89,7 +90,7 @@ class channel final : public participant {
     }
     if (!job::current().failed()) {
       std::fflush(stdout);
-      // Each collective that the others still try is answered, and throws there.
+      // Another rank may still be calling collectives. Each round here makes one of those throw.
       while (!others_leave_too()) {
       }
       MPI_Comm_free(&native_);
@@ -110,18 +111,18 @@ class channel final : public participant {
     return true;
   }
 
-  [[noreturn]] void explain(std::string_view deed, std::uint64_t hash,
+  [[noreturn]] void explain(std::string_view description, std::uint64_t hash,
                             source_location caller) const {
     struct statement {
       std::uint64_t hash;
-      char deed[248];
+      char description[248];
     } own{hash, ""};
-    deed.copy(own.deed, sizeof own.deed - 1);
+    description.copy(own.description, sizeof own.description - 1);
     const std::vector<statement> gathered = gather(own, caller);
     std::size_t other = 1;
     while (other + 1 < gathered.size() && gathered[other].hash == gathered[0].hash) ++other;
-    refuse(caller, {"the ranks must make the same calls, but rank 0 ", gathered[0].deed,
-                    ", and rank ", other, " ", gathered[other].deed});
+    refuse(caller, {"the ranks must make the same calls, but rank 0 ", gathered[0].description,
+                    ", and rank ", other, " ", gathered[other].description});
   }
 
   MPI_Comm native_ = MPI_COMM_NULL;

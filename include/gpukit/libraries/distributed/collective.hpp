@@ -1,6 +1,6 @@
 /// \file
-/// One collective call on typed arrays. Whatever a rank can refuse alone comes before the ranks
-/// agree, and no output is written until they have.
+/// One collective call on typed arrays. Each rank makes its local checks before channel::agree, and
+/// writes no output until after it.
 #pragma once
 
 #include <gpukit/core/config.hpp>
@@ -47,14 +47,14 @@ class collective : immovable {
     const auto values = span_of<element>(call_[0]);
     const std::size_t size = values.size();
     if constexpr (library_adds) {
-      ranks().agree(deed<element>({size, " elements, to add them"}), caller());
+      ranks().agree(describe<element>({size, " elements, to add them"}), caller());
       ranks().carry_out([&] { carrier().sum(call_, message_of(values), summand_of<element>()); });
     } else {
       const auto incoming =
           scratch_span<element>(call_, share_of(size, ranks().rank(), ranks().size()).count);
       // Two ranks may pass equal lambdas from different lines.
       const std::string_view named = is_users_callable<device_op> ? "an operator" : type_name<Op>();
-      ranks().agree(deed<element>({size, " elements, with ", named}), caller());
+      ranks().agree(describe<element>({size, " elements, with ", named}), caller());
       ranks().carry_out([&] { fold_by_shares(values, incoming, op); });
     }
     call_.finish();
@@ -65,13 +65,14 @@ class collective : immovable {
     const int source = checked_rank(root, "root");
     call_.start({caller(), {message_operand(data, access::update)}});
     const auto values = span_of<value_of<Data>>(call_[0]);
-    ranks().agree(deed<value_of<Data>>({values.size(), " elements, from root ", source}), caller());
+    ranks().agree(describe<value_of<Data>>({values.size(), " elements, from root ", source}),
+                  caller());
     ranks().carry_out([&] { carrier().broadcast(call_, message_of(values), source); });
     call_.finish();
   }
 
-  /// Only the ranks together know how large the result is. So they go round again until each has
-  /// made room, and one that could not may join a later round.
+  /// No rank knows the result's size beforehand. So the ranks repeat agree() until all have
+  /// allocated it, which lets a rank whose allocation threw call again and rejoin the others.
   template <class In>
   device_vector<value_of<In>> all_gather(const In& in) {
     using element = value_of<In>;
@@ -79,7 +80,7 @@ class collective : immovable {
     const auto own = span_of<element>(call_[0]);
     device_vector<element> joined;
     std::vector<share> parts;
-    while (ranks().agree(deed<element>({"its share"}), caller(), parts.empty() ? 1 : 0) != 0) {
+    while (ranks().agree(describe<element>({"its share"}), caller(), parts.empty() ? 1 : 0) != 0) {
       parts = places_of(own);
       joined.resize(total_of<element>(parts), no_init, caller());
     }
@@ -96,7 +97,7 @@ class collective : immovable {
     const auto own = span_of<element>(call_[0]);
     const auto whole = span_of<element>(call_[1]);
     const std::size_t room = whole.size();
-    ranks().agree(deed<element>({"its share, into ", room, " elements"}), caller());
+    ranks().agree(describe<element>({"its share, into ", room, " elements"}), caller());
     const std::vector<share> parts = places_of(own);
     if (const std::size_t total = total_of<element>(parts); total != room) {
       refuse(caller(), {"the ranks have ", total, " elements in all, but the output has ", room});
@@ -117,8 +118,8 @@ class collective : immovable {
     call_.finish();
   }
 
-  /// `value()` of each rank that has one, in the ranks' order, until the call ends. Folding these
-  /// gives every rank the same bits.
+  /// `value()` of each rank that has one, in the order of the ranks, in scratch that lasts until
+  /// the call ends. Folding these gives every rank the same bits.
   template <class Value>
   auto values_of_ranks(bool has_value, Value value) {
     using result = decltype(value());
@@ -147,7 +148,7 @@ class collective : immovable {
   [[nodiscard]] source_location caller() const { return call_.caller(); }
 
   template <class T>
-  [[nodiscard]] std::string deed(text_parts what) const {
+  [[nodiscard]] std::string describe(text_parts what) const {
     return text({"calls ", name_, " on ", text(what), " (of type ", type_name<T>(), ")"});
   }
 
@@ -156,7 +157,7 @@ class collective : immovable {
         checked_index(rank, static_cast<std::size_t>(ranks().size()), what, caller()));
   }
 
-  /// `only_moved` says that no kernel of ours will touch it.
+  /// `only_moved` says that no gpukit kernel will touch the array, so MPI can use it on the host.
   template <class Array>
   operand message_operand(const Array& array, access use, bool only_moved = true) const {
     operand packed = whole_operand<is_packed>(array, use, caller());
@@ -164,7 +165,7 @@ class collective : immovable {
     return packed;
   }
 
-  /// Where each rank's `own` goes among them all, in bytes. Call it only after an agreement.
+  /// Where each rank's `own` goes among them all, in bytes. Call it only after agree().
   template <class T>
   [[nodiscard]] std::vector<share> places_of(device_span<T> own) const {
     std::vector<share> parts;
@@ -193,7 +194,7 @@ class collective : immovable {
 
   template <class T>
   void exchange(device_span<T> outgoing, int to, device_span<T> incoming, int from) {
-    agree_on_pairs(ranks(), deed<T>({"an array"}), {to, from, outgoing.size(), incoming.size()},
+    agree_on_pairs(ranks(), describe<T>({"an array"}), {to, from, outgoing.size(), incoming.size()},
                    caller());
     ranks().carry_out([&] {
       carrier().send_receive(call_, message_of(outgoing), to, message_of(incoming), from);

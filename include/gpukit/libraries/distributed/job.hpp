@@ -25,7 +25,8 @@ inline constexpr unsigned grace_seconds = 5;
 /// Something that the other ranks may be waiting on.
 class participant : immovable {
  public:
-  /// Tells them that it is going, and waits until they are too. It must then call job::remove.
+  /// Tells the other ranks that this one is leaving, waits until they leave too, and then calls
+  /// job::remove.
   virtual void leave() noexcept = 0;
 
  protected:
@@ -60,8 +61,8 @@ class job : immovable {
     }
   }
 
-  /// Dooms the job. It goes on for a moment, because a destructor cannot see the exception that is
-  /// passing it: only the user's handler can print that.
+  /// Ends the job after grace_seconds. The delay lets the user's handler print the exception, which
+  /// a destructor that runs during unwinding cannot see.
   void fail(const char* reason) noexcept {
     if (failed_) return;
     std::snprintf(reason_, sizeof reason_, "%s", reason);
@@ -111,10 +112,10 @@ class job : immovable {
 
   /// Under the wrong launcher, each task silently becomes a job of one rank.
   static void require_launched_alone(source_location caller) {
-    const bool in_a_shell = launcher_says({"SLURM_PTY_PORT"}).has_value();
+    const bool in_a_shell = launcher_variable({"SLURM_PTY_PORT"}).has_value();
     const int tasks =
-        launcher_says({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"})
-            .value_or(in_a_shell ? 1 : launcher_says({"SLURM_STEP_NUM_TASKS"}).value_or(1));
+        launcher_variable({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"})
+            .value_or(in_a_shell ? 1 : launcher_variable({"SLURM_STEP_NUM_TASKS"}).value_or(1));
     if (tasks <= 1) return;
     refuse<communication_error>(
         caller, {tasks,

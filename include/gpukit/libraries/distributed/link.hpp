@@ -1,5 +1,5 @@
 /// \file
-/// The four transfers that MPI and NCCL each provide, on bytes that lie side by side.
+/// The four transfers that MPI and NCCL each provide, on contiguous bytes.
 #pragma once
 
 #include <gpukit/core/config.hpp>
@@ -23,8 +23,8 @@ message message_of(device_span<T> elements) {
           elements.size() * sizeof(T)};
 }
 
-/// What both libraries add in the same way. Signed integers wrap as unsigned ones do. Open MPI's
-/// sums of narrower integers saturate on some processors.
+/// The element types that MPI and NCCL add in the same way. Signed integers wrap as unsigned ones
+/// do. Narrower integers are left out, since Open MPI's sums of them saturate on some processors.
 enum class summand : std::uint8_t { none, bits32, bits64, float32, float64 };
 
 template <class T>
@@ -44,7 +44,8 @@ constexpr std::size_t bytes_of(summand type) {
   return type == summand::bits32 || type == summand::float32 ? 4 : 8;
 }
 
-/// The ranks have agreed on each call. It is ordered with the work on the stream of `call`.
+/// Moves bytes between ranks. Each transfer comes after channel::agree, and is ordered with the
+/// work on the stream of `call`.
 class link : immovable {
  public:
   virtual ~link() = default;
@@ -53,7 +54,7 @@ class link : immovable {
   virtual void broadcast(operation& call, message data, int root) = 0;
   /// Each rank has filled its own part of `whole`, in bytes, and gets the rest.
   virtual void all_gather(operation& call, message whole, const std::vector<share>& parts) = 0;
-  /// The two do not overlap. One whose rank is no_rank is empty.
+  /// `sent` and `received` do not overlap. Each is empty if its rank is no_rank.
   virtual void send_receive(operation& call, message sent, int to, message received, int from) = 0;
 };
 

@@ -56,7 +56,7 @@ inline bool mpi_has_ended() {
 }
 
 /// The first of these environment variables that a launcher has set to a count.
-inline std::optional<int> launcher_says(std::initializer_list<const char*> names) {
+inline std::optional<int> launcher_variable(std::initializer_list<const char*> names) {
   for (const char* name : names) {
     const char* const value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): it is only read
     if (value == nullptr) continue;

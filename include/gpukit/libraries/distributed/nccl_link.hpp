@@ -40,7 +40,7 @@ class nccl_link final : public link {
     rank_ = static_cast<std::size_t>(ranks.rank());
   }
 
-  /// Destroying it waits for the other ranks, which a failed one must not do.
+  /// ncclCommDestroy waits for the other ranks, so a rank that has failed skips it.
   ~nccl_link() override {
     if (!job::current().failed()) ncclCommDestroy(native_);
   }

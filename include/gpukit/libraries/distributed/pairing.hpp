@@ -25,20 +25,21 @@ struct exchange_plan {
 constexpr std::uint64_t hash_of_message(int from, int to, std::size_t count) {
   if (from == no_rank || to == no_rank) return 0;
   const std::uint64_t route = static_cast<std::uint64_t>(from) << 32 | static_cast<unsigned>(to);
-  return stirred(stirred(stirred(0, route), count), 0);
+  return hash_combine(hash_combine(hash_combine(0, route), count), 0);
 }
 
 /// `count` elements and the other rank, as in "3 elements to rank 1".
-inline std::string leg_text(std::size_t count, const char* direction, int other) {
+inline std::string transfer_text(std::size_t count, const char* direction, int other) {
   return other == no_rank ? "nothing" : text({count, " elements ", direction, " rank ", other});
 }
 
-/// As channel::agree. Sent and expected messages cancel in one sum, so only a failure costs more.
-inline void agree_on_pairs(const channel& ranks, std::string_view deed, const exchange_plan& own,
-                           source_location caller) {
+/// As channel::agree, but it also throws unless each message is expected. The hashes of sent and
+/// expected messages cancel in agree's sum, so only a mismatch costs another round.
+inline void agree_on_pairs(const channel& ranks, std::string_view description,
+                           const exchange_plan& own, source_location caller) {
   const std::uint64_t balance = hash_of_message(ranks.rank(), own.to, own.sent) -
                                 hash_of_message(own.from, ranks.rank(), own.expected);
-  if (ranks.agree(deed, caller, balance) == 0) return;
+  if (ranks.agree(description, caller, balance) == 0) return;
 
   const std::vector<exchange_plan> plans = ranks.gather(own, caller);
   const auto require_pair = [&](int sender, int receiver) {
@@ -46,8 +47,9 @@ inline void agree_on_pairs(const channel& ranks, std::string_view deed, const ex
     const exchange_plan& out = plans[static_cast<std::size_t>(sender)];
     const exchange_plan& in = plans[static_cast<std::size_t>(receiver)];
     if (out.to == receiver && in.from == sender && out.sent == in.expected) return;
-    refuse(caller, {"rank ", sender, " sends ", leg_text(out.sent, "to", out.to), ", but rank ",
-                    receiver, " expects ", leg_text(in.expected, "from", in.from)});
+    refuse(caller,
+           {"rank ", sender, " sends ", transfer_text(out.sent, "to", out.to), ", but rank ",
+            receiver, " expects ", transfer_text(in.expected, "from", in.from)});
   };
   int rank = 0;
   for (const exchange_plan& plan : plans) {

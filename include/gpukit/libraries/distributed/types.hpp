@@ -33,7 +33,7 @@ enum class transport : std::uint8_t {
 struct communicator_options {
   /// Every rank must ask for the same.
   transport via = transport::automatic;
-  /// This rank's device. The default is its place on its node, modulo the number that it can see.
+  /// This rank's device. The default is its local rank on its node, modulo the visible devices.
   std::optional<int> device = std::nullopt;
 };
 

@@ -48,7 +48,7 @@ constexpr DLDataType type_of() {
   return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * sizeof(T)), 1};
 }
 
-/// As NumPy and PyTorch print it.
+/// The name of `type`, as NumPy and PyTorch print it.
 inline std::string name_of(DLDataType type) {
   constexpr std::array kinds = {"int", "uint", "float", "handle", "bfloat", "complex", "bool"};
   const std::string one = type.code < kinds.size()
@@ -66,7 +66,8 @@ inline DLDevice device_of(memory_tag tag) {
   return {kDLCUDA, tag.device};
 }
 
-/// A DLTensor, with the extents and strides that it points to.
+/// Describes a region as a DLTensor, and stores the extents and strides that the DLTensor points
+/// to.
 class described_region {
  public:
   DLTensor describe(const region& r, DLDataType type) {
@@ -112,7 +113,7 @@ tensor_view<T, Rank> view_of(const DLTensor& tensor, source_location caller) {
   if (larger(tensor.ndim, 1) != Rank || tensor.ndim < 0) {
     refuse(caller, {"the tensor has ", tensor.ndim, " axes, but ", Rank, " were asked for"});
   }
-  // With no axes it is a lone number, which becomes a vector of one.
+  // With no axes it is a scalar, which becomes a vector of one.
   std::array<std::int64_t, Rank> extents{1}, strides{1};
   std::copy_n(tensor.shape, tensor.ndim, extents.begin());
   if (tensor.strides != nullptr) std::copy_n(tensor.strides, tensor.ndim, strides.begin());

@@ -53,7 +53,7 @@ class dlpack_array : public host_access<dlpack_array<T, Rank>, T, Rank> {
   using value_type = detail::unqualified<T>;  ///< `T`, without `const`.
   static constexpr int rank = Rank;           ///< The number of axes.
 
-  /// It is empty.
+  /// An empty array.
   dlpack_array() = default;
   dlpack_array(const dlpack_array&) = delete;
   dlpack_array& operator=(const dlpack_array&) = delete;
@@ -153,8 +153,8 @@ struct exported {
   }
 };
 
-/// Lets `consumer` use what the current stream is writing to `r`. With none, the host waits. Gives
-/// the device that `r` is used on.
+/// Makes the stream `consumer` wait for the current stream's writes to `r`. The host waits instead
+/// if there is no consumer or it can touch `r`. Returns the device that `r` is used on.
 inline int hand_over(const region& r, std::optional<cudaStream_t> consumer,
                      source_location caller) {
   require_not_recording("hand an array to another library", caller);

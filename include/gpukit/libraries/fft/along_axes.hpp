@@ -53,7 +53,7 @@ axis_list<Count> part_of_axes(const axis_list<All>& all_axes) {
   return some;
 }
 
-/// One plan's worth: the last `count` axes of two arrays whose shapes fit.
+/// Transforms along the last `count` axes, with one plan. The shapes have been checked.
 template <class From, class To, class In, class Out>
 void transform_last_axes(fft_direction direction, const In& x, Out&& out, int count,
                          source_location caller) {
@@ -63,7 +63,8 @@ void transform_last_axes(fft_direction direction, const In& x, Out&& out, int co
       out, caller);
 }
 
-/// The shapes of `x` and `out` fit.
+/// Transforms along `chosen`, in several steps if one plan cannot take them all. The shapes have
+/// been checked.
 template <class From, class To, class In, class Out, class Axes>
 void transform_axes(fft_direction direction, const In& x, Out& out, const Axes& chosen,
                     source_location caller) {
@@ -144,7 +145,7 @@ using inverse_along = transform_along<fft_kind::complex_to_complex, fft_directio
 using real_forward_along = transform_along<fft_kind::real_to_complex, fft_direction::forward>;
 using real_inverse_along = transform_along<fft_kind::complex_to_real, fft_direction::inverse>;
 
-/// fftn and its kin. Without axes they take all of them.
+/// The type of fftn, ifftn and rfftn. Given no axes, a call transforms along all of them.
 template <class Transform>
 struct all_axes_function {
   const char* name;

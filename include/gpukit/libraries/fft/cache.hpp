@@ -31,7 +31,8 @@ struct planned_fft {
   std::shared_ptr<fft_engine> engine;  ///< Null if the problem needs none.
 };
 
-/// Refused even where the cache has the plan, so that a recording does not work only by luck.
+/// Throws while a graph is being recorded. It does so even if the plan is cached, so that a
+/// recording does not depend on what ran earlier.
 inline void require_planning_allowed(source_location caller) {
   if (scoped_queue.recorder != nullptr) {
     refuse(caller, {"a graph cannot plan a Fourier transform; make an fft_plan before "
@@ -81,7 +82,7 @@ class fft_cache : immovable {
   }
 
  private:
-  /// Makes the plan for `problem` the last, if there is one.
+  /// Marks the plan for `problem` as the most recently used, and says whether there is one.
   bool promote(const fft_problem& problem) {
     const auto found = std::ranges::find(plans_, problem, &planned_fft::problem);
     if (found == plans_.end()) return false;

@@ -81,7 +81,7 @@ void enqueue_fft(const operation& call, const planned_fft& plan, fft_direction d
     return;
   }
   if constexpr (!complex_number<To>) {
-    enqueue(call, pair_end_bins<To>, blocks, threads, in, signal);
+    enqueue(call, make_end_bins_hermitian<To>, blocks, threads, in, signal);
   }
   if (recording* const graph = call.on().recorder) graph->retain<kept_fft_engine>(plan.engine);
   plan.engine->enqueue(in, out, workspace, direction, call.on(), call.caller());
@@ -141,7 +141,7 @@ void run_fft(const planned_fft& plan, fft_direction direction, const In& x, Out&
   call.finish();
 }
 
-/// The same, into a new device_matrix, or a device_vector if `x` is a vector.
+/// Runs `plan`, and returns the result in a new container of the rank of `x`.
 template <class From, class To, class In>
 auto new_fft(const planned_fft& plan, fft_direction direction, const In& x,
              source_location caller) {

@@ -33,8 +33,8 @@ class fft_engine : immovable {
   // NOLINTNEXTLINE(readability-convert-member-functions-to-static): as on the CUDA back end
   [[nodiscard]] std::size_t workspace_bytes() const { return 0; }
 
-  /// Both arrays have no gaps. They are apart, or complex and the same. A complex-to-real transform
-  /// overwrites `in`.
+  /// Both arrays are contiguous. They do not overlap, unless they are one complex array. A
+  /// complex-to-real transform overwrites `in`.
   void enqueue(void* in, void* out, void* /*workspace*/, fft_direction direction, const queue& on,
                source_location caller) {
     // The inverse is the forward transform between two conjugations.
@@ -58,7 +58,8 @@ class fft_engine : immovable {
     return length;
   }
 
-  /// Fills `line` from `count` numbers, `stride` parts apart. If it has more, they mirror these.
+  /// Fills `line` from `count` numbers that are `stride` reals apart. The rest of a longer line
+  /// gets their conjugates, in reverse.
   template <class Real>
   static void read(fft_line& line, const Real* from, std::size_t count, std::size_t stride,
                    double sign) {
@@ -77,7 +78,7 @@ class fft_engine : immovable {
     }
   }
 
-  /// It counts in parts: a real number has one, and a complex number two.
+  /// Offsets count `Real`s: a real number has one part, and a complex number two.
   template <class Real>
   void run(Real* in, Real* out, double sign) {
     const std::size_t in_parts = problem_.kind == fft_kind::real_to_complex ? 1 : 2;

@@ -61,9 +61,9 @@ class cufft_handle : public retained_resource {
     if (!exists_ || __atomic_load_n(&cufft_is_closing, __ATOMIC_RELAXED)) return;
     ignoring_failure([this] {
       if (scoped_queue.recorder != nullptr) {
-        auto& heir = scoped_queue.recorder->retain<cufft_handle>(device_);
-        heir.native_ = native_;
-        heir.exists_ = true;
+        auto& retained = scoped_queue.recorder->retain<cufft_handle>(device_);
+        retained.native_ = native_;
+        retained.exists_ = true;
         return;
       }
       const on_device owner(device_);
@@ -112,8 +112,8 @@ class fft_engine : immovable {
 
   [[nodiscard]] std::size_t workspace_bytes() const { return workspace_bytes_; }
 
-  /// Both arrays have no gaps and are aligned as complex numbers. They are apart, or complex and
-  /// the same. A complex-to-real transform overwrites `in`.
+  /// Both arrays are contiguous, and aligned as complex numbers. They do not overlap, unless they
+  /// are one complex array. A complex-to-real transform overwrites `in`.
   void enqueue(void* in, void* out, void* workspace, fft_direction direction, const queue& on,
                source_location caller) {
     // Runs of one plan may overlap on the device, since each has its own workspace.

@@ -37,7 +37,8 @@ auto frequencies(any_size points, double spacing, bool is_real, source_location 
   return generated_vector<T>(is_real ? fft_extent{1, length}.bins() : length, rule, caller);
 }
 
-/// It rolls each axis by half its extent, up if `Sign` is 1.
+/// The type of fftshift and ifftshift. It rolls each axis by half its extent, forwards if `Sign` is
+/// 1.
 template <int Sign>
 struct half_roll_function {
   template <array In, int Count>
@@ -64,6 +65,9 @@ struct half_roll_function {
 /// The expression with the frequency of each bin that fft() gives for `length` points that are
 /// `spacing` apart: those from 0 up, and then the negative ones. Throws argument_error unless
 /// `spacing` is positive.
+/// ```cpp
+/// const gk::device_vector<float> hertz = gk::fftfreq<float>(4, 0.25);  // {0, 1, -2, -1}
+/// ```
 template <detail::real_number T = double>
 auto fftfreq(any_size length, double spacing = 1,
              source_location caller = source_location::current()) {
@@ -79,6 +83,10 @@ auto rfftfreq(any_size length, double spacing = 1,
 
 /// `fftshift(x)` is the tensor expression that has frequency 0 in the middle of every axis, or with
 /// `along(...)` of those axes.
+/// ```cpp
+/// const gk::device_vector<float> hertz = gk::fftfreq<float>(4, 0.25);  // {0, 1, -2, -1}
+/// const gk::device_vector<float> centred = gk::fftshift(hertz);        // {-2, -1, 0, 1}
+/// ```
 inline constexpr detail::half_roll_function<1> fftshift{};
 
 /// `ifftshift(x)` undoes fftshift. The two differ where an extent is odd.

@@ -28,11 +28,12 @@ struct scaled_to : library_operator {
   }
 };
 
-/// In a real signal's spectrum, bin 0 of a row is the conjugate of that of the row with the
+/// In a real signal's spectrum, bin 0 of a row is the conjugate of bin 0 of the row with the
 /// opposite frequencies, which for one axis is the row itself. So is the last bin, if the length is
-/// even. NumPy ignores the part that is not so, whereas cuFFT's result is undefined unless it is 0.
+/// even. This enforces that symmetry: NumPy ignores what breaks it, but cuFFT's result is
+/// undefined.
 template <class Real>
-__global__ void pair_end_bins(complex<Real>* spectra, const fft_extent signal) {
+__global__ void make_end_bins_hermitian(complex<Real>* spectra, const fft_extent signal) {
   const std::size_t bins = signal.length / 2 + 1;
   for (const std::size_t i : grid_stride(signal.rows)) {
     const row_and_col in_plane = split_index(i, signal.height);

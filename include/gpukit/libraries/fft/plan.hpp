@@ -24,6 +24,11 @@ namespace gpukit::inline GPUKIT_ABI {
 /// fft() and ifft() do; with `float` or `double`, what rfft() and irfft() do. Unlike them, it can
 /// be used while a graph is recorded, and the graph then keeps what it needs. Threads and streams
 /// may share a plan. Destroying one waits for its device.
+/// ```cpp
+/// const gk::fft_plan<float> plan(x.size());
+/// plan.forward(x, spectrum);
+/// auto again = plan.inverse(spectrum);
+/// ```
 template <class T>
 class fft_plan {
   static_assert(detail::fft_real<detail::real_part<T>>,
@@ -41,7 +46,8 @@ class fft_plan {
   explicit fft_plan(any_size length, source_location caller = source_location::current())
       : fft_plan(1, length, caller) {}
 
-  /// The same for each row of a matrix.
+  /// A plan for each row of a `rows` x `length` matrix. Throws argument_error if that is past the
+  /// back end's limit, or if a graph is being recorded.
   explicit fft_plan(any_size rows, any_size length,
                     source_location caller = source_location::current()) {
     prepare({rows.checked("row count", caller), length.checked("length", caller)}, caller);
@@ -90,7 +96,7 @@ class fft_plan {
                                       caller);
   }
 
-  /// The same, as a new device_vector, or a device_matrix if `signal` is a matrix.
+  /// The transform of `signal`, as a new device_vector, or a device_matrix if it is a matrix.
   template <detail::array In>
   [[nodiscard]] auto forward(const In& signal,
                              source_location caller = source_location::current()) const {
@@ -108,7 +114,7 @@ class fft_plan {
                                       caller);
   }
 
-  /// The same, as a new device_vector, or a device_matrix if `spectrum` is a matrix.
+  /// Undoes forward(), as a new device_vector, or a device_matrix if `spectrum` is a matrix.
   template <detail::array In>
   [[nodiscard]] auto inverse(const In& spectrum,
                              source_location caller = source_location::current()) const {

@@ -79,8 +79,8 @@ fft_problem fft_problem_for(const fft_extent& signal) {
   return problem;
 }
 
-/// The same points in the same order, with the axes of length 1 first, where a back end leaves them
-/// out. The halved axis of a real transform must stay last.
+/// An equivalent problem with the axes of length 1 first, where a back end leaves them out. The
+/// halved axis of a real transform must stay last.
 inline fft_problem without_unit_axes(fft_problem problem) {
   fft_extent& signal = problem.signal;
   if (signal.height == 1) std::swap(signal.depth, signal.height);

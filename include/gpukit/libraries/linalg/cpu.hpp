@@ -68,7 +68,8 @@ class solver {
       store(whole.matrixLLT(), a);
       return;
     }
-    // Eigen does not name the pivot. It ends the smallest leading block that fails.
+    // Eigen does not say which pivot failed. It is the last of the smallest leading block that
+    // fails, which bisection finds.
     std::size_t passes = 0, fails = a.rows;
     while (fails - passes > 1) {
       const std::size_t middle = (passes + fails) / 2;
@@ -98,7 +99,7 @@ class solver {
     work = qr.matrixQR();
     for (Eigen::Index j = 0; j < work.cols(); ++j) {
       work.col(j).head(smaller(j + 1, work.rows())) *= units[j];
-      // LAPACK keeps their conjugates.
+      // LAPACK's scales are the conjugates of Eigen's.
       if (j < work.rows()) scales[j] = narrowed(Eigen::numext::conj(qr.hCoeffs()[j]));
     }
     store(work, a);

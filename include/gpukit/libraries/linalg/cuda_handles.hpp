@@ -59,7 +59,7 @@ struct solver_handle : immovable {
 
   cusolverDnHandle_t native = nullptr;
   cusolverDnParams_t options = nullptr;
-  /// Queued work may use it, so a call that does keeps its lease until it has waited.
+  /// Queued work may use this, so a call that passes it keeps its lease until it has waited.
   std::vector<char> host_workspace;
 };
 

@@ -123,11 +123,14 @@ struct upper_triangle_at {
 }  // namespace detail::linalg
 
 /// The eigenvalues and eigenvectors of the symmetric or Hermitian matrix whose lower triangle is
-/// `a`'s: `auto [values, vectors] = eigh(a)`. It waits.
+/// `a`'s. It waits.
 ///
 /// Throws numerical_error if that triangle is not finite, or if the method does not converge.
 /// Throws argument_error if `a` is not square or has 2^31 elements or more, and inside
 /// graph::record.
+/// ```cpp
+/// const auto [variances, axes] = gk::eigh(gk::matmul(gk::transpose(points), points) / (n - 1));
+/// ```
 template <detail::array A>
 [[nodiscard]] auto eigh(const A& a, source_location caller = source_location::current()) {
   GPUKIT_TRACE("eigh");
@@ -147,6 +150,9 @@ template <detail::array A>
 
 /// The thin singular value decomposition, in which `a` is `u`, times `s` as a diagonal, times `vh`.
 /// It waits, and throws as eigh() does, but takes any shape.
+/// ```cpp
+/// auto [u, s, vh] = gk::svd(a);
+/// ```
 template <detail::array A>
 [[nodiscard]] auto svd(const A& a, source_location caller = source_location::current()) {
   GPUKIT_TRACE("svd");
@@ -174,6 +180,9 @@ template <detail::array A>
 
 /// The thin QR decomposition, in which `a` is `q` times `r`. It waits, and throws as svd() does.
 /// Its columns need not be independent.
+/// ```cpp
+/// auto [q, r] = gk::qr(a);
+/// ```
 template <detail::array A>
 [[nodiscard]] auto qr(const A& a, source_location caller = source_location::current()) {
   GPUKIT_TRACE("qr");

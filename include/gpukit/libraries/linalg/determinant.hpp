@@ -19,8 +19,8 @@ namespace gpukit::inline GPUKIT_ABI {
 /// What log_determinant() gives. The determinant is `sign * exp(log_abs)`.
 template <class T>
 struct log_determinant_result {
-  T sign;                        ///< 1 or -1, or a complex number of size 1. It is 0 for a zero.
-  detail::real_part<T> log_abs;  ///< The natural logarithm of the determinant's size.
+  T sign;                        ///< 1, -1 or a complex number of modulus 1, or 0 if singular.
+  detail::real_part<T> log_abs;  ///< The natural logarithm of the absolute value.
 };
 
 namespace detail::linalg {
@@ -70,6 +70,9 @@ scaled_product<T> product_of_pivots(const A& a, source_location caller) {
 /// The determinant of `a`. That of a singular matrix is zero to within rounding, and that of a
 /// large one can overflow or vanish, which log_determinant() avoids. It waits, and throws as eigh()
 /// does.
+/// ```cpp
+/// float det = gk::determinant(a);  // 8
+/// ```
 template <detail::array A>
 [[nodiscard]] auto determinant(const A& a, source_location caller = source_location::current()) {
   GPUKIT_TRACE("determinant");
@@ -86,8 +89,8 @@ template <detail::array A>
   }
 }
 
-/// The sign of the determinant of `a` and the logarithm of its size, as NumPy's `slogdet` gives
-/// them. It waits, and throws as eigh() does.
+/// The sign of the determinant of `a` and the logarithm of its absolute value, as NumPy's `slogdet`
+/// gives them. It waits, and throws as eigh() does.
 template <detail::array A>
 [[nodiscard]] auto log_determinant(const A& a,
                                    source_location caller = source_location::current()) {

@@ -20,7 +20,7 @@ class lu_factorization {
  public:
   using value_type = T;  ///< `float`, `double`, or a complex of either.
 
-  /// Of a 0 x 0 matrix. It needs no device.
+  /// The factorization of a 0 x 0 matrix. It needs no device.
   lu_factorization() = default;
 
   /// As lu(), but in `T`, which may be wider than `a`'s elements.
@@ -42,8 +42,8 @@ class lu_factorization {
     return factors_.solve(b, caller);
   }
 
-  /// The same, written to `x`, which has `b`'s size and may overlap it. It also waits if the host
-  /// can touch `x`.
+  /// Solves `a x = b` into `x`, which has `b`'s size and may overlap it. It waits only if the host
+  /// can touch `b` or `x`.
   template <detail::array B, detail::array X>
   void solve(const B& b, X&& x, source_location caller = source_location::current()) const {
     GPUKIT_TRACE("lu solve");
@@ -63,7 +63,7 @@ class cholesky_factorization {
  public:
   using value_type = T;  ///< `float`, `double`, or a complex of either.
 
-  /// Of a 0 x 0 matrix. It needs no device.
+  /// The factorization of a 0 x 0 matrix. It needs no device.
   cholesky_factorization() = default;
 
   /// As cholesky(), but in `T`, which may be wider than `a`'s elements.
@@ -85,8 +85,8 @@ class cholesky_factorization {
     return factors_.solve(b, caller);
   }
 
-  /// The same, written to `x`, which has `b`'s size and may overlap it. It also waits if the host
-  /// can touch `x`.
+  /// Solves `a x = b` into `x`, which has `b`'s size and may overlap it. It waits only if the host
+  /// can touch `b` or `x`.
   template <detail::array B, detail::array X>
   void solve(const B& b, X&& x, source_location caller = source_location::current()) const {
     GPUKIT_TRACE("cholesky solve");
@@ -101,6 +101,9 @@ class cholesky_factorization {
 ///
 /// Throws numerical_error, naming the pivot or element, if `a` is singular or not finite. Throws
 /// argument_error if `a` is not square, and inside graph::record.
+/// ```cpp
+/// const auto x = gk::lu(a).solve(b);
+/// ```
 template <detail::array A>
 [[nodiscard]] auto lu(const A& a, source_location caller = source_location::current()) {
   return lu_factorization<detail::linalg::number_for<A>>(a, caller);
@@ -111,6 +114,11 @@ template <detail::array A>
 ///
 /// Throws numerical_error, naming the pivot or element, if that matrix is not positive definite or
 /// not finite. Throws argument_error if `a` is not square, and inside graph::record.
+/// ```cpp
+/// auto factors = gk::cholesky(a);  // or gk::lu(a)
+/// auto y = factors.solve(b);
+/// factors.solve(b, b);  // overwrites b
+/// ```
 template <detail::array A>
 [[nodiscard]] auto cholesky(const A& a, source_location caller = source_location::current()) {
   return cholesky_factorization<detail::linalg::number_for<A>>(a, caller);

@@ -1,5 +1,5 @@
 /// \file
-/// Moves operands to and from column-major order. The same pass converts and screens the elements.
+/// Moves operands to and from column-major order. The same pass converts and checks the elements.
 #pragma once
 
 #include <gpukit/backend/language.hpp>

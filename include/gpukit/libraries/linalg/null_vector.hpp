@@ -75,7 +75,7 @@ struct null_search {
 
 inline constexpr unsigned null_search_threads = 128;
 
-/// A thread for each row.
+/// Writes `A v` to `search.work`, with a thread for each row.
 template <class T, class Matrix>
 __global__ void __launch_bounds__(null_search_threads)
     twofold_product_kernel(const Matrix a, const null_search<T> search) {
@@ -105,7 +105,8 @@ __global__ void __launch_bounds__(null_search_threads)
   if (has_elements && !is_visible) gpukit::atomic_or(&search.result->underflowed, 1U);
 }
 
-/// One block starts `v`, or else takes a step and brings `v` back to a size of 1.
+/// Fills `v` at random if `starts`, or else takes a step. It then scales `v` to a size of 1. It
+/// runs as one block.
 template <class T>
 __global__ void __launch_bounds__(null_search_threads)
     null_step_kernel(const null_search<T> search, bool starts) {
@@ -142,7 +143,8 @@ bool has_null_vector(operation& call, const factored_matrix<T, From>& a, const s
                               scratch_span<T>(call, dims.rows()).data(),
                               result.data()};
   enqueue(call, null_step_kernel<T>, 1, null_search_threads, search, true);
-  // One step nearly always arrives. A second covers a start with no part along the null vector.
+  // One step nearly always finds a null vector. The others cover a start with no component along
+  // it.
   for (int step = 0; step < 3; ++step) {
     enqueue(call, twofold_product_kernel<T, factored_matrix<T, From>>,
             divide_up(dims.rows(), null_search_threads), null_search_threads, a, search);

@@ -3,8 +3,8 @@
 ///
 /// Rounding usually leaves a singular matrix a tiny pivot, which LAPACK's test for zero lets pass.
 /// So a rule weighs each pivot against the terms that cancelled to make it, which does not depend
-/// on the unknowns' units. It has `pivot(k)`, `terms(k)` and `share(j, k, pivot)`; a pivot is lost
-/// if its shares add up to 1.
+/// on the unknowns' units. A rule has `pivot(k)`, `terms(k)` and `relative_error(j, k, pivot)`. A
+/// pivot counts as zero if its terms' relative errors add up to 1.
 ///
 /// Errors in earlier steps can make a pivot that should be zero larger than that. So one that is
 /// small beside its column, whose size is the largest `term_size(j, k)`, makes the matrix suspect,
@@ -38,7 +38,7 @@ struct lu_rule {
 
   [[nodiscard]] __device__ double pivot(std::size_t k) const { return magnitude(lu(k, k)); }
   [[nodiscard]] __device__ static std::size_t terms(std::size_t k) { return k; }
-  [[nodiscard]] __device__ double share(std::size_t j, std::size_t k, double size) const {
+  [[nodiscard]] __device__ double relative_error(std::size_t j, std::size_t k, double size) const {
     return magnitude(lu(k, j)) * magnitude(lu(j, k)) / size * epsilon<T>;
   }
   [[nodiscard]] __device__ double term_size(std::size_t j, std::size_t k) const {
@@ -55,7 +55,8 @@ struct cholesky_rule {
 
   [[nodiscard]] __device__ double pivot(std::size_t k) const { return magnitude(l(k, k)); }
   [[nodiscard]] __device__ static std::size_t terms(std::size_t /*k*/) { return 1; }
-  [[nodiscard]] __device__ double share(std::size_t /*j*/, std::size_t k, double size) const {
+  [[nodiscard]] __device__ double relative_error(std::size_t /*j*/, std::size_t k,
+                                                 double size) const {
     return magnitude(a[k * l.cols + k]) / size / size * 4 * epsilon<T>;
   }
   [[nodiscard]] __device__ double term_size(std::size_t /*j*/, std::size_t k) const {
@@ -71,7 +72,7 @@ struct qr_rule {
 
   [[nodiscard]] __device__ double pivot(std::size_t k) const { return magnitude(r(k, k)); }
   [[nodiscard]] __device__ static std::size_t terms(std::size_t k) { return k; }
-  [[nodiscard]] __device__ double share(std::size_t j, std::size_t k, double size) const {
+  [[nodiscard]] __device__ double relative_error(std::size_t j, std::size_t k, double size) const {
     const double ratio = magnitude(r(j, k)) / size * tolerance;
     return ratio * ratio;
   }
@@ -95,7 +96,7 @@ __global__ void __launch_bounds__(pivot_threads)
   double noise = 0;
   double column_size = size;
   for (std::size_t j = threadIdx.x; j < Rule::terms(k); j += pivot_threads) {
-    noise += rule.share(j, k, size);
+    noise += rule.relative_error(j, k, size);
     column_size = std::fmax(column_size, rule.term_size(j, k));
   }
   noise = gpukit::block_reduce(noise, std::plus<>{});

@@ -24,12 +24,12 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail::npy {
 
-/// It owns its elements, and is given their number when it is made.
+/// A container that owns its elements, and can be constructed with their number.
 template <class C>
 concept loadable = memory_array<C> && !non_owning<C> &&
                    (stored_array<C> || requires(C& c) { c.resize(std::size_t{}); });
 
-/// The file's shape, for a container of `rank`. A lone number is a vector of one.
+/// The file's shape, for a container of `rank`. A scalar is a vector of one.
 inline shape shape_for(const header& stored, int rank, const file_task& task) {
   const std::size_t axes = stored.extents.size();
   if (axes == 0 && rank == 1) return vector_shape(1);

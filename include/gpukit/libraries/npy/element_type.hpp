@@ -121,7 +121,7 @@ conversion conversion_to(const element_type& stored) {
   return found;
 }
 
-/// The two parts of a complex number keep their places.
+/// Reverses the bytes of each element, or of each part of a complex one.
 inline void swap_byte_order(char* elements, std::size_t count, const element_type& type) {
   const std::size_t word = type.kind == 'c' ? type.bytes / 2 : type.bytes;
   for (char* at = elements; at != elements + count * type.bytes; at += word) {

@@ -145,7 +145,8 @@ class replacement_file : immovable {
     task_->require(file_.close());
     task_->require(std::rename(draft_.c_str(), target_.c_str()));
     draft_.clear();
-    // Either file is whole, so a folder that cannot be flushed is no failure.
+    // After a crash either the old or the new file is whole, so failing to flush the folder is not
+    // an error.
     const file_descriptor folder(open(target_.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
     if (folder.get() >= 0) fsync(folder.get());
   }

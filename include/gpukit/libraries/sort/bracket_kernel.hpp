@@ -63,11 +63,11 @@ struct bracket_counts {
 
 inline constexpr unsigned bracket_threads = 256;
 
-/// A thread notes in one word which of its elements are inside.
+/// The packs of `N` elements that a thread takes. It has a bit for each element, in one word.
 template <unsigned N>
 inline constexpr unsigned bracket_packs = smaller(8U, 32 / N);
 
-/// One end of a bracket, as a thread sees it whose elements lie at small offsets from its first.
+/// One end of a bracket, with its index as an offset from the calling thread's first element.
 template <class T>
 struct bracket_end {
   T value;
@@ -89,7 +89,8 @@ struct bracket_end {
   }
 };
 
-/// It writes to `kept` in no order, and no further than its size.
+/// Counts the elements before and inside the bracket. It writes those inside to `kept`, in no
+/// order, until that is full.
 template <unsigned N, class Reader, class Compare>
 __global__ void __launch_bounds__(bracket_threads)
     bracket_kernel(const Reader in, std::size_t size, bool is_packed, const Compare compare,

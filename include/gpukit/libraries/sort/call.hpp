@@ -102,7 +102,8 @@ auto outputs_of(const Out& out, source_location caller) {
   }
 }
 
-/// Their size. Throws argument_error unless the two can be rearranged together.
+/// The size that `keys` and `values` share. Throws argument_error if their sizes differ, or if they
+/// overlap.
 template <class Keys, class Values>
 std::size_t size_of_pairs(const Keys& keys, const Values& values, source_location caller) {
   const std::size_t size =

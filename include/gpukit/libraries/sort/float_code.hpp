@@ -34,7 +34,7 @@ struct float_code {
   static constexpr word infinity = sign - 1 - fraction;
   static constexpr word flip = Descending ? sign : 0;
 
-  /// Subtracting `fraction` carries the NaNs that would come first round to the end.
+  /// Subtracting `fraction` wraps the NaNs that would come first around to the end.
   GPUKIT_FN static constexpr word encode(word bits) {
     const word mask = ((bits ^ flip) & sign) != 0 ? word{all_ones} : word{sign};
     return static_cast<word>((bits ^ flip ^ mask) - fraction);

@@ -70,7 +70,8 @@ class groups {
 
 namespace detail::sorting {
 
-/// The end of the keys passes too, so that the indices that pass are offsets.
+/// Whether a run of equal keys starts at `i`. It is also true at `size`, so that the indices that
+/// pass are the runs' offsets.
 template <class Key>
 struct starts_run {
   const Key* sorted;

@@ -62,7 +62,7 @@ auto table_of(const Chosen& chosen, shape dims, const operation& call) {
 }
 
 template <class Table>
-struct number_line {
+struct find_line_number {
   Table table;
   const std::size_t* order;
   std::uint32_t* lines;
@@ -84,7 +84,7 @@ device_vector<std::size_t> order_in_lines(operation& call, const Keys& keys, con
   device_vector<std::size_t> order = sorting_indices<std::size_t>(keys, compare, call.caller());
   if (order.empty()) return order;
   std::uint32_t* const lines = scratch_span<std::uint32_t>(call, order.size()).data();
-  enqueue_each(call, order.size(), number_line<Table>{table, order.data(), lines});
+  enqueue_each(call, order.size(), find_line_number<Table>{table, order.data(), lines});
   sorting::sort_in_place(call, lines, order.data(), order.size(), for_device(std::less<>{}));
   return order;
 }

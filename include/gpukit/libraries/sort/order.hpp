@@ -28,7 +28,7 @@ concept numeric_order =
     plain_number<Key> && sizeof(Key) <= 8 &&
     (standard_order<Compare, std::less, Key> || standard_order<Compare, std::greater, Key>);
 
-/// It looks at the bits, which fast-math cannot reason away.
+/// Tests for NaN by the bits, so that fast-math cannot optimise the test away.
 template <real_number T>
 GPUKIT_FN bool is_nan_key(const T& key) {
   if constexpr (binary_float<T>) {
@@ -42,8 +42,8 @@ GPUKIT_FN bool is_nan_key(const T& key) {
 template <std::size_t First, bool Ascending, class... T>
 __device__ bool precedes_from(const tuple<T...>& a, const tuple<T...>& b);
 
-/// Whether `a` goes before `b`. `compare` is never shown a NaN. In a standard order, that holds for
-/// each value of a tuple too.
+/// Whether `a` goes before `b`, with NaN last. `compare` is never passed a NaN. With `std::less` or
+/// `std::greater`, that holds for each value of a tuple too.
 template <class Compare, class A, class B>
 __device__ GPUKIT_INLINE bool precedes(const Compare& compare, const A& a, const B& b) {
   if constexpr (real_number<A>) {

@@ -47,14 +47,14 @@ struct float_key_digits {
   }
 };
 
-/// In assembly, so that fast-math neither drops it nor flushes a subnormal.
+/// `x + 0`, in assembly, so that fast-math neither drops the addition nor flushes a subnormal.
 __device__ GPUKIT_INLINE float plus_zero(float x) {
   asm("add.rn.f32 %0, %0, 0f00000000;" : "+f"(x));
   return x;
 }
 
-/// A `float` needs no code. One addition gives +0 for both zeros and 0x7fffffff for every NaN, on a
-/// unit that the sort leaves idle.
+/// A `float` needs no float_code. One addition gives +0 for both zeros and 0x7fffffff for every
+/// NaN, on the floating-point unit, which the sort leaves idle.
 template <bool Descending>
 struct float_key_traits<float, Descending> : cub::NumericTraits<std::uint32_t> {
   static constexpr std::uint32_t LOWEST_KEY = Descending ? 0x7f800000 : 0xff800000;

@@ -43,7 +43,7 @@ inline bracket bracket_around(std::size_t first, std::size_t end, std::size_t si
   return {place(first, -1), place(end, 1)};
 }
 
-/// Neighbours in a sort's order, in scratch.
+/// The elements that a sort would put at consecutive ranks from `first_rank`, in scratch.
 template <class T>
 struct ranked_values {
   indexed_values<T> part;

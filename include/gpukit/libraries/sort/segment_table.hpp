@@ -15,7 +15,7 @@ namespace gpukit::inline GPUKIT_ABI::detail::sorting {
 /// A segment that is longer than this is folded in pieces of this length, by a warp each.
 inline constexpr std::size_t piece_length = 4096;
 
-/// It has the members that lines.hpp asks for.
+/// Segments as a table of lines, with the members that lines.hpp describes.
 struct segment_table {
   const std::size_t* offsets;  ///< There are `count + 1`.
   std::size_t count;
@@ -51,7 +51,7 @@ struct offset_findings {
 
 /// Copies offset `i`, and looks at the segment that ends there.
 template <class Reader>
-struct survey_offset {
+struct check_offset {
   Reader given;
   std::size_t* offsets;
   std::size_t* counts;

@@ -24,11 +24,15 @@
 namespace gpukit::inline GPUKIT_ABI {
 
 /// Runs of neighbouring elements, or of a matrix's rows. Reductions, scans and sorts take them in
-/// place of an axis: `sum(values, segments(offsets))`.
+/// place of an axis.
 ///
 /// A reduction gives a container with one element or row for each segment, and the same bits on
 /// every run. It throws argument_error if the array's length is not the last offset, or if a
 /// segment is empty and the reduction needs an element, as min does.
+/// ```cpp
+/// gk::segments weeks(std::vector{0, 2, 2, 5});
+/// auto totals = gk::sum(rain, weeks);  // {3, 0, 17}
+/// ```
 class segments {
  public:
   /// Segment `s` goes from `offsets[s]` to before `offsets[s + 1]`. It copies the offsets, and
@@ -131,9 +135,9 @@ class segments {
     const auto found = detail::scratch_span<findings>(call, 1);
     detail::backend::set_bytes(found.data(), 0xff, sizeof(findings), call.on().stream, caller);
     detail::with_reader(call, given, [&]<class Reader>(const Reader& in) {
-      detail::sorting::enqueue_each(call, count,
-                                    detail::sorting::survey_offset<Reader>{
-                                        in, offsets_.data(), counts_.data(), found.data()});
+      detail::sorting::enqueue_each(
+          call, count,
+          detail::sorting::check_offset<Reader>{in, offsets_.data(), counts_.data(), found.data()});
     });
     call.finish();
     found_ = found.get(0, caller);

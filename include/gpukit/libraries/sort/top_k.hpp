@@ -46,7 +46,8 @@ auto top_of_all(const In& in, any_size wanted, const Compare& compare, source_lo
   return top;
 }
 
-/// `kept` is `whole` with its lines cut short.
+/// Writes the indices of each line's first `k` elements. `kept` is `whole` with lines of length
+/// `k`.
 template <class Table>
 struct place_best {
   Table whole, kept;

@@ -1,8 +1,8 @@
 /// \file
 /// Brings triplets that are on the device into compressed rows, without moving them to the host.
 ///
-/// A stable sort by place makes the triplets of one element neighbours. One thread sums each such
-/// run in the order given, so the bits are those that assemble.hpp gives on the host.
+/// A stable sort by flat index makes the triplets of one element neighbours. One thread sums each
+/// such run in the order given, so the bits are those that assemble.hpp gives on the host.
 #pragma once
 
 #include <gpukit/core/config.hpp>
@@ -35,20 +35,20 @@ struct coordinates {
   __device__ triplet<T> operator[](std::size_t k) const { return {+rows[k], +cols[k], values[k]}; }
 };
 
-/// A place is an element's flat index in the dense matrix.
+/// Splits triplet `k` into its value and its place, which is its flat index in the dense matrix.
 template <class T, class Entries>
 struct split_entry {
   Entries entries;
   std::size_t rows, cols;
   std::uint64_t* places;
   T* values;
-  unsigned* has_stray;
+  unsigned* out_of_range;
 
   __device__ void operator()(std::size_t k) const {
     const triplet<T> entry = entries[k];
     const auto row = static_cast<std::uint64_t>(entry.row);
     const auto col = static_cast<std::uint64_t>(entry.col);
-    if (row >= rows || col >= cols) atomic_max(has_stray, 1U);
+    if (row >= rows || col >= cols) atomic_max(out_of_range, 1U);
     places[k] = row * cols + col;
     values[k] = entry.value;
   }
@@ -93,7 +93,8 @@ struct find_row_offset {
   }
 };
 
-/// Gives nothing if an index is out of range.
+/// Sorts and sums `count` entries, which is not 0. Returns `std::nullopt` if an index is out of
+/// range.
 template <class T, class Entries>
 std::optional<compressed_rows<T>> compress_on_device(const matrix_size& size, std::size_t count,
                                                      const Entries& entries,
@@ -101,11 +102,11 @@ std::optional<compressed_rows<T>> compress_on_device(const matrix_size& size, st
   operation call(caller);
   std::uint64_t* const places = scratch_span<std::uint64_t>(call, count).data();
   T* const values = scratch_span<T>(call, count).data();
-  device_vector<unsigned> has_stray(1, caller);
+  device_vector<unsigned> out_of_range(1, caller);
   sorting::enqueue_each(
       call, count,
-      split_entry<T, Entries>{entries, size.rows, size.cols, places, values, has_stray.data()});
-  if (has_stray.get(0, caller) != 0) return std::nullopt;
+      split_entry<T, Entries>{entries, size.rows, size.cols, places, values, out_of_range.data()});
+  if (out_of_range.get(0, caller) != 0) return std::nullopt;
 
   sorting::sort_in_place(call, places, values, count, for_device(std::less<>{}));
   const auto starts =

@@ -71,7 +71,7 @@ void write_product(const A& a, const B& b, C& c,
   operand written = whole_operand<has_library_layout>(
       c, beta != number{} ? access::update : access::write, caller);
   written.order = visiting::in_step;
-  // cuSPARSE's plans hold the address of the values, so it is the output that must make way.
+  // cuSPARSE's plans hold the address of the values, so on an overlap the output gets a temporary.
   if (may_overlap(target, values)) written.suits = [](const region&) { return false; };
   const std::size_t dense = work.operands.size();
   work.add(whole_operand<has_library_layout>(b, access::read, caller));

@@ -53,6 +53,12 @@ struct csr_access {
 /// integers of any type and count from 0. Triplets that are on the device are ordered there.
 /// Building waits, and a graph cannot do it. It throws argument_error for an index out of range,
 /// arrays whose sizes do not fit, or over 2^31 - 1 rows, columns or entries.
+/// ```cpp
+/// gk::csr_matrix<double> a(3, 4, {{0, 0, 1}, {2, 1, 3}, {0, 2, 2}});  // row, column, value
+/// gk::device_vector<double> x{1, 1, 1, 1};
+///
+/// auto y = gk::matmul(a, x);  // {3, 0, 3}
+/// ```
 template <class T>
 class csr_matrix {
   static_assert(detail::sparse::element<T>,
@@ -168,8 +174,8 @@ class csr_matrix {
   /// Each entry's value, read-only.
   [[nodiscard]] device_span<const T> values() const& { return values_.view(); }
 
-  /// The same matrix with its zeros written out. It does not wait. Throws argument_error if the
-  /// matrix is not on the current device.
+  /// A dense copy of the matrix. It does not wait. Throws argument_error if the matrix is not on
+  /// the current device.
   [[nodiscard]] device_matrix<T> to_dense(
       source_location caller = source_location::current()) const {
     GPUKIT_TRACE("to_dense");
@@ -203,7 +209,8 @@ class csr_matrix {
     values_.swap(from.values);
   }
 
-  /// Lets a graph that is being recorded undo a swap. The plans could not follow that, so they go.
+  /// Lets a graph that is being recorded undo a swap. The cached plans would then point to the
+  /// wrong storage, so they are dropped.
   void will_change() noexcept {
     if (detail::scoped_queue.recorder == nullptr) return;
     row_offsets_.will_change({&dims_, sizeof dims_, true});

@@ -75,7 +75,7 @@ void queue_vector_product(operation& call, cusparseHandle_t handle, const produc
 
   const lock held(plans.guard);
   std::unique_ptr<vector_plan>& kept = p.transposed ? plans.transposed : plans.plain;
-  // It is put back only if all goes well.
+  // The plan goes back into `kept` only if nothing throws.
   std::unique_ptr<vector_plan> plan = std::move(kept);
   if (plan == nullptr) {
     plan = std::make_unique<vector_plan>(p.a, caller);
