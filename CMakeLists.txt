@@ -9,6 +9,10 @@ list(JOIN version "." version)
 project(gpukit VERSION ${version} LANGUAGES CXX
         DESCRIPTION "A header-only C++20 library for moving CPU loops to an NVIDIA GPU")
 
+if(WIN32)
+  message(FATAL_ERROR "gpukit runs on Linux and macOS. On Windows, use it inside WSL2: wsl --install")
+endif()
+
 option(GPUKIT_INSTALL "Generate gpukit's install rules" ${PROJECT_IS_TOP_LEVEL})
 option(GPUKIT_BUILD_COMMAND "Build the gpukit command" ${PROJECT_IS_TOP_LEVEL})
 
@@ -25,7 +29,7 @@ endif()
 _gpukit_choose_backend(backend)
 
 # A program exports gpukit's state, or a plugin that it opens would get a pool of its own. A plugin
-# then stays loaded, since that state may point to its code.
+# then stays loaded, since that state may point to its code. macOS's loader does both unasked.
 set(installed_include "$<INSTALL_PREFIX>")
 cmake_path(APPEND installed_include ${CMAKE_INSTALL_INCLUDEDIR})
 set(include_dir
@@ -45,7 +49,7 @@ foreach(name IN ITEMS cpu cuda)
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_compile_features(gpukit_${name} INTERFACE cxx_std_20)
   target_link_libraries(gpukit_${name} INTERFACE Threads::Threads)
-  target_link_options(gpukit_${name} INTERFACE "$<HOST_LINK:${share_state}>")
+  target_link_options(gpukit_${name} INTERFACE "$<$<PLATFORM_ID:Linux>:$<HOST_LINK:${share_state}>>")
 endforeach()
 
 target_compile_definitions(gpukit_cuda INTERFACE GPUKIT_BACKEND_CUDA)

@@ -56,6 +56,6 @@ list(JOIN warnings "," host_warnings)
 # Clang's -Wconversion, unlike GCC's, objects to CUDA's idiom "int i = threadIdx.x".
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
-  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-sign-conversion>"
+  "$<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:-Wno-sign-conversion>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${host_warnings};-lineinfo>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=cross-execution-space-call>")

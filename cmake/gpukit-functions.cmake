@@ -81,7 +81,7 @@ function(_gpukit_use_check target scope)
     _gpukit_use_observer(${target} ${scope} ${listener})
   else()
     target_compile_options(${target} ${scope} ${sanitizers} -g -fno-omit-frame-pointer
-                           -fstack-clash-protection)
+                           $<$<PLATFORM_ID:Linux>:-fstack-clash-protection>)
     target_link_options(${target} ${scope} ${sanitizers})
   endif()
 endfunction()

@@ -19,12 +19,19 @@ install(DIRECTORY tools DESTINATION ${package_dir})
 
 # A build has one CPack configuration, which belongs to the top-level project.
 if(PROJECT_IS_TOP_LEVEL)
-  # The command is installed only if it has been built. Neither target waits for the examples.
+  # Neither target waits for the examples. "install" takes the command only if it has been built.
   set(CMAKE_SKIP_INSTALL_ALL_DEPENDENCY TRUE)
   set(CMAKE_SKIP_PACKAGE_ALL_DEPENDENCY TRUE)
 
+  if(GPUKIT_BUILD_COMMAND)
+    set(CPACK_INSTALL_SCRIPTS ${PROJECT_BINARY_DIR}/build_command.cmake)
+    file(CONFIGURE OUTPUT ${CPACK_INSTALL_SCRIPTS} @ONLY CONTENT [=[
+execute_process(COMMAND [[@CMAKE_COMMAND@]] --build [[@PROJECT_BINARY_DIR@]] --target gpukit_command
+                COMMAND_ERROR_IS_FATAL ANY)
+]=])
+  endif()
   set(CPACK_GENERATOR TGZ)
-  set(CPACK_PACKAGE_FILE_NAME gpukit-${PROJECT_VERSION})  # the same for every platform
+  set(CPACK_PACKAGE_FILE_NAME gpukit-${PROJECT_VERSION})
   set(CPACK_VERBATIM_VARIABLES TRUE)
   include(CPack)
   # Its source archive would hold build/ and .git. "git archive" makes a better one.

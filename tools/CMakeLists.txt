@@ -23,7 +23,8 @@ function(add_runtime_library name)
   add_library(${name} STATIC ${ARGN})
   target_link_libraries(${name} PRIVATE gpukit::cpu)
   target_compile_definitions(${name} PRIVATE GPUKIT_LINKED_RUNTIME)
-  target_compile_options(${name} PRIVATE -O2 -g0 -fno-sanitize=all -fno-lto -fno-semantic-interposition)
+  target_compile_options(${name} PRIVATE -O2 -g0 -fno-sanitize=all -fno-lto
+                                         $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
   set_target_properties(${name} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY $<1:${own_folder}> DEBUG_POSTFIX "")
 endfunction()
 
@@ -41,12 +42,16 @@ foreach(library IN LISTS observing)
 endforeach()
 
 # The linker's flags for an observed program. observer/accesses.cpp has the wrappers.
-set(wrapped memcpy memmove memset fread fwrite malloc free _Znwm _Znam _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm)
-list(TRANSFORM wrapped PREPEND -Wl,--wrap=)
-list(JOIN wrapped "\n" wrapped)
 set(make_listener _ZN12gpukit_tools13make_listenerEv)  # Only the later library asks for it.
-file(CONFIGURE OUTPUT ${own_folder}/observer.flags
-     CONTENT "${wrapped}\n-Wl,--undefined=__wrap_malloc,--undefined=${make_listener}\n")
+if(APPLE)
+  set(flags -Wl,-u,___tsan_func_entry,-u,_${make_listener})
+else()
+  set(flags memcpy memmove memset fread fwrite malloc free _Znwm _Znam _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm)
+  list(TRANSFORM flags PREPEND -Wl,--wrap=)
+  list(APPEND flags -Wl,--undefined=__wrap_malloc,--undefined=${make_listener})
+endif()
+list(JOIN flags "\n" flags)
+file(CONFIGURE OUTPUT ${own_folder}/observer.flags CONTENT "${flags}\n")
 foreach(listener IN ITEMS gpukit_check gpukit_profile)
   target_link_libraries(${listener} INTERFACE gpukit_observer)
   target_link_options(${listener} INTERFACE "@${own_folder}/observer.flags")
@@ -63,12 +68,17 @@ add_dependencies(gpukit_command gpukit_runtime ${observing})
 
 file(MAKE_DIRECTORY ${own_folder}/include)
 file(CREATE_LINK ${header_folder}/gpukit ${own_folder}/include/gpukit SYMBOLIC)
-# A linker script, for a Makefile that links with the host compiler and -lcudart.
-file(CONFIGURE OUTPUT ${own_folder}/libcudart.so CONTENT "GROUP(-lgpukit_runtime -lstdc++ -lm -lpthread)\n")
+# For a Makefile that links with the host compiler and -lcudart.
+if(APPLE)
+  set(cudart ${own_folder}/libcudart.a)
+  file(CREATE_LINK libgpukit_runtime.a ${cudart} SYMBOLIC)
+else()
+  set(cudart ${own_folder}/libcudart.so)
+  file(CONFIGURE OUTPUT ${cudart} CONTENT "GROUP(-lgpukit_runtime -lstdc++ -lm -lpthread)\n")
+endif()
 
 if(GPUKIT_INSTALL AND GPUKIT_BUILD_COMMAND)
-  # Optional, so that the headers can be installed with nothing built. A component of their own keeps
-  # them out of the archive, which is for any platform.
+  # Optional, so that the headers can be installed with nothing built.
   cmake_path(GET CMAKE_INSTALL_BINDIR PARENT_PATH installed_folder)
   cmake_path(APPEND installed_folder lib/gpukit)
   cmake_path(ABSOLUTE_PATH installed_folder BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE full)
@@ -76,6 +86,6 @@ if(GPUKIT_INSTALL AND GPUKIT_BUILD_COMMAND)
   file(CREATE_LINK ${to_headers} ${CMAKE_CURRENT_BINARY_DIR}/gpukit SYMBOLIC)
   install(TARGETS gpukit_command RUNTIME COMPONENT command OPTIONAL)
   install(TARGETS gpukit_runtime ${observing} ARCHIVE DESTINATION ${installed_folder} COMPONENT command OPTIONAL)
-  install(FILES ${own_folder}/libcudart.so ${own_folder}/observer.flags DESTINATION ${installed_folder} COMPONENT command)
+  install(FILES ${cudart} ${own_folder}/observer.flags DESTINATION ${installed_folder} COMPONENT command)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gpukit DESTINATION ${installed_folder}/include COMPONENT command)
 endif()

@@ -57,7 +57,8 @@ gk::dlpack_array<T, Rank> take(nb::handle capsule) {
 template <class T, int Rank>
 gk::dlpack_array<T, Rank> from_python(nb::handle array) {
   nb::dict options;
-  if (nb::cast<int>(array.attr("__dlpack_device__")()[0]) == kDLCUDA) {
+  const int place = nb::cast<int>(array.attr("__dlpack_device__")()[0]);
+  if (on_gpu && (place == kDLCUDA || place == kDLCUDAManaged)) {
     options["stream"] = reinterpret_cast<std::intptr_t>(gk::current_stream().native());
   }
   try {

@@ -31,6 +31,9 @@ struct result {
     return nb::make_tuple(int{on_gpu ? kDLCUDA : kDLCPU}, on_gpu ? device : 0);
   }
 
+  // It only queues the work. A later from_dlpack() makes the other library's stream follow that.
+  void add(float amount) const { *elements += amount; }
+
   [[nodiscard]] std::uintptr_t address() const {
     return reinterpret_cast<std::uintptr_t>(elements->data());
   }
@@ -67,6 +70,7 @@ NB_MODULE(scaling, m) {
       .def("__dlpack__", &result::capsule, nb::kw_only(), optional("stream"),
            optional("max_version"), optional("dl_device"), optional("copy"))
       .def("__dlpack_device__", &result::place)
+      .def("add", &result::add)
       .def_prop_ro("address", &result::address);
 
   nb::class_<scaler>(m, "Scaler")

@@ -9,6 +9,7 @@ import unittest
 import weakref
 
 import numpy
+
 import scaling
 
 TABLE = numpy.arange(6, dtype="float32").reshape(2, 3)
@@ -103,6 +104,15 @@ class OnGpu(Cases):
                 x += 1
             y = self.api.from_dlpack(self.scaler.scaled(x))
             self.assert_holds(y[::1_000_000], numpy.tile(200 * FACTORS, (20, 1)))
+
+    def test_another_stream_follows_work_that_gpukit_has_queued(self):
+        result = self.scaler.scaled(self.place(numpy.zeros((20_000_000, 3), "float32")))
+        with self.other_stream():
+            for expected in (200, 400):  # The first round may wait while kernels load.
+                for _ in range(200):
+                    result.add(1)
+                y = self.api.from_dlpack(result)
+                self.assert_holds(y[::1_000_000], numpy.full((20, 3), expected))
 
     def test_memory_is_not_reused_while_another_stream_reads_it(self):
         x = self.place(numpy.ones((20_000_000, 3), "float32"))

@@ -45,7 +45,7 @@ class described_chooser final : public gk::detail::matmul_chooser {
       : matmul_chooser(card.rates()), capability_(card.capability) {}
 
  private:
-  [[nodiscard]] bool can_run(const gk::detail::matmul_offer& offer) const override {
+  [[nodiscard]] bool can_run(const gk::detail::matmul_candidate& offer) const override {
     if (offer.design.kernel == gk::matmul_kernel::wgmma) return capability_ == 90;
     return (offer.design.kernel == gk::matmul_kernel::generic) == (capability_ < 80);
   }
@@ -66,7 +66,7 @@ gk::matmul_plan plan_on(const described_card& card, std::size_t m, std::size_t n
       detail::lay_out_product(fresh(m, k), fresh(k, n), fresh(m, n), nullptr);
   product.commutes = true;
   using rules = detail::ordinary_rules<matrix, matrix, T, detail::options_epilogue>;
-  return detail::with_offers<rules, false>([&](const detail::offer_list& offers) {
+  return detail::with_candidates<rules, false>([&](const detail::candidate_list& offers) {
     return described_chooser(card).choose(offers, product, mode, {}).plan();
   });
 }

@@ -29,10 +29,10 @@ if(backend STREQUAL "cuda")
   return()
 endif()
 
-add_executable(rewriter_tests rewriter.cpp)
+add_executable(rewriter_tests rewriter.cpp source_lines.cpp)
 target_compile_features(rewriter_tests PRIVATE cxx_std_20)
 target_compile_options(rewriter_tests PRIVATE -O0 -D_GLIBCXX_ASSERTIONS)
-target_link_libraries(rewriter_tests PRIVATE Catch2::Catch2WithMain)
+target_link_libraries(rewriter_tests PRIVATE Catch2::Catch2WithMain gpukit::cpu)
 gpukit_add_run_test(command.rewriter COMMAND $<TARGET_FILE:rewriter_tests> LABELS command)
 
 gpukit_add_executable(toolkit_headers without_command.cu)

@@ -187,3 +187,24 @@ TEST_CASE("with no consumer's stream, and before a tensor is dropped, queued wor
     CHECK(side.done());
   });
 }
+
+TEST_CASE("a graph refuses to run on a dropped tensor, and keeps one that its body drops") {
+  foreign_matrix theirs;
+  auto x = gk::from_dlpack<float, 2>(&theirs.tensor);
+  const gk::graph stale = gk::graph::record([&] { x *= 2; });
+  stale.run();
+  x = {};
+  CHECK_REFUSED(argument_error, stale.run(), "freed");
+
+  x = gk::from_dlpack<float, 2>(&theirs.tensor);
+  {
+    const gk::graph keeper = gk::graph::record([&] {
+      x += 1;
+      x = {};
+    });
+    keeper.run();
+    CHECK(theirs.deletions == 1);
+  }
+  CHECK(theirs.deletions == 2);
+  CHECK_ELEMENTS(theirs.memory.subspan(0, 3), {1, 3, 5});
+}

@@ -187,6 +187,7 @@ TEST_CASE("downloads pin only once they have repaid it", "[alone]") {
   CHECK((test::pinned_lanes() > 0) == has_two_cores());
 }
 
+#ifdef __linux__
 TEST_CASE("a job with one core stages nothing", "[alone]") {
   cpu_set_t original, one;
   REQUIRE(sched_getaffinity(0, sizeof original, &original) == 0);
@@ -199,6 +200,7 @@ TEST_CASE("a job with one core stages nothing", "[alone]") {
   CHECK(test::pinned_lanes() == lanes);
   CHECK(sched_setaffinity(0, sizeof original, &original) == 0);
 }
+#endif
 
 TEST_CASE("copies succeed when pinning fails, and are staged once it works", "[alone]") {
   {

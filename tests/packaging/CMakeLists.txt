@@ -35,6 +35,20 @@ function(add_program way program)
           COMMAND ${scratch}/${way}/app/${program} ${${program}_arguments})
 endfunction()
 
+function(add_components way)
+  foreach(component IN LISTS components)
+    if(component STREQUAL "distributed")
+      add_program(${way} ${component} RANKS 2 OUTPUT "by (MPI|NCCL)")
+    else()
+      add_program(${way} ${component})
+    endif()
+    # FetchContent's build already compiles it, so nvcc does so again only where it can be run.
+    if(way STREQUAL "archive" AND backend STREQUAL "cuda")
+      set_tests_properties(packaging.archive.${component}.build PROPERTIES LABELS packaging)
+    endif()
+  endforeach()
+endfunction()
+
 set(says_backend OUTPUT "^${backend} back end\n$")
 
 add_step(listed_state COMMAND ${CMAKE_COMMAND} -P ${here}/listed_state.cmake)
@@ -51,9 +65,11 @@ if(GPUKIT_INSTALL)
   set(plugins_arguments ${scratch}/archive/app/libdefault_plugin.so
                         ${scratch}/archive/app/libhidden_plugin.so)
   add_program(archive plugins)
-  add_step(archive.plugins.exports NEEDS archive.plugins.build
-           COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DPROGRAM=${scratch}/archive/app/plugins
-                   -P ${here}/exported_state.cmake)
+  if(LINUX)
+    add_step(archive.plugins.exports NEEDS archive.plugins.build
+             COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DPROGRAM=${scratch}/archive/app/plugins
+                     -P ${here}/exported_state.cmake)
+  endif()
   if(backend STREQUAL "cuda")
     set(build ${CMAKE_COMMAND} --build ${scratch}/archive --target)
     add_run(archive.host_call.lenient archive.configure COMMAND ${build} host_call_lenient
@@ -72,12 +88,12 @@ if(GPUKIT_INSTALL)
     add_run(checked.run checked.build COMMAND ${scratch}/checked/checked EXIT_CODE 66
             OUTPUT "main.cpp:[0-9]+: error: the host uses .*kernels.cu:[0-9]+.*found 1 mistake")
   endif()
-  if("fft" IN_LIST components)
-    add_program(archive fft)
-    # FetchContent's build already compiles it, so nvcc does so again only where it can be run.
-    if(backend STREQUAL "cuda")
-      set_tests_properties(packaging.archive.fft.build PROPERTIES LABELS packaging)
-    endif()
+  add_components(archive)
+  if(GPUKIT_BUILD_COMMAND)
+    add_run(archive.command archive.unpack EXIT_CODE 66 OUTPUT "reverse.cu:[0-9]+: error: "
+            COMMAND ${CMAKE_COMMAND} -E env GPUKIT_CACHE=${scratch}/cache
+                    "${scratch}/another place/gpukit-${PROJECT_VERSION}/bin/gpukit" check
+                    -ccbin ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR}/examples/broken/reverse.cu)
   endif()
   add_step(refusals NEEDS archive.unpack COMMAND ${CMAKE_COMMAND} -P ${here}/refusals.cmake)
 else()
@@ -94,13 +110,7 @@ add_step(fetch_content.configure
          COMMAND ${CMAKE_COMMAND} -DWAY=fetch_content -P ${here}/configure_consumer.cmake)
 add_program(fetch_content mixed_sources ${says_backend})
 add_program(fetch_content tour OUTPUT "^gpukit ${PROJECT_VERSION}")
-foreach(component IN LISTS components)
-  if(component STREQUAL "distributed")
-    add_program(fetch_content ${component} RANKS 2 OUTPUT "by (MPI|NCCL)")
-  else()
-    add_program(fetch_content ${component})
-  endif()
-endforeach()
+add_components(fetch_content)
 
 # --- With only an include path
 
@@ -128,6 +138,10 @@ gpukit_add_run_test(packaging.include_path.old_architecture
           -D__CUDACC_RELAXED_CONSTEXPR__ -D__CUDA_ARCH__=520 -o old_architecture.ii
           -x c++ ${PROJECT_SOURCE_DIR}/include/gpukit/core/config.hpp
   EXIT_CODE failure OUTPUT "needs sm_70 or newer: add -arch=" LABELS packaging no_gpu)
+
+gpukit_add_run_test(packaging.include_path.windows
+  COMMAND ${cxx} -E -D_WIN32 -o windows.ii -x c++ ${PROJECT_SOURCE_DIR}/include/gpukit/core/config.hpp
+  EXIT_CODE failure OUTPUT "On Windows, use it inside WSL2" LABELS packaging no_gpu)
 
 function(add_missing_library name header library_header message)
   add_step(include_path.${name}

@@ -17,7 +17,11 @@ list(TRANSFORM tools PREPEND share/cmake/gpukit/)
 list(APPEND expected ${tools} share/doc/gpukit/LICENSE)
 if(WITH_COMMAND)
   list(APPEND expected bin/gpukit)
-  foreach(name IN ITEMS include/gpukit libcudart.so libgpukit_runtime.a libgpukit_observer.a
+  set(cudart libcudart.so)
+  if(CMAKE_HOST_APPLE)
+    set(cudart libcudart.a)
+  endif()
+  foreach(name IN ITEMS include/gpukit ${cudart} libgpukit_runtime.a libgpukit_observer.a
                         libgpukit_check.a libgpukit_profile.a observer.flags)
     list(APPEND expected lib/gpukit/${name})
   endforeach()

@@ -1,5 +1,10 @@
 # The soak: random work on eight threads, after which memory must be where it began.
 
+if(APPLE)
+  gpukit_skip_test(soak.short "the soak, which measures memory with glibc and /proc")
+  return()
+endif()
+
 gpukit_add_executable(soak soak.cu)
 
 add_test(NAME soak.short COMMAND soak --seed 1 --seconds 3)

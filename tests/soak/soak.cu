@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "algorithm_steps.hpp"
+#include "analysis_steps.hpp"
 #include "footprint.hpp"
 #include "launch_steps.hpp"
 #include "memory_steps.hpp"
@@ -52,6 +53,13 @@ constexpr std::array kinds{
     kind{"histograms", histograms},
     kind{"searches", searches},
     kind{"graphs", graphs},
+    kind{"tensors", tensors},
+    kind{"fused rows", fused_rows},
+    kind{"stencils", stencils},
+    kind{"batched products", batched_products, 2},
+    kind{"groups", groups, 2},
+    kind{"selections", selections, 2},
+    kind{"files", files, 1},
     kind{"bad sizes", bad_sizes, 2},
     kind{"bad launches", bad_launches, 2},
     kind{"too much memory", too_much_memory, 2},

@@ -32,7 +32,11 @@ inline fs::path cache_folder() {
 inline std::string stamp_of(const std::string& file, timespec& changed) {
   struct stat facts{};
   stat(file.c_str(), &facts);
+#ifdef __APPLE__
+  changed = facts.st_ctimespec;
+#else
   changed = facts.st_ctim;
+#endif
   return std::to_string(facts.st_ino) + " " + std::to_string(facts.st_size) + " " +
          std::to_string(changed.tv_sec) + " " + std::to_string(changed.tv_nsec);
 }
@@ -72,7 +76,7 @@ inline fs::path cached(const words& recipe, const std::string& name,
   timespec start{}, changed{};
   clock_gettime(CLOCK_REALTIME, &start);
   std::string record = key;
-  for (const std::string& file : make(product) + words{fs::read_symlink("/proc/self/exe")}) {
+  for (const std::string& file : make(product) + words{own_program()}) {
     record += file + '\0' + stamp_of(file, changed) + '\0';
     // It was saved during the build, which may have read it before that.
     if (std::tie(changed.tv_sec, changed.tv_nsec) > std::tie(start.tv_sec, start.tv_nsec))

@@ -25,7 +25,8 @@ inline words unset_argument_flags() { return {"-Xclang", "-no-enable-noundef-ana
 
 /// They also tell apart the objects of `check` and `profile` in the cache.
 inline words observing_definitions(observation wanted, bool is_rewritten) {
-  const words all{"-U_FORTIFY_SOURCE", "-include", "gpukit/backend/cpu/api/linkage.hpp",
+  const words all{"-U_FORTIFY_SOURCE", "-D_FORTIFY_SOURCE=0", "-include",
+                  "gpukit/backend/cpu/api/linkage.hpp",
                   wanted == observation::check ? "-DGPUKIT_OBSERVED=1" : "-DGPUKIT_OBSERVED=2"};
   return is_rewritten
              ? all + words{"-DGPUKIT_REWRITTEN", "-include", "gpukit/backend/cpu/api/observer.hpp"}
@@ -51,9 +52,8 @@ inline words instrumenting_flags(bool is_clang, bool steps_warps, observation wa
         "-mllvm -tsan-instrument-memintrinsics=0");
     return split(flags, " ");
   }
-  flags +=
-      " -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset -fno-lto "
-      "-fstack-clash-protection";
+  flags += " -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset -fno-lto";
+  if (!on_mac) flags += " -fstack-clash-protection";  // A Mac's compiler probes the stack unasked.
   add("-fno-ipa-icf", "-mllvm -tsan-instrument-read-before-write");
   if (wanted == observation::check) {
     flags += " -fsanitize=alignment";

@@ -13,7 +13,7 @@ namespace gpukit_command {
 
 /// It is found from the command's own file, so an installation can be moved.
 inline fs::path own_folder() {
-  fs::path folder = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/gpukit";
+  fs::path folder = own_program().parent_path().parent_path() / "lib/gpukit";
   if (!fs::exists(folder / "include/gpukit/toolkit/cuda_runtime.h"))
     throw refusal("its headers and library are not in " + folder.string() +
                   "; install it with cmake --install, not by copying the one file");
@@ -35,7 +35,9 @@ inline std::string find_compiler(const options& chosen) {
     if (const fs::path found = find_program(name); !found.empty()) return found;
   }
   if (!chosen.compiler.empty()) throw refusal("the compiler " + chosen.compiler + " was not found");
-  throw refusal("there is no C++ compiler on the PATH; install g++, or name one with -ccbin");
+  throw refusal("there is no C++ compiler on the PATH; " +
+                std::string(on_mac ? "run xcode-select --install" : "install g++") +
+                ", or name one with -ccbin");
 }
 
 /// Writes, for each header of Thrust and libcu++ that programs include, one that sets Thrust up and

@@ -97,8 +97,12 @@ void stand_in_for_nvcc(const options& chosen) {
       static_cast<void>(build.compile(source, object));
       return object;
     });
-    if (chosen.wanted == goal::program)
+    if (chosen.wanted == goal::program) {
       build.run_tool(build.link_command(objects) + words{"-o", output_or("a.out")});
+      // A Mac's linker leaves the line numbers in the objects, which are about to go.
+      if (on_mac && chosen.observed != observation::none)
+        build.run_tool({"dsymutil", output_or("a.out")});
+    }
     if (chosen.wanted != goal::archive) return;
     fs::remove(output_or("a.a"));
     build.run_tool(words{"ar", "rcs", output_or("a.a")} + objects);
@@ -112,7 +116,7 @@ words linked_files(const options& chosen, const words& command) {
     if (!word.starts_with('-')) files.push_back(word);
     if (!word.starts_with("-l")) continue;
     for (const std::string& folder : chosen.library_folders) {
-      for (const char* ending : {".a", ".so"})
+      for (const char* ending : {".a", ".so", ".dylib"})
         files.push_back(folder + "/lib" + word.substr(2) + ending);
     }
   }
@@ -148,8 +152,11 @@ void name_report(const char* variable, const std::string& file) {
         build.run_tool(command + words{"-o", made});
         return linked_files(chosen, command);
       });
-  if (!chosen.output.empty())
+  if (!chosen.output.empty()) {
+    // A Mac kills a program whose file was overwritten in place.
+    if (fs::is_regular_file(chosen.output)) fs::remove(chosen.output);
     fs::copy_file(program, chosen.output, fs::copy_options::overwrite_existing);
+  }
   // Programs look for their data from this name, so it is the one that nvcc would give.
   words call = words{chosen.output.empty() ? "./a.out" : chosen.output} + arguments;
   execv(program.c_str(), argument_vector(call).data());

@@ -164,7 +164,8 @@ inline language language_of(const std::string& file, const std::string& forced) 
   if (!is_one_of(forced, {"", "cu", "c++", "c"}))
     throw refusal("-x takes cu, c++ or c, not " + forced);
   const std::string ending = fs::path(file).extension();
-  if (is_one_of(ending, {".o", ".obj", ".a", ".so"}) || file.find(".so.") != std::string::npos)
+  if (is_one_of(ending, {".o", ".obj", ".a", ".so", ".dylib"}) ||
+      file.find(".so.") != std::string::npos)
     return language::linked;
   const std::string start = read_file(file).substr(0, 2);
   if (is_one_of(start, {"\xff\xfe", "\xfe\xff"}))

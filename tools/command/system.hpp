@@ -8,8 +8,13 @@
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+extern char** environ;
+#endif
 
 #include <cerrno>
+#include <cstdint>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -28,6 +33,23 @@ inline words operator+(words first, const words& rest) {
   first.insert(first.end(), rest.begin(), rest.end());
   return first;
 }
+
+#ifdef __APPLE__
+inline constexpr bool on_mac = true;
+
+/// The file of the running program, with no links in its path.
+inline fs::path own_program() {
+  std::uint32_t bytes = 4096;
+  std::string name(bytes, '\0');
+  _NSGetExecutablePath(name.data(), &bytes);
+  return fs::canonical(name.c_str());
+}
+#else
+inline constexpr bool on_mac = false;
+
+/// The file of the running program, with no links in its path.
+inline fs::path own_program() { return fs::read_symlink("/proc/self/exe"); }
+#endif
 
 inline std::string environment(const char* name) {
   const char* const value =

@@ -8,6 +8,10 @@
 #include <gpukit/backend/cpu/block_runner.hpp>
 #include <gpukit/backend/cpu/grid_job.hpp>
 
+#ifdef __APPLE__
+#include <dlfcn.h>
+#endif
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -132,21 +136,37 @@ void observe_atomic(const volatile void* data, std::size_t bytes, access_kind ki
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the compilers' and the linker's interfaces.
 #define CALLER __builtin_return_address(0)
+#ifdef __APPLE__
+// There is no --wrap, but a hidden definition takes the program's own calls and no library's.
+#define WRAP(Result, name, parameters)                                          \
+  [[gnu::visibility("hidden")]] Result __wrap_##name parameters asm("_" #name); \
+  Result __wrap_##name parameters
+#define REAL(name)                                                                                \
+  [] {                                                                                            \
+    static const auto real = reinterpret_cast<decltype(&__wrap_##name)>(dlsym(RTLD_NEXT, #name)); \
+    return real;                                                                                  \
+  }()
+#else
 #define WRAP(Result, name, parameters) \
   Result __real_##name parameters;     \
   Result __wrap_##name parameters
+#define REAL(name) __real_##name
+#endif
 #define WRAP_COPY(name)                                                \
   WRAP(void*, name, (void* to, const void* from, std::size_t bytes)) { \
     observe_copy(to, from, bytes, CALLER);                             \
-    return __real_##name(to, from, bytes);                             \
+    return REAL(name)(to, from, bytes);                                \
   }                                                                    \
-  [[gnu::alias("__wrap_" #name)]] void* __tsan_##name(void*, const void*, std::size_t);
+  void* __tsan_##name(void* to, const void* from, std::size_t bytes) { \
+    observe_copy(to, from, bytes, CALLER);                             \
+    return REAL(name)(to, from, bytes);                                \
+  }
 #define WRAP_NEW(name) \
-  WRAP(void*, name, (std::size_t bytes)) { return from_device_heap(__real_##name(bytes), bytes); }
+  WRAP(void*, name, (std::size_t bytes)) { return from_device_heap(REAL(name)(bytes), bytes); }
 #define WRAP_DELETE(name) \
-  WRAP(void, name, (void* data)) { __real_##name(to_device_heap(data)); }
+  WRAP(void, name, (void* data)) { REAL(name)(to_device_heap(data)); }
 #define WRAP_SIZED_DELETE(name) \
-  WRAP(void, name, (void* data, std::size_t bytes)) { __real_##name(to_device_heap(data), bytes); }
+  WRAP(void, name, (void* data, std::size_t bytes)) { REAL(name)(to_device_heap(data), bytes); }
 
 extern "C" {
 // clang-format off
@@ -158,12 +178,16 @@ WRAP_SIZED_DELETE(_ZdlPvm) WRAP_SIZED_DELETE(_ZdaPvm)
 WRAP(void*, memset, (void* to, int value, std::size_t bytes)) {
   // clang-format on
   observe_copy(to, nullptr, bytes, CALLER);
-  return __real_memset(to, value, bytes);
+  return REAL(memset)(to, value, bytes);
 }
-[[gnu::alias("__wrap_memset")]] void* __tsan_memset(void*, int, std::size_t);
+
+void* __tsan_memset(void* to, int value, std::size_t bytes) {
+  observe_copy(to, nullptr, bytes, CALLER);
+  return REAL(memset)(to, value, bytes);
+}
 
 WRAP(std::size_t, fread, (void* to, std::size_t size, std::size_t count, std::FILE* file)) {
-  const std::size_t read = __real_fread(to, size, count, file);
+  const std::size_t read = REAL(fread)(to, size, count, file);
   observe(to, size * read, access_kind::write, access_form::range, CALLER);
   return read;
 }
@@ -171,7 +195,7 @@ WRAP(std::size_t, fread, (void* to, std::size_t size, std::size_t count, std::FI
 WRAP(std::size_t, fwrite,
      (const void* from, std::size_t size, std::size_t count, std::FILE* file)) {
   observe(from, size * count, access_kind::read, access_form::range, CALLER);
-  return __real_fwrite(from, size, count, file);
+  return REAL(fwrite)(from, size, count, file);
 }
 
 void __tsan_func_entry(const void* caller) {

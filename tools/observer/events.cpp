@@ -52,8 +52,7 @@ void report_and_die(int signal) {
 
 [[gnu::constructor(101)]] void start_observing() { const entry first; }
 
-// It runs after the destructors of the program's globals.
-[[gnu::destructor(101)]] void end_observing() {
+void end_observing() {
   if (const int status = report(0)) std::_Exit(status);
 }
 
@@ -77,7 +76,6 @@ allocation& place_shared(const entry& in, std::size_t bytes, const char* name) {
 worker& this_worker(const entry& in) {
   if (own_worker != nullptr) return *own_worker;
   own_worker = new worker;
-  sem_init(&own_worker->turn, 0, 0);
   own_worker->dynamic_memory = &place_shared(in, dynamic_shared_bytes, "");
   own_worker->dynamic_memory->made_at = 0;
   own_thread_locals = loaded_modules()[0].thread_locals;
@@ -91,14 +89,10 @@ void join_launch(const entry& in) {
   own.dynamic_memory->alignment = own.dynamic_memory->widest_alignment = 0;
 }
 
-void await(sem_t& turn) {
-  while (sem_wait(&turn) != 0) continue;
-}
-
 void pass_turn(observer_state& all) {
-  sem_t* const next = all.turns.front();
+  semaphore* const next = all.turns.front();
   all.turns.pop_front();
-  sem_post(next);
+  next->release();
 }
 
 }  // namespace
@@ -109,7 +103,8 @@ observer_state::observer_state() {
         "observing a program needs 16 TiB of address space, though not of memory; lift "
         "ulimit -v, and do not set vm.overcommit_memory to 2");
   }
-  sem_init(&newcomers, 0, 0);
+  // This comes before any global has device memory, so the report follows their destructors.
+  static_cast<void>(std::atexit(end_observing));
   reporter = getpid();
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGINT, SIGTERM}) {
     if (::signal(signal, report_and_die) == SIG_IGN) static_cast<void>(::signal(signal, SIG_IGN));
@@ -285,7 +280,7 @@ unsigned long long absent_value(unsigned lane) {
 void reserve_turn() { state().turns.push_back(&state().newcomers); }
 
 void await_reserved_turn() {
-  await(state().newcomers);
+  state().newcomers.acquire();
   entry::is_in_launch = is_extra_worker = true;
   join_launch(entry());
 }
@@ -295,7 +290,7 @@ void yield_turn() {
   TELL(pause_block());
   in->turns.push_back(&own_worker->turn);
   pass_turn(state());
-  await(own_worker->turn);
+  own_worker->turn.acquire();
   TELL(resume_block(own_worker->slot));
 }
 

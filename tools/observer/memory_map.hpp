@@ -117,8 +117,10 @@ class memory_map {
   static void* map_zeros(void* at, std::size_t bytes) {
     const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (at != nullptr ? MAP_FIXED : 0);
     void* const start = mmap(at, bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
+#ifdef __linux__
     // A huge page would make each small allocation cost 2 MiB.
     if (start != MAP_FAILED) madvise(start, bytes, MADV_NOHUGEPAGE);
+#endif
     return start;
   }
 

@@ -7,8 +7,7 @@
 #include "memory_map.hpp"
 #include "modules.hpp"
 
-#include <semaphore.h>
-
+#include <condition_variable>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -24,6 +23,27 @@ inline constinit thread_local actor current_actor = actor::host;
 /// This OS thread's thread-local variables, which hold `threadIdx` and the emulator's own.
 inline constinit thread_local address_range own_thread_locals;
 
+/// macOS has no `sem_init`, and GCC 12's `std::counting_semaphore` can miss a release.
+class semaphore {
+ public:
+  void release() {
+    const std::scoped_lock held(guard_);
+    ++count_;
+    released_.notify_one();
+  }
+
+  void acquire() {
+    std::unique_lock held(guard_);
+    released_.wait(held, [this] { return count_ != 0; });
+    --count_;
+  }
+
+ private:
+  std::mutex guard_;
+  std::condition_variable released_;
+  unsigned count_ = 0;
+};
+
 /// An OS thread that runs blocks.
 struct worker {
   /// Where an emulated thread is.
@@ -38,7 +58,7 @@ struct worker {
   position threads[1024];
   std::vector<std::pair<const void*, allocation*>> variables;
   allocation* dynamic_memory = nullptr;
-  sem_t turn{};
+  semaphore turn;
 };
 
 inline constinit thread_local worker* own_worker = nullptr;
@@ -57,8 +77,8 @@ struct observer_state {
   std::uint64_t launches_ended = 0;
   std::vector<std::uintptr_t> host_arguments;  ///< This launch's pointers to no allocation.
   frame_id failed_at = 0;
-  std::deque<sem_t*> turns;
-  sem_t newcomers{};
+  std::deque<semaphore*> turns;
+  semaphore newcomers;
   unsigned workers = 0;
 
   std::unique_ptr<listener> told = make_listener();

@@ -1,43 +1,25 @@
 /// \file
-/// Turns places in the code into lines of the user's source, with binutils' addr2line.
+/// Turns places in the code into lines of the user's source, with addr2line, or on macOS atos.
 #pragma once
 
 #include "../command/system.hpp"
 #include "call_tree.hpp"
 #include "modules.hpp"
+#include "source_line.hpp"
 
 #include <gpukit/core/text.hpp>
 
 #include <unistd.h>
 
 #include <cstdint>
-#include <cstdlib>
+#include <cstdio>
 #include <map>
 #include <set>
-#include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace gpukit_tools {
-
-using gpukit::detail::text;
-
-struct source_line {
-  std::string file;  ///< A whole path, or empty if the line is not known.
-  unsigned number = 0;
-
-  auto operator<=>(const source_line&) const = default;
-
-  /// Without the working folder.
-  [[nodiscard]] std::string short_file() const {
-    std::error_code unknown;
-    const std::string folder = std::filesystem::current_path(unknown) / "";
-    return file.starts_with(folder) ? file.substr(folder.size()) : file;
-  }
-  [[nodiscard]] std::string label() const {
-    return file.empty() ? "an unknown line" : text({short_file(), ":", number});
-  }
-};
 
 class source_lines {
  public:
@@ -48,7 +30,8 @@ class source_lines {
     }
     if (inlined_.empty()) return;
     for (const module& each : loaded_modules()) {
-      if (!each.file.starts_with("/lib") && !each.file.starts_with("/usr/lib")) look_up_in(each);
+      const auto is_in = [&](const char* folder) { return each.file.starts_with(folder); };
+      if (!is_in("/lib") && !is_in("/usr/lib") && !is_in("/System/")) look_up_in(each);
     }
   }
 
@@ -79,8 +62,13 @@ class source_lines {
   }
 
   void look_up_in(const module& owner) {
-    const std::string file = owner.file.empty() ? text({"/proc/", getpid(), "/exe"}) : owner.file;
-    gpukit_command::words command{"addr2line", "--addresses", "--inlines", "-e", file};
+    using gpukit_command::on_mac, gpukit_command::words;
+    words command = on_mac ? words{"atos", "-i", "-fullPath", "-o"}
+                           : words{"addr2line", "--addresses", "--inlines", "-e"};
+    // On Linux this finds the program even if its file has since been replaced.
+    const std::string program =
+        on_mac ? gpukit_command::own_program().string() : text({"/proc/", getpid(), "/exe"});
+    command.push_back(owner.file.empty() ? program : owner.file);
     std::vector<std::vector<source_line>*> wanted;
     for (auto& [code, lines] : inlined_) {
       const auto address = reinterpret_cast<std::uintptr_t>(code);
@@ -95,21 +83,14 @@ class source_lines {
     try {
       static_cast<void>(gpukit_command::succeeds(command, scratch / "lines", STDOUT_FILENO));
     } catch (const gpukit_command::refusal&) {
-      static_cast<void>(
-          std::fputs("gpukit: naming lines needs addr2line, from binutils\n", stderr));
+      static_cast<void>(std::fprintf(
+          stderr, "gpukit: naming lines needs %s\n",
+          on_mac ? "atos, from Xcode's command line tools" : "addr2line, from binutils"));
     }
-    std::istringstream answer(gpukit_command::read_file(scratch / "lines"));
-    std::size_t begun = 0;
-    for (std::string line; getline(answer, line);) {
-      const std::size_t colon = line.rfind(':');
-      if (colon == std::string::npos) {
-        begun += line.starts_with("0x") ? 1 : 0;
-      } else if (const auto number = std::strtoul(line.c_str() + colon + 1, nullptr, 10);
-                 number != 0 && begun - 1 < wanted.size()) {
-        const auto path = std::filesystem::path(line.substr(0, colon)).lexically_normal();
-        wanted[begun - 1]->push_back({path, static_cast<unsigned>(number)});
-      }
-    }
+    const std::string answer = gpukit_command::read_file(scratch / "lines");
+    auto found = on_mac ? lines_from_atos(answer) : lines_from_addr2line(answer);
+    found.resize(wanted.size());
+    for (std::size_t i = 0; i < wanted.size(); ++i) *wanted[i] = std::move(found[i]);
   }
 
   /// For each return address, its line and those of the calls that were inlined around it.

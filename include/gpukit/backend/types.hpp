@@ -65,7 +65,7 @@ enum class stream_order : std::uint8_t { with_default, independent };
 enum class event_use : std::uint8_t { ordering, timing };
 
 /// How many devices there are, and why if there are none.
-struct device_census {
+struct device_count_result {
   int count = 0;
   std::string why_none;
 };

@@ -2,7 +2,9 @@
 /// Chooses the back end, checks the compiler's flags and defines the function annotations.
 #pragma once
 
-#if __cplusplus < 202002L
+#if defined(_WIN32) || defined(__CYGWIN__)
+#error "gpukit runs on Linux and macOS. On Windows, use it inside WSL2: wsl --install"
+#elif __cplusplus < 202002L
 #error "gpukit needs C++20: add -std=c++20"
 #endif
 

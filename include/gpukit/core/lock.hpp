@@ -9,7 +9,7 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// For what a forked child never reaches. Other state needs a process_mutex.
+/// A mutex for state that a forked child never uses. Other state needs a process_mutex.
 struct mutex : immovable {
   pthread_mutex_t native = PTHREAD_MUTEX_INITIALIZER;
 };

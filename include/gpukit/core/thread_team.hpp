@@ -8,6 +8,9 @@
 
 #include <pthread.h>
 #include <sched.h>
+#ifdef __APPLE__
+#include <unistd.h>
+#endif
 
 #include <cstdint>
 
@@ -15,9 +18,13 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 
 /// The cores that the calling thread may run on, which a batch job may have cut to one.
 inline unsigned usable_cores() noexcept {
+#ifdef __APPLE__
+  return static_cast<unsigned>(sysconf(_SC_NPROCESSORS_ONLN));
+#else
   cpu_set_t allowed[16];  // Room for 16,384 cores.
   if (sched_getaffinity(0, sizeof allowed, allowed) != 0) return 1;
   return static_cast<unsigned>(CPU_COUNT_S(sizeof allowed, allowed));
+#endif
 }
 
 /// Runs one job at a time, on the caller and on helper threads. Its owner serialises the jobs.

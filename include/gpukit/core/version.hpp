@@ -5,6 +5,6 @@
 /// Major version.
 #define GPUKIT_VERSION_MAJOR 1
 /// Minor version.
-#define GPUKIT_VERSION_MINOR 0
+#define GPUKIT_VERSION_MINOR 1
 /// Patch version.
 #define GPUKIT_VERSION_PATCH 0

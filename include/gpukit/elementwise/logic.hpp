@@ -75,21 +75,21 @@ auto operator||(A&& a, B&& b) {
 template <class A, class B>
   requires detail::valid_operands<A, B>
 auto operator&(A&& a, B&& b) {
-  return detail::combine<detail::bits_in_both>(std::forward<A>(a), std::forward<B>(b));
+  return detail::combine<detail::bitwise_and>(std::forward<A>(a), std::forward<B>(b));
 }
 
 /// The elementwise bitwise or.
 template <class A, class B>
   requires detail::valid_operands<A, B>
 auto operator|(A&& a, B&& b) {
-  return detail::combine<detail::bits_in_either>(std::forward<A>(a), std::forward<B>(b));
+  return detail::combine<detail::bitwise_or>(std::forward<A>(a), std::forward<B>(b));
 }
 
 /// The elementwise bitwise exclusive or.
 template <class A, class B>
   requires detail::valid_operands<A, B>
 auto operator^(A&& a, B&& b) {
-  return detail::combine<detail::bits_in_one>(std::forward<A>(a), std::forward<B>(b));
+  return detail::combine<detail::bitwise_xor>(std::forward<A>(a), std::forward<B>(b));
 }
 
 /// Whether each element is false.
@@ -108,21 +108,21 @@ auto operator~(A&& a) {
 template <class Out, class B>
   requires detail::update_operands<Out, B>
 Out operator&=(Out&& out, const B& b) {
-  return detail::update<detail::bits_in_both>(std::forward<Out>(out), b);
+  return detail::update<detail::bitwise_and>(std::forward<Out>(out), b);
 }
 
 /// `out = out | b`, in place in a container or view.
 template <class Out, class B>
   requires detail::update_operands<Out, B>
 Out operator|=(Out&& out, const B& b) {
-  return detail::update<detail::bits_in_either>(std::forward<Out>(out), b);
+  return detail::update<detail::bitwise_or>(std::forward<Out>(out), b);
 }
 
 /// `out = out ^ b`, in place in a container or view.
 template <class Out, class B>
   requires detail::update_operands<Out, B>
 Out operator^=(Out&& out, const B& b) {
-  return detail::update<detail::bits_in_one>(std::forward<Out>(out), b);
+  return detail::update<detail::bitwise_xor>(std::forward<Out>(out), b);
 }
 
 }  // namespace gpukit::inline GPUKIT_ABI

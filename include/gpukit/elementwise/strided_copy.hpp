@@ -47,7 +47,7 @@ inline const copy_kernel_registration<From, To> registered_copy_kernel;
 /// Taking the address of registered_copy_kernel makes this translation unit initialise it,
 /// whichever definition of copy() the linker keeps.
 template <class From, class To>
-void offer_copy_kernel(kernel_offer /*tag*/, const From* /*from*/, To* /*to*/) {
+void register_copy_kernel(copy_kernel_tag /*tag*/, const From* /*from*/, To* /*to*/) {
   static_cast<void>(&registered_copy_kernel<From, To>);
 }
 

@@ -40,7 +40,7 @@ struct row_role {
   unsigned offset = 0;     ///< In shared memory, or 0 if it stays where it is.
   unsigned pitch = 0;      ///< In shared memory, or 0 if all rows are the same.
   bool has_packs = false;  ///< Whether each row starts an aligned pack.
-  int twin = -1;           ///< For a row_fold: an earlier one with the same result, or -1.
+  int duplicate_of = -1;   ///< For a row_fold: an earlier one with the same result, or -1.
 };
 
 /// What a block keeps in shared memory.
@@ -57,7 +57,7 @@ class row_staging {
   transfer_list transfers{};
   std::size_t shared_bytes;
   row_teams teams;  ///< Those that were given, but in packs only if every operand allows that.
-  bool suits_lone_threads;  ///< Each team is one thread, and every operand is in shared memory.
+  bool one_thread_per_row;  ///< Each team is one thread, and every operand is in shared memory.
 
   /// `regions` are where the operands have been placed. Of the inputs, those that are read most
   /// often get the first of the `room` bytes. An array that is named several times is fetched once.
@@ -66,13 +66,14 @@ class row_staging {
                                 std::size_t room)
       : shared_bytes(given.exchange_bytes()),
         teams(given),
-        suits_lone_threads(given.lanes() == 1 && !given.in_packs),
+        one_thread_per_row(given.lanes() == 1 && !given.in_packs),
         cols_(work.cols),
         length_(length),
         room_(room) {
     for (std::size_t i = 0; i < operands.size(); ++i) {
       roles.push_back({});
-      if (operands[i].kind == operand_kind::row_fold) roles[i].twin = earlier_copy(operands, i);
+      if (operands[i].kind == operand_kind::row_fold)
+        roles[i].duplicate_of = earlier_copy(operands, i);
       if (operands[i].is_read_by_rows)
         place_directly(roles[i], regions[i], work.cols_of(operands[i]));
     }
@@ -82,7 +83,7 @@ class row_staging {
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (!operands[i].is_read_by_rows) continue;
       if (work.cols_of(operands[i]) != 1 && !roles[i].has_packs) teams.in_packs = false;
-      if (roles[i].offset == 0) suits_lone_threads = false;
+      if (roles[i].offset == 0) one_thread_per_row = false;
     }
   }
 
@@ -176,7 +177,7 @@ class row_staging {
     const region& starts = role.split.starts;
     const std::ptrdiff_t step = role.split.step;
     const bool is_one_row = starts.strides[0] == 0;
-    if (starts.dims.rank != 1 || ((step == 0 || is_one_row) && !suits_lone_threads)) return;
+    if (starts.dims.rank != 1 || ((step == 0 || is_one_row) && !one_thread_per_row)) return;
     const std::size_t size = starts.element_bytes;
     const std::size_t row_bytes = step == 0 ? size : cols_ * size;
     const std::size_t pitch = step == 0 ? size : padded_cols() * size;

@@ -71,9 +71,9 @@ GPUKIT_BINARY_OPERATOR(below, <);
 GPUKIT_BINARY_OPERATOR(at_most, <=);
 GPUKIT_BINARY_OPERATOR(above, >);
 GPUKIT_BINARY_OPERATOR(at_least, >=);
-GPUKIT_BINARY_OPERATOR(bits_in_both, &);
-GPUKIT_BINARY_OPERATOR(bits_in_either, |);
-GPUKIT_BINARY_OPERATOR(bits_in_one, ^);
+GPUKIT_BINARY_OPERATOR(bitwise_and, &);
+GPUKIT_BINARY_OPERATOR(bitwise_or, |);
+GPUKIT_BINARY_OPERATOR(bitwise_xor, ^);
 #undef GPUKIT_BINARY_OPERATOR
 /// \endcond
 

@@ -22,15 +22,16 @@ inline bool (*copy_by_kernel)(const From&, To&, source_location, waiting) = null
 
 /// Lets argument-dependent lookup find the overload that sets copy_by_kernel, in
 /// elementwise/strided_copy.hpp.
-struct kernel_offer {};
+struct copy_kernel_tag {};
 
-inline void offer_copy_kernel(kernel_offer /*tag*/, const void* /*from*/, const void* /*to*/) {}
+inline void register_copy_kernel(copy_kernel_tag /*tag*/, const void* /*from*/,
+                                 const void* /*to*/) {}
 
 template <class From, class To>
 void copy_stored(const From& from, To& to, source_location caller, waiting mode) {
   constexpr bool may_broadcast = may_broadcast_into<tensor<From>, rank_of<From>(), To>;
   if constexpr (strided_array<From> || strided_array<To> || may_broadcast) {
-    offer_copy_kernel(kernel_offer{}, __builtin_addressof(from), __builtin_addressof(to));
+    register_copy_kernel(copy_kernel_tag{}, __builtin_addressof(from), __builtin_addressof(to));
     const auto by_kernel = copy_by_kernel<From, To>;
     if (by_kernel != nullptr && by_kernel(from, to, caller, mode)) return;
   }

@@ -127,7 +127,7 @@ class staged_job : immovable {
 
 /// The sum of weighted_bytes() over the large copies since the process began or pinning last
 /// failed.
-GPUKIT_SHARED_STATE inline constinit std::size_t bytes_repaid = 0;
+GPUKIT_SHARED_STATE inline constinit std::size_t weighted_bytes_copied = 0;
 
 struct staging_area {
   mutex one_job_at_a_time;
@@ -192,7 +192,8 @@ enum class transfer_order : std::uint8_t { after_queue, beside_queue };
                                      source_location caller) {
   const std::size_t weighted = weighted_bytes(transfers);
   const std::size_t justified =
-      __atomic_add_fetch(&bytes_repaid, weighted, __ATOMIC_RELAXED) / break_even_bytes_per_lane;
+      __atomic_add_fetch(&weighted_bytes_copied, weighted, __ATOMIC_RELAXED) /
+      break_even_bytes_per_lane;
   if (justified < least_justified_lanes &&
       __atomic_load_n(&staging_area_slot, __ATOMIC_RELAXED) == nullptr)
     return false;
@@ -210,7 +211,7 @@ enum class transfer_order : std::uint8_t { after_queue, beside_queue };
   area.team.run(lanes, job);
   job.rethrow();
   if (job.pinning_failed()) {
-    __atomic_store_n(&bytes_repaid, 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&weighted_bytes_copied, 0, __ATOMIC_RELAXED);
     for (auto rest = job.take(SIZE_MAX); rest.bytes != 0; rest = job.take(SIZE_MAX)) {
       queue_transfer(rest, on, caller);
     }

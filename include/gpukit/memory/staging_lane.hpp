@@ -25,7 +25,7 @@ struct host_transfer {
   bool to_device = true;
 };
 
-/// Its memory, streams and events last as long as the process.
+/// One thread's two pinned slots. Its memory, streams and events last as long as the process.
 class staging_lane : immovable {
  public:
   /// One huge page. On an H100 host, 400 MB come down at 45 GB/s in pieces of this size and at 39
@@ -106,8 +106,10 @@ class staging_lane : immovable {
     if (mapping == MAP_FAILED) return false;
     const auto address = reinterpret_cast<std::uintptr_t>(mapping);
     char* const memory = static_cast<char*>(mapping) + (round_up(address, slot_bytes) - address);
+#ifdef __linux__
     madvise(memory, bytes, MADV_HUGEPAGE);
     madvise(memory, bytes, MADV_DONTFORK);
+#endif
     for (std::size_t page = 0; page < bytes; page += 4096) memory[page] = 0;
     if (!backend::pin(memory, bytes)) {
       munmap(mapping, bytes + slot_bytes);

@@ -58,7 +58,8 @@ inline void require_usable(const region& r, bool is_written, waiting mode, sourc
   if (is_written) require_not_recording("hand data to the host", caller);
 }
 
-/// One call of the back end covers the last axis if that has no gaps, and the longest other.
+/// Copies strided regions by 2-D copies. Each covers the last axis, if that has no gaps, and the
+/// longest other axis.
 [[gnu::cold]] inline void copy_pitched(region from, region to, const queue& on,
                                        source_location caller) {
   pitched_copy runs{nullptr, 0, nullptr, 0, from.element_bytes, 1};
@@ -85,8 +86,8 @@ inline void require_usable(const region& r, bool is_written, waiting mode, sourc
   }
 }
 
-/// Copies regions that line_up() has accepted, as few runs of bytes as it can. Ordinary host memory
-/// is always waited for.
+/// Copies regions that match_layouts() has accepted, as few runs of bytes as it can. Ordinary host
+/// memory is always waited for.
 [[gnu::noinline]] inline void copy_runs(const region& from, const region& to, const queue& on,
                                         source_location caller) {
   if (!from.is_pageable()) note_use(from.data);
@@ -108,7 +109,7 @@ inline void require_usable(const region& r, bool is_written, waiting mode, sourc
 
 /// Gives two regions of one size the same few axes, in the order of `to`'s memory. False if a copy
 /// engine would have to transpose, reverse or repeat `from`.
-[[gnu::noinline]] inline bool line_up(region& from, region& to) {
+[[gnu::noinline]] inline bool match_layouts(region& from, region& to) {
   if (from.contiguous() && to.contiguous()) return true;
   from = shaped_as(from, to.dims);
   to = shaped_as(to, from.dims);
@@ -134,7 +135,7 @@ inline bool copy_directly(region from, region to, source_location caller,
   const bool both_on_devices = from.is(memory_kind::device) && to.is(memory_kind::device);
   // One device cannot reach another's pool.
   if (both_on_devices && from.tag.device != to.tag.device) return false;
-  if (!line_up(from, to)) return false;
+  if (!match_layouts(from, to)) return false;
 
   const on_device owner(device_for_copy(from, to, caller));
   const queue on = current_queue(caller);
@@ -153,7 +154,7 @@ inline bool copy_directly(region from, region to, source_location caller,
   return true;
 }
 
-/// Lets the host rearrange what a copy engine cannot.
+/// Copies through host buffers, for layouts or pairs of devices that a copy engine cannot handle.
 [[gnu::cold]] inline void copy_through_host(const region& from, const region& to,
                                             source_location caller) {
   const bool to_host = to.is_pageable();
@@ -218,13 +219,15 @@ void write_element(const region& cell, const T& value, source_location caller) {
 
 /// Asks for huge pages under memory that is about to be written for the first time. Faulting in
 /// small ones takes several times as long as the copy that fills them.
-inline void prefer_huge_pages(void* data, std::size_t bytes) {
+inline void prefer_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
+#ifdef __linux__
   constexpr std::size_t huge_page = std::size_t{2} << 20;
   const auto address = reinterpret_cast<std::uintptr_t>(data);
   const std::size_t skipped = round_up(address, huge_page) - address;
   if (bytes < 4 * huge_page) return;
   madvise(static_cast<char*>(data) + skipped, (bytes - skipped) / huge_page * huge_page,
           MADV_HUGEPAGE);
+#endif
 }
 
 template <class T>

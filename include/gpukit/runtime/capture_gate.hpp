@@ -11,8 +11,8 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// Waiting for a whole device breaks any capture on it, even another thread's. So the two take
-/// turns, though any number of either may run together.
+/// Waiting for a whole device breaks any capture on it, even another thread's. So captures and
+/// such waits exclude each other, though several of one kind may run together.
 class capture_gate : immovable {
  public:
   enum purpose : unsigned char { capturing, waiting_for_device };
@@ -40,7 +40,7 @@ class capture_gate : immovable {
   struct gate_table {
     gate of[max_devices];
     unsigned made_at_fork_depth = 0;
-    gate_table* inherited = nullptr;  ///< Keeps a parent's reachable, for leak checkers.
+    gate_table* inherited = nullptr;  ///< The parent process's, kept reachable for leak checkers.
   };
 
   GPUKIT_SHARED_STATE static gate_table& gates() {

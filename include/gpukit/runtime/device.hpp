@@ -96,7 +96,7 @@ inline void synchronize(source_location caller = source_location::current()) {
   std::string lines =
       text({"gpukit ", GPUKIT_VERSION_MAJOR, ".", GPUKIT_VERSION_MINOR, ".", GPUKIT_VERSION_PATCH,
             ", ", backend_name, " back end: ", detail::backend::versions(), "\n"});
-  const detail::device_census census = detail::backend::count_devices();
+  const detail::device_count_result census = detail::backend::count_devices();
   if (census.count == 0) return lines + census.why_none + "\n";
   for (int index = 0; index < census.count; ++index) {
     lines += text({"device ", index, ": "});

@@ -99,7 +99,7 @@ __device__ GPUKIT_INLINE void prefetch_tile(const row_transfer& t, std::size_t t
   const char* const tile = t.first_row + static_cast<std::ptrdiff_t>(top) * t.row_stride;
   const unsigned bytes = rows * static_cast<unsigned>(t.row_stride);
   GPUKIT_NO_UNROLL for (unsigned at = threadIdx.x * 128; at < bytes; at += blockDim.x * 128)
-    backend::warm_cache(tile + at);
+    backend::prefetch_to_l2(tile + at);
 }
 
 /// Starts to move `rows` rows of each operand to shared memory, and a later tile to the cache.

@@ -92,7 +92,7 @@ struct row_fold_node {
   template <int Mode>
   row_fold_reader<reader_of<Input>, fold_type> bind(const region* regions) const {
     return {input.template bind<own_layouts>(regions + 1), for_one_row(reduction->fold),
-            binding->role_of(regions).twin};
+            binding->role_of(regions).duplicate_of};
   }
 };
 

@@ -96,7 +96,7 @@ struct row_fold_reader {
   static constexpr std::size_t widest = widest_of<Input>;
   Input input;
   Fold fold;
-  int twin;
+  int duplicate_of;
 };
 
 /// What a reader becomes in a row, and how many reductions that takes.
@@ -151,10 +151,10 @@ struct row_form<row_fold_reader<Input, Fold>> {
     constexpr bool is_kept = sizeof(result_type) <= sizeof team.results[0];
     uninitialized<result_type> result;
     if constexpr (is_kept && First != 0) {
-      if (in.twin >= 0) {
+      if (in.duplicate_of >= 0) {
         std::uint64_t bits = 0;  // Masked, since an index would take the array out of registers.
         GPUKIT_UNROLL for (int earlier = 0; earlier < int{First}; ++earlier) {
-          bits |= team.results[earlier] & (earlier == in.twin ? UINT64_MAX : 0);
+          bits |= team.results[earlier] & (earlier == in.duplicate_of ? UINT64_MAX : 0);
         }
         __builtin_memcpy(static_cast<void*>(&result.value), &bits, sizeof(result_type));
         return {{result.value}};

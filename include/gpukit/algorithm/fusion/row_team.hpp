@@ -30,7 +30,7 @@ struct team_base {
 /// A team of one, for a few columns that are all in shared memory. On such rows, the branches of a
 /// row_team would cost more than the arithmetic.
 template <std::size_t Folds>
-struct lone_thread : team_base<Folds> {
+struct single_thread_team : team_base<Folds> {
   static constexpr bool is_alone = true;
   static constexpr unsigned lane = 0;
   const unsigned number = threadIdx.x;

@@ -69,8 +69,8 @@ class fused_statement : immovable {
     auto consumer = consumer_for(staging.roles.data() + tree_.operand_count);
     constexpr std::size_t folds = row_form<reader>::folds;
     const auto kernel =
-        staging.suits_lone_threads
-            ? fused_rows_kernel<lone_thread<folds>, reader, decltype(consumer)>
+        staging.one_thread_per_row
+            ? fused_rows_kernel<single_thread_team<folds>, reader, decltype(consumer)>
             : fused_rows_kernel<row_team<length, folds>, reader, decltype(consumer)>;
     const std::size_t bytes = larger(staging.shared_bytes, consumer_bytes);
     backend::prepare_kernel(reinterpret_cast<const void*>(kernel), device, bytes, call.caller());

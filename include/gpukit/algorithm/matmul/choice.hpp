@@ -22,7 +22,7 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 inline constexpr std::size_t least_split_depth = 128;
 
 struct matmul_choice {
-  const matmul_offer* offer = nullptr;
+  const matmul_candidate* offer = nullptr;
   bool transposed = false;  ///< It computes C' = B'A'.
   tile_extents tile;
   schedule work;
@@ -38,12 +38,12 @@ struct matmul_choice {
 };
 
 /// The offers for one call. The first is the fitted kernel, which can make any product anywhere.
-struct offer_list {
-  const matmul_offer* first;
+struct candidate_list {
+  const matmul_candidate* first;
   std::size_t count;
 
-  [[nodiscard]] const matmul_offer* begin() const { return first; }
-  [[nodiscard]] const matmul_offer* end() const { return first + count; }
+  [[nodiscard]] const matmul_candidate* begin() const { return first; }
+  [[nodiscard]] const matmul_candidate* end() const { return first + count; }
 };
 
 /// Estimates every way in which the offers can make a product, and keeps the fastest.
@@ -52,12 +52,12 @@ class matmul_chooser : immovable {
   explicit matmul_chooser(const card_rates& card) : card_(card) {}
   virtual ~matmul_chooser() = default;
 
-  [[gnu::cold]] matmul_choice choose(const offer_list& offers, const product_layout& product,
+  [[gnu::cold]] matmul_choice choose(const candidate_list& offers, const product_layout& product,
                                      precision mode, const matmul_limits& limits) {
     limits_ = limits;
     best_ = {};
     const bool is_forced = limits.kernel != matmul_kernel::none || limits.tile_cols != 0;
-    for (const matmul_offer& offer : offers) {
+    for (const matmul_candidate& offer : offers) {
       const matmul_design& design = offer.design;
       if (design.mode != precision::ieee && design.mode != mode) continue;
       if (best_.offer != nullptr && !is_forced && design.costs.start > best_.work.clocks) continue;
@@ -73,9 +73,9 @@ class matmul_chooser : immovable {
  private:
   /// Whether the offer's kernel was compiled for the device. It is asked only of one that would
   /// win, since the answer loads the kernel.
-  [[nodiscard]] virtual bool can_run(const matmul_offer& offer) const = 0;
+  [[nodiscard]] virtual bool can_run(const matmul_candidate& offer) const = 0;
 
-  [[gnu::cold]] void try_generic(const matmul_offer& offer, const product_layout& product) {
+  [[gnu::cold]] void try_generic(const matmul_candidate& offer, const product_layout& product) {
     const matmul_design& design = offer.design;
     const auto try_tile = [&](const tile_extents& tile) {
       const schedule work = product_estimate(design, tile, product, nullptr, card_).best(limits_);
@@ -93,7 +93,7 @@ class matmul_chooser : immovable {
     }
   }
 
-  [[gnu::cold]] void try_pipelined(const matmul_offer& offer, const product_layout& product) {
+  [[gnu::cold]] void try_pipelined(const matmul_candidate& offer, const product_layout& product) {
     const matmul_design& design = offer.design;
     const operand_needs& needs = design.needs;
     const std::size_t longest = larger(larger(product.rows, product.cols), product.k);
@@ -108,7 +108,7 @@ class matmul_chooser : immovable {
     if (product.commutes && is_asymmetric) try_clusters(offer, product.transposed(), true);
   }
 
-  [[gnu::cold]] void try_clusters(const matmul_offer& offer, const product_layout& product,
+  [[gnu::cold]] void try_clusters(const matmul_candidate& offer, const product_layout& product,
                                   bool transposed) {
     const matmul_design& design = offer.design;
     const panel_plan panels(product, design.needs, limits_.packed_bytes);

@@ -70,7 +70,7 @@ struct kernel_job {
 };
 
 /// A design, compiled for the types of one call.
-struct matmul_offer {
+struct matmul_candidate {
   matmul_design design;
   /// It is launched through this pointer, since another source file's copy of the same kernel may
   /// have been compiled for another device.

@@ -26,7 +26,7 @@ class device_chooser final : public matmul_chooser {
         call_(&call) {}
 
  private:
-  [[nodiscard]] bool can_run(const matmul_offer& offer) const override {
+  [[nodiscard]] bool can_run(const matmul_candidate& offer) const override {
     const matmul_design& design = offer.design;
     const kernel_limits loaded = backend::prepare_kernel(
         reinterpret_cast<const void*>(offer.kernel), call_->on().device,
@@ -43,7 +43,7 @@ struct choice_inputs {
   matmul_limits limits;
   precision mode = precision::ieee;
   int device = 0;
-  /// These tell one offer_list from another: by its types, and by what was compiled for them.
+  /// These tell one candidate_list from another: by its types, and by what was compiled for them.
   std::size_t offer_count = 0;
   void (*first_launch)(const kernel_job&) = nullptr;
   void (*last_kernel)() = nullptr;
@@ -53,7 +53,7 @@ struct choice_inputs {
 
 /// The estimates take longer than a small product does, so the latest answers are kept.
 [[gnu::cold]] GPUKIT_SHARED_STATE inline matmul_choice choice_for(const operation& call,
-                                                                  const offer_list& offers,
+                                                                  const candidate_list& offers,
                                                                   const product_layout& product,
                                                                   precision mode,
                                                                   const matmul_limits& limits) {

@@ -38,7 +38,7 @@ constexpr std::pair<multiplier, double> generic_multiplier() {
 }
 
 template <class Rules>
-matmul_offer fitted_offer() {
+matmul_candidate fitted_offer() {
   constexpr std::size_t bytes = matmul_element_bytes<Rules>;
   using block = fitted_block<bytes>;
   constexpr auto unit = generic_multiplier<Rules>();
@@ -51,7 +51,7 @@ matmul_offer fitted_offer() {
 }
 
 template <class Rules, bool PipelinedKernels>
-matmul_offer tiled_offer() {
+matmul_candidate tiled_offer() {
   constexpr std::size_t bytes = matmul_element_bytes<Rules>;
   using tile = fixed_tile<bytes>;
   constexpr auto unit = generic_multiplier<Rules>();
@@ -64,20 +64,20 @@ matmul_offer tiled_offer() {
           enqueue_merge<Rules>};
 }
 
-/// Calls `use` with the offer_list for `Rules`.
+/// Calls `use` with the candidate_list for `Rules`.
 template <class Rules, bool Batches, class Use>
-auto with_offers(const Use& use) {
+auto with_candidates(const Use& use) {
   static_assert(matmul_element_bytes<Rules> <= max_matmul_element_bytes,
                 "gpukit: matmul takes elements of at most 256 bytes");
   return [&]<class... Designs>(design_list<Designs...>) {
     if constexpr (matmul_element_bytes<Rules> <= max_tiled_element_bytes) {
       constexpr bool pipelined = (!Designs::scheme::cuts_values || ...);
-      const matmul_offer offers[] = {fitted_offer<Rules>(), tiled_offer<Rules, pipelined>(),
-                                     pipelined_offer<Designs, Rules>()...};
-      return use(offer_list{offers, 2 + sizeof...(Designs)});
+      const matmul_candidate offers[] = {fitted_offer<Rules>(), tiled_offer<Rules, pipelined>(),
+                                         pipelined_offer<Designs, Rules>()...};
+      return use(candidate_list{offers, 2 + sizeof...(Designs)});
     } else {
-      const matmul_offer only = fitted_offer<Rules>();
-      return use(offer_list{&only, 1});
+      const matmul_candidate only = fitted_offer<Rules>();
+      return use(candidate_list{&only, 1});
     }
   }(pipelined_designs<Rules, Batches>());
 }
@@ -85,7 +85,7 @@ auto with_offers(const Use& use) {
 template <bool Batches, class Rules>
 matmul_plan plan_of(const operation& call, const Rules& rules, const product_layout& product) {
   if (is_vector_shaped(product)) return {matmul_kernel::vector};
-  return with_offers<Rules, Batches>([&](const offer_list& offers) {
+  return with_candidates<Rules, Batches>([&](const candidate_list& offers) {
     return planned_product(call, offers, product, rules.mode).plan();
   });
 }
@@ -98,7 +98,7 @@ void enqueue_matmul(operation& call, const Rules& rules, const product_layout& p
   } catch (const out_of_memory&) {
     may_use_scratch = false;  // Nothing was queued, so another kernel can take over.
   }
-  with_offers<Rules, Batches>([&](const offer_list& offers) {
+  with_candidates<Rules, Batches>([&](const candidate_list& offers) {
     enqueue_product(call, offers, &rules, product, rules.mode, may_use_scratch);
   });
 }

@@ -103,7 +103,7 @@ class product_runner {
   const void* rules_;
   product_layout product_;
   const matmul_choice* choice_;
-  const matmul_offer* offer_;
+  const matmul_candidate* offer_;
   char* scratch_;
   product_magnitudes* magnitudes_ = nullptr;
   bool is_follow_up_ = false;  ///< A repacking has been queued.
@@ -118,7 +118,7 @@ class product_runner {
 class planned_product {
  public:
   /// Without `may_use_scratch`, or if the pool has too little, it takes a way that needs none.
-  [[gnu::cold]] planned_product(const operation& call, const offer_list& offers,
+  [[gnu::cold]] planned_product(const operation& call, const candidate_list& offers,
                                 const product_layout& product, precision mode,
                                 bool may_use_scratch = true)
       : product_(product.commutes && product.has_column_major_output() ? product.transposed()
@@ -159,7 +159,7 @@ class planned_product {
   matmul_choice main_, ieee_;
 };
 
-[[gnu::cold]] inline void enqueue_product(operation& call, const offer_list& offers,
+[[gnu::cold]] inline void enqueue_product(operation& call, const candidate_list& offers,
                                           const void* rules, const product_layout& product,
                                           precision mode, bool may_use_scratch) {
   planned_product planned(call, offers, product, mode, may_use_scratch);

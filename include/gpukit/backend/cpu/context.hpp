@@ -13,16 +13,21 @@
 
 // Each translation unit emits a copy, and the linker keeps one. Where link-time optimisation joins
 // the units, `.ifndef` does.
-#define GPUKIT_ASSEMBLY(switch_body, start_body)                                              \
-  asm(".ifndef gpukit_switch_stack\n"                                                         \
-      ".pushsection .text.gpukit_switch_stack,\"axG\",%progbits,gpukit_switch_stack,comdat\n" \
-      ".weak gpukit_switch_stack, gpukit_start_stack\n"                                       \
-      ".hidden gpukit_switch_stack, gpukit_start_stack\n"                                     \
-      ".type gpukit_switch_stack,%function\n"                                                 \
-      ".type gpukit_start_stack,%function\n"                                                  \
-      ".p2align 4\n"                                                                          \
-      "gpukit_switch_stack:\n" switch_body "gpukit_start_stack:\n.cfi_startproc\n" start_body \
-      ".cfi_endproc\n.popsection\n.endif\n")
+#ifdef __APPLE__
+#define GPUKIT_SECTION "__TEXT,__text,regular,pure_instructions"
+#define GPUKIT_LABEL(name) \
+  ".globl " name "\n.weak_definition " name "\n.private_extern " name "\n" name ":\n"
+#else
+#define GPUKIT_SECTION ".text.gpukit_switch_stack,\"axG\",%progbits,gpukit_switch_stack,comdat"
+#define GPUKIT_LABEL(name) ".weak " name "\n.hidden " name "\n.type " name ",%function\n" name ":\n"
+#endif
+// clang-format off
+#define GPUKIT_ASSEMBLY(switch_body, start_body)                                      \
+  asm(".ifndef gpukit_switch_stack\n.pushsection " GPUKIT_SECTION "\n.p2align 4\n"    \
+      GPUKIT_LABEL("gpukit_switch_stack") switch_body                                 \
+      GPUKIT_LABEL("gpukit_start_stack") ".cfi_startproc\n" start_body ".cfi_endproc\n" \
+      ".popsection\n.endif\n")
+// clang-format on
 
 #ifdef __x86_64__
 // A jump, because the return predictor would guess the barrier that the last thread reached.
@@ -35,24 +40,27 @@ GPUKIT_ASSEMBLY(
     ".cfi_undefined rip\n"
     "mov %r15, %rdi; call *%r14; ud2\n");
 #else
-// The hint is "bti c", without which a linker's long-branch stub could not jump here.
+// The hint is "bti c", without which a linker's long-branch stub could not jump here. To Apple's
+// assembler, a semicolon would start a comment.
 GPUKIT_ASSEMBLY(
     "hint #34\n"
     "sub sp, sp, #160\n"
-    "stp x19, x20, [sp]; stp x21, x22, [sp, #16]; stp x23, x24, [sp, #32]\n"
-    "stp x25, x26, [sp, #48]; stp x27, x28, [sp, #64]; stp d8, d9, [sp, #80]\n"
-    "stp d10, d11, [sp, #96]; stp d12, d13, [sp, #112]; stp d14, d15, [sp, #128]\n"
+    "stp x19, x20, [sp]\n stp x21, x22, [sp, #16]\n stp x23, x24, [sp, #32]\n"
+    "stp x25, x26, [sp, #48]\n stp x27, x28, [sp, #64]\n stp d8, d9, [sp, #80]\n"
+    "stp d10, d11, [sp, #96]\n stp d12, d13, [sp, #112]\n stp d14, d15, [sp, #128]\n"
     "stp x29, x30, [sp, #144]\n"
-    "mov x2, sp; str x2, [x0]\n"
-    "ldr x2, [x1]; mov sp, x2\n"
-    "ldp x19, x20, [sp]; ldp x21, x22, [sp, #16]; ldp x23, x24, [sp, #32]\n"
-    "ldp x25, x26, [sp, #48]; ldp x27, x28, [sp, #64]; ldp d8, d9, [sp, #80]\n"
-    "ldp d10, d11, [sp, #96]; ldp d12, d13, [sp, #112]; ldp d14, d15, [sp, #128]\n"
+    "mov x2, sp\n str x2, [x0]\n"
+    "ldr x2, [x1]\n mov sp, x2\n"
+    "ldp x19, x20, [sp]\n ldp x21, x22, [sp, #16]\n ldp x23, x24, [sp, #32]\n"
+    "ldp x25, x26, [sp, #48]\n ldp x27, x28, [sp, #64]\n ldp d8, d9, [sp, #80]\n"
+    "ldp d10, d11, [sp, #96]\n ldp d12, d13, [sp, #112]\n ldp d14, d15, [sp, #128]\n"
     "ldp x29, x30, [sp, #144]\n"
-    "add sp, sp, #160; ret\n",
+    "add sp, sp, #160\n ret\n",
     ".cfi_undefined x30\n"
-    "mov x0, x19; blr x20; brk #0\n");
+    "mov x0, x19\n blr x20\n brk #0\n");
 #endif
+#undef GPUKIT_LABEL
+#undef GPUKIT_SECTION
 #undef GPUKIT_ASSEMBLY
 
 namespace gpukit::inline GPUKIT_ABI::detail::backend {

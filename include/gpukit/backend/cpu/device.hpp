@@ -60,7 +60,7 @@ GPUKIT_SHARED_STATE inline virtual_machine& machine() {
 
 GPUKIT_SHARED_STATE inline constinit thread_local int selected_device = 0;
 
-inline device_census count_devices() {
+inline device_count_result count_devices() {
   if (machine().device_count > 0) return {machine().device_count, {}};
   return {0, "no usable device: emulation::set_device_count(0) removed them all"};
 }

@@ -73,8 +73,11 @@ class fiber_pool {
   }
 
   fiber* create() {
-    void* const mapping = mmap(nullptr, guard_bytes_ + stack_bytes, PROT_NONE,
-                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+#ifdef __linux__
+    flags |= MAP_STACK;
+#endif
+    void* const mapping = mmap(nullptr, guard_bytes_ + stack_bytes, PROT_NONE, flags, -1, 0);
     if (mapping == MAP_FAILED) return nullptr;
     char* const bottom = static_cast<char*>(mapping) + guard_bytes_;
     if (mprotect(bottom, stack_bytes, PROT_READ | PROT_WRITE) != 0) {

@@ -66,7 +66,12 @@ class fault_watch : immovable {
   }
 
   struct handlers {
-    struct sigaction of_address, of_arithmetic;
+    struct sigaction of_address, of_protection, of_arithmetic;
+
+    [[nodiscard]] const struct sigaction& of(int signal) const {
+      if (signal == SIGFPE) return of_arithmetic;
+      return signal == SIGBUS ? of_protection : of_address;
+    }
   };
 
   /// The first call puts ours in their place.
@@ -77,6 +82,9 @@ class fault_watch : immovable {
       ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
       handlers replaced{};
       sigaction(SIGSEGV, &ours, &replaced.of_address);
+#ifdef __APPLE__
+      sigaction(SIGBUS, &ours, &replaced.of_protection);  // Touching a guard raises this there.
+#endif
       sigaction(SIGFPE, &ours, &replaced.of_arithmetic);
       return replaced;
     }();
@@ -109,8 +117,7 @@ class fault_watch : immovable {
         end_grid(signal, fault->si_addr);
       if (running_block->is_below_stack(fault->si_addr)) say_of_running_thread(overflow_words);
     }
-    const struct sigaction& earlier =
-        signal == SIGFPE ? earlier_handlers().of_arithmetic : earlier_handlers().of_address;
+    const struct sigaction& earlier = earlier_handlers().of(signal);
     if ((static_cast<unsigned>(earlier.sa_flags) & SA_RESETHAND) != 0)
       static_cast<void>(::signal(signal, SIG_DFL));
     if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) {

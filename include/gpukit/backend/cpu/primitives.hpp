@@ -123,7 +123,7 @@ GPUKIT_INLINE float larger_or_nan(float x, float y) { return x <= y ? y : x; }
 GPUKIT_INLINE void allow_follow_up() {}
 GPUKIT_INLINE void await_earlier_kernel() {}
 
-GPUKIT_INLINE void warm_cache(const void* /*address*/) {}
+GPUKIT_INLINE void prefetch_to_l2(const void* /*address*/) {}
 
 /// `first`, moved by `count * step` bytes.
 template <class T>

@@ -31,7 +31,7 @@ __device__ GPUKIT_INLINE void sync_cluster() {
 }
 
 /// Lets a bulk copy see what this thread has written to shared memory.
-__device__ GPUKIT_INLINE void show_to_copy_engine() {
+__device__ GPUKIT_INLINE void fence_async_proxy() {
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 

@@ -12,7 +12,7 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
-inline device_census count_devices() {
+inline device_count_result count_devices() {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (!succeeded(status)) return {0, no_device_text(status)};

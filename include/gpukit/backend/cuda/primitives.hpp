@@ -96,7 +96,7 @@ __device__ GPUKIT_INLINE void finish_fetches() {
 }
 
 /// Asks for the 128 bytes around `address` to be brought to the L2 cache, and does not wait.
-__device__ GPUKIT_INLINE void warm_cache([[maybe_unused]] const void* address) {
+__device__ GPUKIT_INLINE void prefetch_to_l2([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
 #endif

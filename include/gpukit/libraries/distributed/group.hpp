@@ -49,7 +49,7 @@ inline rank_location locate_rank(const channel& ranks, source_location caller) {
 
 inline int choose_device(const communicator_options& options, rank_location own,
                          source_location caller) {
-  const device_census census = backend::count_devices();
+  const device_count_result census = backend::count_devices();
   if (census.count == 0) throw no_device(census.why_none, caller);
   const int device = options.device.value_or(own.local_rank % census.count);
   checked_index(device, static_cast<std::size_t>(census.count), "device", caller);

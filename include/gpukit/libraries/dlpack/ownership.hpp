@@ -13,6 +13,7 @@
 #include <gpukit/memory/tensor_view.hpp>
 #include <gpukit/runtime/event.hpp>
 #include <gpukit/runtime/queue.hpp>
+#include <gpukit/runtime/recording.hpp>
 
 #include <array>
 #include <cstddef>
@@ -24,10 +25,33 @@
 namespace gpukit::inline GPUKIT_ABI {
 namespace detail::dlpack {
 
-inline void wait_before_release(int device) noexcept {
-  const on_device owner(device);
-  ignoring_failure([] { wait_for_device({}); });
-}
+/// A share of some memory, which is let go once the device is idle. While a graph is being recorded
+/// the device cannot be waited for, so the graph takes the share.
+class memory_share : public retained_resource {
+ public:
+  ~memory_share() override {
+    if (owner == nullptr) return;
+    ignoring_failure([this] {
+      if (scoped_queue.recorder != nullptr) {
+        swap(scoped_queue.recorder->retain<memory_share>());
+        return;
+      }
+      recording::note_release(foreign.lowest(), foreign.footprint());
+      const on_device visit(device);
+      wait_for_device({});
+    });
+  }
+
+  void swap(memory_share& other) noexcept {
+    owner.swap(other.owner);
+    std::swap(device, other.device);
+    std::swap(foreign, other.foreign);
+  }
+
+  std::shared_ptr<const void> owner;
+  int device = 0;
+  region foreign;  ///< Empty for a container, which tells the graphs itself when it is freed.
+};
 
 struct call_deleter {
   template <class Tensor>
@@ -65,11 +89,7 @@ class dlpack_array : public host_access<dlpack_array<T, Rank>, T, Rank> {
     return *this;
   }
   /// Waits for the device, and lets go of the tensor.
-  ~dlpack_array() {
-    if (tensor_ == nullptr) return;
-    detail::dlpack::wait_before_release(device_);
-    release_(tensor_);
-  }
+  ~dlpack_array() = default;
 
   /// A view, which is valid while this array, or one that it is moved to, lives.
   [[nodiscard]] tensor_view<T, Rank> view() const& { return view_; }
@@ -98,25 +118,21 @@ class dlpack_array : public host_access<dlpack_array<T, Rank>, T, Rank> {
   [[nodiscard]] detail::region memory_region() const { return view_.memory_region(); }
 
   template <class Tensor>
-  dlpack_array(const tensor_view<T, Rank>& elements, Tensor* tensor, int device)
-      : view_(elements),
-        tensor_(tensor),
-        release_([](void* held) { detail::dlpack::call_deleter()(static_cast<Tensor*>(held)); }),
-        device_(device) {}
+  dlpack_array(const tensor_view<T, Rank>& elements, Tensor* tensor, int device) : view_(elements) {
+    share_.device = device;
+    share_.foreign = memory_region();
+    share_.owner = std::make_shared<dlpack_ptr<Tensor>>(tensor);
+  }
   /// \endcond
 
  private:
   void swap(dlpack_array& other) noexcept {
     std::swap(view_, other.view_);
-    std::swap(tensor_, other.tensor_);
-    std::swap(release_, other.release_);
-    std::swap(device_, other.device_);
+    share_.swap(other.share_);
   }
 
   tensor_view<T, Rank> view_;
-  void* tensor_ = nullptr;
-  void (*release_)(void*) = nullptr;
-  int device_ = 0;
+  detail::dlpack::memory_share share_;
 };
 
 namespace detail::dlpack {
@@ -144,12 +160,10 @@ template <class Tensor>
 struct exported {
   Tensor tensor{};
   described_region layout;
-  std::shared_ptr<const void> owner;
-  int device = 0;
+  memory_share share;
 
   static void release(Tensor* tensor) noexcept {
-    const std::unique_ptr<exported> held(static_cast<exported*>(tensor->manager_ctx));
-    wait_before_release(held->device);
+    delete static_cast<exported*>(tensor->manager_ctx);
   }
 };
 
@@ -192,8 +206,8 @@ dlpack_ptr<Tensor> export_owner(Owner&& owner, std::optional<cudaStream_t> consu
 
   region r = container->memory_region();
   auto made = std::make_unique<exported<Tensor>>();
-  made->device = hand_over(r, consumer, caller);
-  if (r.empty()) r.tag = tag_on(memory_kind::device, made->device);
+  made->share.device = hand_over(r, consumer, caller);
+  if (r.empty()) r.tag = tag_on(memory_kind::device, made->share.device);
   made->tensor.dl_tensor = made->layout.describe(r, type_of<unqualified<element>>());
   made->tensor.deleter = exported<Tensor>::release;
   made->tensor.manager_ctx = made.get();
@@ -202,9 +216,9 @@ dlpack_ptr<Tensor> export_owner(Owner&& owner, std::optional<cudaStream_t> consu
     made->tensor.flags = std::is_const_v<element> ? DLPACK_FLAG_BITMASK_READ_ONLY : 0;
   }
   if constexpr (is_shared) {
-    made->owner = std::forward<Owner>(owner);
+    made->share.owner = std::forward<Owner>(owner);
   } else {
-    made->owner = std::make_shared<Owner>(std::forward<Owner>(owner));
+    made->share.owner = std::make_shared<Owner>(std::forward<Owner>(owner));
   }
   return dlpack_ptr<Tensor>(&made.release()->tensor);
 }

@@ -10,6 +10,10 @@
 #include <cstdint>
 
 /// \cond
+#ifdef __APPLE__
+extern "C" double lgamma_r(double, int*);  // Its header declares it only with _REENTRANT.
+#endif
+
 namespace gpukit_cpu {
 
 constexpr double word_values = 4294967296.0;

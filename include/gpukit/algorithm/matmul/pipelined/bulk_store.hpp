@@ -114,7 +114,7 @@ class bulk_storer {
         pair.store(reinterpret_cast<element*>(box + (own ^ i / 2 * 8 * sizeof(element)) +
                                               i % 2 * 8 * line_bytes));
       }
-      backend::show_to_copy_engine();
+      backend::fence_async_proxy();
       __syncwarp();
       if (lane == 0) {
         backend::store_box(map, {at.along + left, at.line, at.plane}, backend::shared_address(box));

@@ -15,7 +15,7 @@
 namespace gpukit::inline GPUKIT_ABI::detail {
 
 template <class Design, class Rules>
-matmul_offer pipelined_offer();
+matmul_candidate pipelined_offer();
 
 #ifdef __CUDACC__
 
@@ -25,25 +25,25 @@ __global__ void check_split_kernel(product_magnitudes* magnitudes, std::size_t k
 }
 
 template <class Design, class Rules>
-matmul_offer pipelined_offer() {
+matmul_candidate pipelined_offer() {
   using scheme = typename Design::scheme;
   constexpr unsigned reals = scheme::reals;
-  matmul_offer offer{{Design::kind, scheme::mode, tiling::pipelined, scheme::unit,
-                      scheme::products * reals * reals, Design::rows, Design::cols / reals,
-                      Design::depth / reals, sizeof(typename Rules::sum), Design::threads,
-                      Design::shared_bytes, Design::resident_blocks, Design::costs,
-                      operand_needs{{Design::a_directions, Design::b_directions},
-                                    {Design::a_alignment, Design::b_alignment},
-                                    sizeof(typename scheme::stored),
-                                    scheme::planes,
-                                    scheme::cuts_values,
-                                    reals},
-                      Design::rounds, Design::max_cluster_blocks},
-                     reinterpret_cast<void (*)()>(Design::template kernel<Rules>()),
-                     Design::template launch<Rules>,
-                     enqueue_merge<Rules>,
-                     {enqueue_repack<scheme, typename Rules::a_type>,
-                      enqueue_repack<scheme, typename Rules::b_type>}};
+  matmul_candidate offer{{Design::kind, scheme::mode, tiling::pipelined, scheme::unit,
+                          scheme::products * reals * reals, Design::rows, Design::cols / reals,
+                          Design::depth / reals, sizeof(typename Rules::sum), Design::threads,
+                          Design::shared_bytes, Design::resident_blocks, Design::costs,
+                          operand_needs{{Design::a_directions, Design::b_directions},
+                                        {Design::a_alignment, Design::b_alignment},
+                                        sizeof(typename scheme::stored),
+                                        scheme::planes,
+                                        scheme::cuts_values,
+                                        reals},
+                          Design::rounds, Design::max_cluster_blocks},
+                         reinterpret_cast<void (*)()>(Design::template kernel<Rules>()),
+                         Design::template launch<Rules>,
+                         enqueue_merge<Rules>,
+                         {enqueue_repack<scheme, typename Rules::a_type>,
+                          enqueue_repack<scheme, typename Rules::b_type>}};
   if constexpr (scheme::mode == precision::split) {
     offer.check_split = [](const operation& call, product_magnitudes* magnitudes, std::size_t k) {
       enqueue(call, check_split_kernel<scheme>, 1, 1, magnitudes, k);

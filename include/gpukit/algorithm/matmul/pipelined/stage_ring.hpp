@@ -25,7 +25,7 @@ class stage_ring {
       full(stage).initialise(loader_warps);
       empty(stage).initialise(consumer_warps * cluster_blocks_);
     }
-    backend::show_to_copy_engine();
+    backend::fence_async_proxy();
   }
 
   /// A whole warp calls it, and one lane calls `load(address, barrier)` once the next stage is

@@ -27,5 +27,9 @@
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
 // Gathered in one section, so that their addresses can be told from ordinary globals'.
+#ifdef __APPLE__
+#define __managed__ __attribute__((section("__DATA,gpukit_managed")))
+#else
 #define __managed__ __attribute__((section("gpukit_managed")))
+#endif
 /// \endcond

@@ -73,12 +73,19 @@ inline float __frcp_rn(float x) { return 1 / x; }
 inline float __fdividef(float a, float b) { return a / b; }
 inline float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
 
+// macOS has these only under the names that CUDA gives to their fast forms.
+#ifdef __APPLE__
+inline double exp10(double x) { return __exp10(x); }
+inline float exp10f(float x) { return __exp10f(x); }
+inline void sincos(double x, double* sine, double* cosine) { __sincos(x, sine, cosine); }
+inline void sincosf(float x, float* sine, float* cosine) { __sincosf(x, sine, cosine); }
+#endif
+
 // glibc declares most of these names without exporting them, so the definitions must match.
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 #define GPUKIT_FAST_FORM inline __attribute__((always_inline))
 extern "C" {
 GPUKIT_FAST_FORM float __expf(float x) noexcept { return expf(x); }
-GPUKIT_FAST_FORM float __exp10f(float x) noexcept { return exp10f(x); }
 GPUKIT_FAST_FORM float __logf(float x) noexcept { return logf(x); }
 GPUKIT_FAST_FORM float __log2f(float x) noexcept { return log2f(x); }
 GPUKIT_FAST_FORM float __log10f(float x) noexcept { return log10f(x); }
@@ -86,9 +93,12 @@ GPUKIT_FAST_FORM float __sinf(float x) noexcept { return sinf(x); }
 GPUKIT_FAST_FORM float __cosf(float x) noexcept { return cosf(x); }
 GPUKIT_FAST_FORM float __tanf(float x) noexcept { return tanf(x); }
 GPUKIT_FAST_FORM float __powf(float x, float y) noexcept { return powf(x, y); }
+#ifndef __APPLE__
+GPUKIT_FAST_FORM float __exp10f(float x) noexcept { return exp10f(x); }
 GPUKIT_FAST_FORM void __sincosf(float x, float* sine, float* cosine) noexcept {
   sincosf(x, sine, cosine);
 }
+#endif
 GPUKIT_FAST_FORM double rsqrt(double x) noexcept { return 1 / sqrt(x); }
 GPUKIT_FAST_FORM float rsqrtf(float x) noexcept { return 1 / sqrtf(x); }
 }
