@@ -52,7 +52,7 @@ inline std::optional<access> unwrapped(access made) {
   return {};
 }
 
-/// For an access that no live allocation holds.
+/// Reports an access that is outside every live allocation.
 inline void report_stray(const access& made, findings& found) {
   const allocation* const memory = made.memory;
   const bool is_near = memory != nullptr && made.address - memory->start <= memory->bytes;
@@ -84,7 +84,7 @@ inline bool check_address(const access& made, findings& found) {
   return true;
 }
 
-/// `made.bytes` is the alignment that its type needs.
+/// Reports a misaligned access. `made.bytes` is the alignment that its type needs.
 inline void report_misaligned(const access& made, findings& found) {
   found.add(misaligned_access, made.place, 0, [&] {
     return finding{
@@ -95,7 +95,8 @@ inline void report_misaligned(const access& made, findings& found) {
   });
 }
 
-/// The compiler's own test misses the library's words, and with Clang, the copy of a struct.
+/// Checks what UBSan's alignment test misses: gpukit's load_word() and store_word(), and with
+/// Clang, the copy of a struct.
 inline void check_alignment(const access& made, findings& found) {
   const std::size_t needed =
       made.form == access_form::word ? made.bytes : made.memory->unmet_alignment;

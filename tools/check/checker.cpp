@@ -42,7 +42,7 @@ check_notes& notes_of(const allocation& memory) { return static_cast<check_notes
 class checker final : public listener {
  public:
   void accessed(const access& made) override {
-    if (writes(made.kind)) races_.settle();
+    if (writes(made.kind)) races_.resolve_pending_write();
     if (!check_address(made, found_) || made.memory->where == space::constant) return;
     check_notes& notes = notes_of(*made.memory);
     check_written(made, notes.written, found_);
@@ -156,7 +156,7 @@ class checker final : public listener {
 
   void pause_block() override {
     shuffles_.end_trial();
-    races_.settle();
+    races_.resolve_pending_write();
   }
 
   void resume_block(unsigned slot) override {

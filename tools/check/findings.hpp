@@ -37,7 +37,7 @@ inline uint3 coordinates(std::uint64_t number, dim3 extents) {
           static_cast<unsigned>(row / extents.y)};
 }
 
-/// One side of a mistake.
+/// One of the accesses or calls that a mistake involves.
 struct party {
   std::string action;
   frame_id place = 0;

@@ -18,7 +18,7 @@ enum class role : std::uint8_t { read, write, flag_read, flag_write };
 struct record {
   static constexpr int time_bits = 36;
 
-  moment time : time_bits;  ///< 0 if there is none.
+  moment time : time_bits;  ///< 0 in an empty record.
   std::uint64_t rank : 10;
   std::uint64_t site : 16;
   role as : 2;
@@ -35,11 +35,12 @@ class history {
  public:
   explicit history(std::size_t bytes) : bytes_(bytes) {}
 
-  /// The last plain write, and two other accesses: an early one, and the one farthest from it.
+  /// For each cell: the last plain write, an early access of another role, and the access whose
+  /// thread is farthest from that one's (see `distance`).
   zeros<record> last_write{cells()}, early{cells()}, far{cells()};
   bool has_others = false, has_far = false;
 
-  /// The cells from the first up to the second that hold an access, which they then fit.
+  /// The half-open range of cells that an access covers. Cells are split first if it needs that.
   std::pair<std::size_t, std::size_t> cells_of(std::size_t offset, std::size_t bytes) {
     const std::size_t end = offset + bytes, edges = offset | (end == bytes_ ? 0 : end);
     if (edges % cell_bytes() != 0) refine(static_cast<unsigned>(std::countr_zero(edges)));

@@ -156,7 +156,7 @@ class launch_check {
   std::set<frame_id> unread_;
   std::set<std::pair<std::string, std::size_t>> static_shared_;
   std::size_t found_before_ = 0;
-  bool has_opted_in_ = false;  ///< To more than 48 KiB of shared memory.
+  bool has_opted_in_ = false;  ///< Whether over 48 KiB of shared memory is allowed.
   bool has_failed_ = false;
 };
 

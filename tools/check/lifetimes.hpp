@@ -17,13 +17,14 @@ inline constexpr mistake early_use{"early_use",
 
 class lifetime {
  public:
-  void begin(const operation& allocating) { born_ = allocating.start; }
+  void begin(const operation& allocating) { allocated_at_ = allocating.start; }
 
   void check_use(const access& made, const operation& user, stream_order& streams,
                  findings& found) {
     if (std::exchange(last_use_, user.start) == user.start) return;
     uses_[user.stream] = user.start;
-    if (born_ != 0 && streams.unordered_at(born_, streams.catch_up(user.stream)) != nullptr)
+    if (allocated_at_ != 0 &&
+        streams.unordered_at(allocated_at_, streams.catch_up(user.stream)) != nullptr)
       found.add(early_use, made,
                 "this memory is used before another stream is known to have allocated it");
   }
@@ -45,8 +46,8 @@ class lifetime {
   }
 
  private:
-  moment born_ = 0, last_use_ = 0;
-  std::map<cudaStream_t, moment> uses_;  ///< The start of each stream's last.
+  moment allocated_at_ = 0, last_use_ = 0;
+  std::map<cudaStream_t, moment> uses_;  ///< When each stream's last use began.
 };
 
 }  // namespace gpukit_tools

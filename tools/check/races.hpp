@@ -60,12 +60,12 @@ class race_check {
     if (as == role::flag_write) threads_.write_flag(rank, made.address);
   }
 
-  /// For a copy or a fill.
+  /// Checks an access by a copy or a fill.
   void check_stream(const access& made, history& past) {
     check(made, past, 0, writes(made.kind) ? role::write : role::read, horizon_);
   }
 
-  /// Whatever is queued later follows it, so it leaves no record.
+  /// Checks a host access. It is not recorded, since all work queued later is ordered after it.
   void check_host(const access& made, history& past) {
     const auto [first, end] = past.cells_of(made.address - made.memory->start, made.bytes);
     for (std::size_t cell = first; cell < end; ++cell) {
@@ -73,8 +73,8 @@ class race_check {
         if (earlier.time == 0 || (!earlier.is_write() && !writes(made.kind))) continue;
         const operation* const other = streams_.unordered_at(earlier.time, streams_.seen_by_host());
         if (other == nullptr) continue;
-        // A host that shares a flag with the device is taken to have waited by it. After a mistake,
-        // one report is enough.
+        // Polling a flag that the device writes counts as waiting. So does a reported mistake, so
+        // that it is reported only once.
         if (made.kind <= access_kind::write || (writes(made.kind) && !earlier.is_flag()))
           report(missing_wait, "the host uses memory that the device may still be using", made,
                  earlier, other);
@@ -83,24 +83,26 @@ class race_check {
     }
   }
 
-  /// Whether two writes differ shows only after the second. Call it before memory changes again.
-  void settle() {
-    if (!doubt_) return;
-    const auto* const now = reinterpret_cast<const void*>(doubt_->made.address);
-    const bool is_same = std::memcmp(now, doubt_->before, compared_bytes(doubt_->made)) == 0;
-    const uint3 running = std::exchange(threadIdx, doubt_->thread);
+  /// Reports the pending write-write conflict, now that the second value can be compared with the
+  /// first. Call it before memory changes again.
+  void resolve_pending_write() {
+    if (!pending_) return;
+    const auto* const now = reinterpret_cast<const void*>(pending_->made.address);
+    const bool is_same = std::memcmp(now, pending_->before, compared_bytes(pending_->made)) == 0;
+    const uint3 running = std::exchange(threadIdx, pending_->thread);
     is_same ? report(same_value, "several threads store the same value here, which does no harm",
-                     doubt_->made, doubt_->earlier)
-            : report_race(doubt_->made, doubt_->earlier, doubt_->apart);
+                     pending_->made, pending_->earlier)
+            : report_race(pending_->made, pending_->earlier, pending_->apart);
     threadIdx = running;
-    doubt_.reset();
+    pending_.reset();
   }
 
   /// Whether a race turned out to be one of the idioms that `usage` knows.
   [[nodiscard]] bool is_idiom(const finding& race) const {
     if (race.kind.name != "race" && race.kind.name != lanes_in_step.name) return false;
     const auto is_excused = [&](const party& reader, const party& writer) {
-      return (usage.first_guesses.contains(reader.place) && flag_writers_.contains(writer.place)) ||
+      return (usage.reads_before_atomics.contains(reader.place) &&
+              flag_writers_.contains(writer.place)) ||
              (usage.polls.contains(reader.place) && volatile_writers_.contains(writer.place));
     };
     return is_excused(race.parties[0], race.parties[1]) ||
@@ -109,7 +111,7 @@ class race_check {
 
  private:
   /// A write that races with an earlier one, unless it stores the same value.
-  struct doubt {
+  struct pending_write {
     access made;
     record earlier;
     distance apart;
@@ -118,7 +120,7 @@ class race_check {
   };
 
   static std::size_t compared_bytes(const access& made) {
-    return std::min(made.bytes, sizeof doubt::before);
+    return std::min(made.bytes, sizeof pending_write::before);
   }
 
   static bool conflict(role a, role b) {
@@ -147,7 +149,7 @@ class race_check {
       const auto compare = [&](const record& earlier) {
         const distance apart = distance_to(earlier, made, rank, horizon);
         if (apart != distance::ordered && is_clean && conflict(as, earlier.as))
-          is_clean = !suspect(made, as, earlier, apart);
+          is_clean = !handle_conflict(made, as, earlier, apart);
         return apart;
       };
       compare(past.last_write[cell]);
@@ -163,8 +165,8 @@ class race_check {
     }
   }
 
-  /// Keeps `own` in the place of an access that it makes needless, or else if it tells more than
-  /// the far one: by its role, or by being farther from the early one.
+  /// Records `own` over an access that it makes redundant. Failing that, it replaces `far` if it
+  /// has a new role or is farther from `early`.
   static void keep(const record& own, history& past, std::size_t cell, distance to_early,
                    distance to_far, moment horizon) {
     const auto stands_for = [&](const record& other) {
@@ -186,18 +188,18 @@ class race_check {
     }
   }
 
-  /// False if the conflict is no mistake.
-  bool suspect(const access& made, role as, const record& earlier, distance apart) {
+  /// Reports a conflict, or defers one between two writes. False if it is not a mistake.
+  bool handle_conflict(const access& made, role as, const record& earlier, distance apart) {
     if (apart == distance::streams) {
       report(stream_race, "two streams use the same memory with nothing to order them", made,
              earlier, streams_.unordered_at(earlier.time, seen_));
     } else if (as == role::write && earlier.as == role::write) {
-      doubt_ = doubt{made, earlier, apart, threadIdx, {}};
-      std::memcpy(doubt_->before, reinterpret_cast<const void*>(made.address),
+      pending_ = pending_write{made, earlier, apart, threadIdx, {}};
+      std::memcpy(pending_->before, reinterpret_cast<const void*>(made.address),
                   compared_bytes(made));
     } else if (as == role::write && earlier.as != role::read &&
-               usage.has_drawn_from(made.address)) {
-      return false;  // The thread that draws a counter's last number resets it.
+               usage.was_last_atomic_on(made.address)) {
+      return false;  // The last thread to increment a counter may reset it.
     } else {
       report_race(made, earlier, apart);
     }
@@ -226,7 +228,7 @@ class race_check {
     }
   }
 
-  /// The `earlier` access is of this launch, unless its operation is given.
+  /// Reports two conflicting accesses. `earlier` belongs to `of`, or by default to this launch.
   void report(const mistake& kind, const char* sentence, const access& made, const record& earlier,
               const operation* of = nullptr) {
     const site_numbers::site site = sites_[earlier.site];
@@ -257,8 +259,8 @@ class race_check {
   moment operation_start_ = 0;
   moment horizon_ = 0;  ///< Every earlier access is ordered before the running operation.
   stream_order::progress seen_;
-  std::optional<doubt> doubt_;
-  std::set<frame_id> flag_writers_, volatile_writers_;  ///< Among those that raced.
+  std::optional<pending_write> pending_;
+  std::set<frame_id> flag_writers_, volatile_writers_;  ///< Places whose writes raced.
 };
 
 }  // namespace gpukit_tools

@@ -22,7 +22,7 @@ class site_numbers {
     access_kind kind;
   };
 
-  /// Past 65,535 places, it is 0, whose place is unknown.
+  /// The number of the access's site. Past 65,535 sites it is 0, which means unknown.
   std::uint16_t of(const access& made) {
     const std::size_t key = 2 * std::size_t{made.place} + (writes(made.kind) ? 1 : 0);
     if (key >= numbers_.size()) numbers_.resize(2 * key + 2);
@@ -42,39 +42,39 @@ class site_numbers {
 
 class roles {
  public:
-  /// Reads whose value is then put to an atomic, as in a loop of compare-and-swap, and `volatile`
-  /// reads that were seen to spin.
-  std::set<frame_id> first_guesses, polls;
+  /// Plain reads followed by an atomic on the same address, as in a compare-and-swap loop; and
+  /// `volatile` reads that were seen to spin.
+  std::set<frame_id> reads_before_atomics, polls;
 
   void use_slot(unsigned slot) {
     while (blocks_.size() <= slot) blocks_.emplace_back();
     own_ = &blocks_[slot];
   }
 
-  void end_block() { own_->drawn = own_->drawn_before_barrier = 0; }
+  void end_block() { own_->last_atomic = own_->last_atomic_before_barrier = 0; }
 
-  void fence(unsigned rank, moment block_start) { habits_of(rank, block_start).has_fenced = true; }
+  void fence(unsigned rank, moment block_start) { state_of(rank, block_start).has_fenced = true; }
 
-  /// What the running thread's access is to others.
+  /// Classifies the running thread's access as data or flag, and records it.
   role of(const access& made, unsigned rank, moment block_start) {
-    habits& own = habits_of(rank, block_start);
+    thread_state& own = state_of(rank, block_start);
     const role as = classify(made, own);
     if (as == role::write) own.has_fenced = false;
     if (made.address == own.last.address) note_idiom(made, own);
-    if (made.kind == access_kind::atomic_update) own.drawn = made.address;
+    if (made.kind == access_kind::atomic_update) own.last_atomic = made.address;
     if (made.kind == access_kind::atomic_update && made.memory->where != space::shared)
-      own_->drawn = made.address;
+      own_->last_atomic = made.address;
     own.before_last = own.last;
     own.last = {made.address, made.place, made.kind};
     return as;
   }
 
-  void barrier() { own_->drawn_before_barrier = own_->drawn; }
+  void barrier() { own_->last_atomic_before_barrier = own_->last_atomic; }
 
-  /// Whether the last atomic of the running thread, or of its block before a barrier, was here.
-  [[nodiscard]] bool has_drawn_from(std::uintptr_t address) const {
-    return own_->threads[gpukit_cpu::thread_rank()].drawn == address ||
-           own_->drawn_before_barrier == address;
+  /// Whether the running thread's last atomic, or its block's before a barrier, was on `address`.
+  [[nodiscard]] bool was_last_atomic_on(std::uintptr_t address) const {
+    return own_->threads[gpukit_cpu::thread_rank()].last_atomic == address ||
+           own_->last_atomic_before_barrier == address;
   }
 
  private:
@@ -86,27 +86,27 @@ class roles {
     [[nodiscard]] bool is_volatile_read() const { return kind == access_kind::volatile_read; }
   };
 
-  struct habits {
+  struct thread_state {
     moment block_start = 0;
     earlier_access last, before_last;
-    bool has_fenced = false;   ///< Since its last write of data.
-    std::uintptr_t drawn = 0;  ///< The address of its last atomic.
+    bool has_fenced = false;         ///< Since its last write of data.
+    std::uintptr_t last_atomic = 0;  ///< The address that it updated.
   };
 
   struct block {
-    std::array<habits, 1024> threads;
-    std::uintptr_t drawn = 0, drawn_before_barrier = 0;
+    std::array<thread_state, 1024> threads;
+    std::uintptr_t last_atomic = 0, last_atomic_before_barrier = 0;
   };
 
-  habits& habits_of(unsigned rank, moment block_start) {
-    habits& own = own_->threads[rank];
+  thread_state& state_of(unsigned rank, moment block_start) {
+    thread_state& own = own_->threads[rank];
     if (own.block_start != block_start) own = {block_start, {}, {}};
     return own;
   }
 
   /// A `volatile` write is a flag's if it follows a fence. In global memory it is also one unless
   /// it changes what the thread has just read there.
-  static role classify(const access& made, const habits& own) {
+  static role classify(const access& made, const thread_state& own) {
     if (made.kind == access_kind::read) return role::read;
     if (made.kind == access_kind::write) return role::write;
     if (!writes(made.kind)) return role::flag_read;
@@ -118,12 +118,12 @@ class roles {
     return is_update || made.memory->where == space::shared ? role::write : role::flag_write;
   }
 
-  void note_idiom(const access& made, const habits& own) {
+  void note_idiom(const access& made, const thread_state& own) {
     const bool follows_atomic = own.before_last.address == made.address &&
                                 own.before_last.kind == access_kind::atomic_update;
     if (made.kind >= access_kind::atomic_read && own.last.kind == access_kind::read &&
         !follows_atomic) {
-      first_guesses.insert(own.last.place);
+      reads_before_atomics.insert(own.last.place);
     }
     if (made.kind == access_kind::volatile_read && own.last.place == made.place)
       polls.insert(made.place);

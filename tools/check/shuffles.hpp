@@ -1,8 +1,8 @@
 /// \file
 /// Checks that what a shuffle takes from an absent lane does not reach global memory.
 ///
-/// Registers cannot be observed. So copies of the process run the rest of the block, each with
-/// another value from that lane, and what they write is compared.
+/// Registers cannot be observed. So forked children run the rest of the block, each with a
+/// different value from that lane, and what they write is compared.
 #pragma once
 
 #include "findings.hpp"
@@ -31,7 +31,7 @@ class shuffle_check {
   void begin_launch() { tried_in_launch_.clear(); }
   void begin_block() { tried_in_block_.clear(); }
 
-  /// The process itself always gets 0, as under `gpukit run`.
+  /// The value to read from an absent lane. Outside a trial it is 0, as under `gpukit run`.
   std::uint64_t absent_value(frame_id shuffle, unsigned rank, findings& found) {
     if (!trial_ && is_worth_trying(shuffle) && value_matters(shuffle)) {
       tried_[shuffle] = most_in_all;
@@ -54,7 +54,7 @@ class shuffle_check {
       trial_->last_write = {reinterpret_cast<const char*>(made.address), made.bytes};
   }
 
-  /// A copy of the process ends with its block, or when that waits for another.
+  /// In a forked child, sends the digest and exits. Called when the block ends or waits.
   void end_trial() {
     if (!trial_) return;
     trial_->take_in_last_write();
@@ -62,7 +62,7 @@ class shuffle_check {
   }
 
  private:
-  /// A copy costs milliseconds, so a shuffle is tried in only so many blocks.
+  /// A fork costs milliseconds, so each shuffle is tried in only this many blocks.
   static constexpr unsigned most_in_launch = 3, most_in_all = 24;
 
   struct trial {
@@ -87,14 +87,14 @@ class shuffle_check {
            ++tried_[shuffle] <= most_in_all;
   }
 
-  /// In a copy of the process it returns false at once, with `trial_` set.
+  /// Whether the absent value changes the block's writes. A child returns false, with `trial_` set.
   bool value_matters(frame_id shuffle) {
     // As integers or floating-point numbers of any size, the last two are large and of opposite
     // sign. Two runs with 0 differ if the kernel reads a clock.
     constexpr std::uint64_t values[] = {0, 0, 0x4f4f4f4f4f4f4f4f, 0xd0d0d0d0d0d0d0d0};
     std::optional<std::uint64_t> usual;
     for (const std::uint64_t value : values) {
-      const std::uint64_t digest = run_copy(shuffle, value);
+      const std::uint64_t digest = fork_trial(shuffle, value);
       if (trial_) return false;
       if (usual && digest != *usual) return value != 0;
       usual = digest;
@@ -102,8 +102,8 @@ class shuffle_check {
     return false;
   }
 
-  /// 0 if the copy gives no answer.
-  std::uint64_t run_copy(frame_id shuffle, std::uint64_t value) {
+  /// Forks a trial, and returns the digest of its writes, or 0 if it sends none.
+  std::uint64_t fork_trial(frame_id shuffle, std::uint64_t value) {
     int ends[2];
     if (pipe(ends) != 0) return 0;
     const pid_t copy = fork();

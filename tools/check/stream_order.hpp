@@ -56,7 +56,7 @@ class stream_order {
   [[nodiscard]] bool is_idle() const { return unfinished_.empty(); }
   [[nodiscard]] const progress& seen_by_host() const { return host_; }
 
-  /// What the next operation on `stream` would follow.
+  /// Updates and returns the work that the next operation on `stream` is ordered after.
   progress& catch_up(cudaStream_t stream) {
     lane& own = streams_[stream];
     if (stream != nullptr && gpukit::detail::backend::live_streams().has(stream))
@@ -69,14 +69,15 @@ class stream_order {
     return own.seen;
   }
 
-  /// The operation that was running at `time`, unless `seen` has it end.
+  /// The operation that was running at `time`, or null if `seen` shows that it has ended.
   [[nodiscard]] const operation* unordered_at(moment time, const progress& seen) const {
     const auto after = std::ranges::upper_bound(unfinished_, time, {}, &operation::start);
     if (after == unfinished_.begin() || has_ended(*std::prev(after), seen)) return nullptr;
     return &*std::prev(after);
   }
 
-  /// A time, up to `now`, before which `seen` has every operation end. The last began at `now`.
+  /// A time before which every operation has ended, according to `seen`. It is at most `now`, the
+  /// start of the latest operation.
   [[nodiscard]] moment horizon(const progress& seen, moment now) const {
     for (const auto& [stream, its] : streams_) {
       const moment known = reached(seen, stream);

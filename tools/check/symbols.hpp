@@ -22,7 +22,7 @@ class symbol_check {
  public:
   void note_address(const allocation& variable) { known_.insert(&variable); }
 
-  /// The host reads or copies this, which may hold the addresses of variables.
+  /// Scans memory that the host reads or copies for the addresses of device variables.
   void note_read(const access& made) {
     if (adopted_span.bytes == 0) return;
     std::uintptr_t word = 0;

@@ -21,7 +21,7 @@
 
 namespace gpukit_tools {
 
-/// How far the maker of an earlier access is from the running thread, if nothing orders the two.
+/// Whether an earlier access is ordered before the running thread, and if not, what separates them.
 enum class distance : std::uint8_t { ordered, lanes, warps, blocks, streams };
 
 class thread_order {
@@ -102,12 +102,12 @@ class thread_order {
     own_->most_known = std::max(own_->most_known, written);
   }
 
-  /// Whether the flag at `address` has told thread `rank` of its own write at `time`.
+  /// Whether thread `rank` has acquired the flag at `address` since it was accessed at `time`.
   [[nodiscard]] bool has_seen_flag(unsigned rank, std::uintptr_t address, moment time) const {
     return last_release(address) != 0 && time < known_by(rank);
   }
 
-  /// From thread `rank` of the running block to an access of this launch.
+  /// The distance from thread `rank` of the running block to thread `other`'s access at `time`.
   [[nodiscard]] distance to(unsigned rank, unsigned other, moment time, bool was_write) const {
     if (time < settled_) return distance::ordered;
     if (time < own_->start && known_by(rank) <= time) return distance::blocks;
@@ -135,8 +135,8 @@ class thread_order {
   static constexpr unsigned whole_block = 1024, within_block = 2048;
   static constexpr std::size_t most_covered = 100'000;
 
-  /// For each two lanes of a warp, when one last heard from the other. Older blocks' times are
-  /// harmless.
+  /// A vector clock for each lane: when it last synchronised with each other lane. Times left by
+  /// earlier blocks are harmless.
   class lane_clocks {
    public:
     void join(unsigned lanes, moment now) {
@@ -163,7 +163,7 @@ class thread_order {
     std::unique_ptr<std::array<row, 32>> parts_;
   };
 
-  /// The accesses of `whose` from `before` back, which a fence has covered.
+  /// The accesses of thread `whose` before time `before`, covered by `fencer`'s fence at `fenced`.
   struct coverage {
     unsigned whose, fencer;
     moment before, fenced;
@@ -172,7 +172,7 @@ class thread_order {
   struct block {
     std::uint64_t number = 0;
     moment start = 0, barrier = 0;
-    moment known = 0, most_known = 0;  ///< By all of its threads, and by any.
+    moment known = 0, most_known = 0;  ///< The last flag write seen by all threads, and by any.
     bool has_published = false;
     std::vector<coverage> covered;
     std::array<moment, 1024> known_by{};

@@ -39,7 +39,7 @@ class written_bytes {
     store_widths_ = 0;
   }
 
-  /// The caller's offsets are from the allocation's start.
+  /// Marks bytes as written. All offsets here are from the allocation's start.
   void write(std::size_t offset, std::size_t bytes) {
     if (size_ == 0) return;
     if (bytes <= 8 && std::has_single_bit(bytes)) store_widths_ |= bytes;
@@ -85,7 +85,7 @@ class written_bytes {
     return first;
   }
 
-  /// For a copy within the device, which is no mistake whatever it moves.
+  /// Copies the written state along with a device-to-device copy, which may move unwritten bytes.
   void take_from(written_bytes& source, std::size_t from, std::size_t to, std::size_t bytes) {
     if (source.is_whole(from, bytes) || size_ == 0) {
       write(to, bytes);
@@ -119,7 +119,7 @@ class written_bytes {
     return (bits_[at / 64] >> at % 64 & 1) != 0;
   }
 
-  /// One changed byte vouches for the four around it, since a value may have the poison in a byte.
+  /// One changed byte marks its whole 4-byte word as written, since a value may contain 0xcd.
   bool is_written(std::size_t at) {
     if (is_marked(at)) return true;
     const std::size_t first = at / 4 * 4, end = std::min(first + 4, size_);
@@ -161,9 +161,9 @@ class written_bytes {
 
   const allocation& memory_;
   unsigned char* data_;
-  std::size_t size_;  ///< 0 if it began with a value.
+  std::size_t size_;  ///< 0 if the memory was initialised.
   zeros<std::uint64_t> bits_;
-  std::size_t store_widths_ = 0;  ///< The sum of those of 1, 2, 4 and 8 bytes that it has had.
+  std::size_t store_widths_ = 0;  ///< A mask of the store sizes seen: 1, 2, 4 and 8 bytes.
 };
 
 inline void check_written(const access& made, written_bytes& state, findings& found) {

@@ -45,7 +45,7 @@ class builder {
              (to.empty() ? words{} : words{"-o", to}));
   }
 
-  /// Gives the files that it read.
+  /// Compiles `source` into `object`, and returns the files that the result depends on.
   [[nodiscard]] words compile(const input& source, const std::string& object) const {
     const scratch_folder scratch;
     std::string standard = chosen_.standard;
@@ -89,7 +89,7 @@ class builder {
   [[nodiscard]] words link_command(const words& inputs) const {
     words command = words{compiler_} + chosen_.compiler_flags + inputs;
     for (const std::string& folder : chosen_.library_folders) command.push_back("-L" + folder);
-    // Named, since -ccbin may be a C compiler's driver.
+    // The C++ library is named, since -ccbin may be a C compiler's driver.
     return command + runtime_libraries(chosen_.observed) + words{"-pthread", "-lstdc++", "-lm"};
   }
 
@@ -156,7 +156,7 @@ class builder {
     return command + chosen_.preprocessor_flags + words{source.name};
   }
 
-  /// A program that uses gpukit gets C++20 if it has named no `standard`.
+  /// Preprocesses for the host. An empty `standard` becomes C++20 if the program uses gpukit.
   std::string first_pass(const input& source, const std::string& object, std::string& standard,
                          const scratch_folder& scratch) const {
     words dependencies = chosen_.dependency_flags;

@@ -23,7 +23,8 @@ inline words lenient_flags(bool is_clang) {
 /// would conclude that every lane takes the branch.
 inline words unset_argument_flags() { return {"-Xclang", "-no-enable-noundef-analysis"}; }
 
-/// They also tell apart the objects of `check` and `profile` in the cache.
+/// Preprocessor flags for an observed build. They differ for `check` and `profile`, which keeps
+/// their objects apart in the cache.
 inline words observing_definitions(observation wanted, bool is_rewritten) {
   const words all{"-U_FORTIFY_SOURCE", "-D_FORTIFY_SOURCE=0", "-include",
                   "gpukit/backend/cpu/api/linkage.hpp",
@@ -33,8 +34,8 @@ inline words observing_definitions(observation wanted, bool is_rewritten) {
              : all;
 }
 
-/// For tools/runtime/access_callbacks.cpp. It can keep lanes in step only if the code lies in the
-/// source's order. The profiler also needs one copy of each access.
+/// Flags that make the code call tools/runtime/access_callbacks.cpp. Keeping lanes in step needs
+/// code laid out in source order, and the profiler needs accesses not to be duplicated.
 inline words instrumenting_flags(bool is_clang, bool steps_warps, observation wanted) {
   if (!steps_warps && wanted == observation::none) return {};
   std::string flags = "-fsanitize=thread";
@@ -53,7 +54,7 @@ inline words instrumenting_flags(bool is_clang, bool steps_warps, observation wa
     return split(flags, " ");
   }
   flags += " -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset -fno-lto";
-  if (!on_mac) flags += " -fstack-clash-protection";  // A Mac's compiler probes the stack unasked.
+  if (!on_mac) flags += " -fstack-clash-protection";  // Apple Clang probes by default.
   add("-fno-ipa-icf", "-mllvm -tsan-instrument-read-before-write");
   if (wanted == observation::check) {
     flags += " -fsanitize=alignment";

@@ -11,7 +11,7 @@
 
 namespace gpukit_command {
 
-/// It is found from the command's own file, so an installation can be moved.
+/// The folder of gpukit's libraries. It is relative to the command, so an installation can move.
 inline fs::path own_folder() {
   fs::path folder = own_program().parent_path().parent_path() / "lib/gpukit";
   if (!fs::exists(folder / "include/gpukit/toolkit/cuda_runtime.h"))
@@ -70,8 +70,7 @@ inline void write_thrust_wrappers(const fs::path& real, const fs::path& made) {
   write_file(made / "wrappers/include/cuda/barrier", "#include <gpukit/toolkit/cuda/barrier>\n");
 }
 
-/// The flags that give the user's folders, but for a real toolkit's, and then gpukit's and
-/// Thrust's.
+/// The include flags for Thrust, the user's folders (except a real CUDA toolkit's) and gpukit.
 inline words include_flags(const options& chosen) {
   words candidates = chosen.include_folders;
   for (const std::string& root :
@@ -89,7 +88,7 @@ inline words include_flags(const options& chosen) {
       return words{real / "thrust"};
     });
     found = {"-isystem", made / "wrappers/include", "-isystem", made / "include",
-             // libcu++ would take gpukit's cuda_fp16.h for NVIDIA's, and use its insides.
+             // libcu++ would take gpukit's cuda_fp16.h for NVIDIA's, and use its internals.
              "-DCCCL_DISABLE_FP16_SUPPORT"};
     break;
   }

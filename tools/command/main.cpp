@@ -99,7 +99,7 @@ void stand_in_for_nvcc(const options& chosen) {
     });
     if (chosen.wanted == goal::program) {
       build.run_tool(build.link_command(objects) + words{"-o", output_or("a.out")});
-      // A Mac's linker leaves the line numbers in the objects, which are about to go.
+      // A Mac's linker leaves the line numbers in the objects, which are about to be deleted.
       if (on_mac && chosen.observed != observation::none)
         build.run_tool({"dsymutil", output_or("a.out")});
     }

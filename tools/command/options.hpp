@@ -45,7 +45,7 @@ struct options {
 using flag_action = void (*)(options& chosen, const std::string& name, const std::string& value);
 
 struct flag {
-  std::string_view names;  ///< Between spaces.
+  std::string_view names;  ///< Separated by spaces.
   bool has_value;
   flag_action apply;
 };

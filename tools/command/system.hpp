@@ -57,7 +57,7 @@ inline std::string environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
-/// The pieces of `text` between any of `separators`, but for empty ones. A backslash protects one.
+/// Splits `text` at any of `separators`, and drops empty pieces. A backslash escapes a separator.
 inline words split(std::string_view text, std::string_view separators) {
   words pieces(1);
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -74,7 +74,7 @@ inline words split(std::string_view text, std::string_view separators) {
   return pieces;
 }
 
-/// Nothing, if it cannot be read.
+/// The file's contents, or an empty string if it cannot be read.
 inline std::string read_file(const fs::path& path) {
   std::ostringstream text;
   text << std::ifstream(path, std::ios::binary).rdbuf();
@@ -125,7 +125,7 @@ inline bool succeeds(words command, const fs::path& log, int stream = STDERR_FIL
   return waitpid(child, &status, 0) == child && status == 0;
 }
 
-/// A new folder, which goes with all that it holds.
+/// A temporary folder. The destructor deletes it with its contents.
 class scratch_folder {
  public:
   scratch_folder() {

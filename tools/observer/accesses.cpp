@@ -22,7 +22,7 @@ namespace {
 
 namespace backend = gpukit::detail::backend;
 
-// Recursion would otherwise make places without end.
+// Deeper calls are not recorded, or recursion would grow the call tree without bound.
 constexpr unsigned deepest_call = 24;
 
 // An access this close to a variable, or to what a kernel has from `malloc` or `new`, has run off
@@ -74,10 +74,10 @@ bool is_excused(const entry& in, access& made) {
   const entry in;
   const access written = described(in, to, bytes, access_kind::write, access_form::range, code);
   const access read = described(in, from, bytes, access_kind::read, access_form::range, code);
-  in->told->copied(written, from != nullptr ? &read : nullptr);
+  in->sink->copied(written, from != nullptr ? &read : nullptr);
 }
 
-// A fill has no `from`.
+// Reports a copy, or a fill if `from` is null.
 void observe_copy(void* to, const void* from, std::size_t bytes, const void* code) {
   if (bytes == 0) return;
   if (current_actor == actor::stream) {
@@ -94,7 +94,7 @@ void* from_device_heap(void* data, std::size_t bytes) {
   return data;
 }
 
-// Gives what the C library is to free.
+// Checks a pointer passed to free() or delete. Returns it, or null if it must not be freed.
 void* to_device_heap(void* data) {
   if (current_actor != actor::emulator && arena.has(reinterpret_cast<std::uintptr_t>(data))) {
     gpukit_cpu::observer::refuse_call(
@@ -118,7 +118,7 @@ void pass_on(const volatile void* data, std::size_t bytes, access_kind kind, acc
   const entry in;
   access made = described(in, data, bytes, kind, form, code);
   if (made.memory == nullptr && (in.by != actor::kernel || is_excused(in, made))) return;
-  if (bytes != 0) in->told->accessed(made);
+  if (bytes != 0) in->sink->accessed(made);
 }
 
 void observe_atomic(const volatile void* data, std::size_t bytes, access_kind kind, int order,
@@ -130,7 +130,7 @@ void observe_atomic(const volatile void* data, std::size_t bytes, access_kind ki
     pass_on(data, bytes, kind, access_form::word, code);
   } else if (is_in_kernel && order != __ATOMIC_RELAXED) {
     const entry in;
-    in->told->signalled(described(in, data, bytes, kind, access_form::word, code));
+    in->sink->signalled(described(in, data, bytes, kind, access_form::word, code));
   }
 }
 
@@ -216,7 +216,7 @@ void __tsan_func_exit() {
 void __sanitizer_cov_trace_pc() {
   if (current_actor != actor::kernel) return;
   const entry in;
-  in->told->reached_code(in->tree.child(own_position().calls, CALLER));
+  in->sink->reached_code(in->tree.child(own_position().calls, CALLER));
 }
 
 // UndefinedBehaviorSanitizer's test of alignment calls it.
@@ -231,7 +231,7 @@ void __ubsan_handle_type_mismatch_v1(const void* facts, const void* data) {
   const entry in;
   const std::size_t alignment = std::size_t{1}
                                 << static_cast<const layout*>(facts)->log_of_alignment;
-  in->told->misaligned(
+  in->sink->misaligned(
       described(in, data, alignment, access_kind::read, access_form::word, CALLER));
 }
 }

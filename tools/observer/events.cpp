@@ -1,5 +1,5 @@
-// Defines what the emulator and the rewritten code call, but for accesses and variables, and
-// reports at the end.
+// Defines the observer's event calls, and reports when the program ends. The calls about accesses
+// are in accesses.cpp, and those about variables in variables.cpp.
 
 #include "observer.hpp"
 
@@ -30,13 +30,13 @@ constinit pid_t reporter = 0;
   std::_Exit(1);
 }
 
-// The listener's status, or 0. A forked child does not report.
+// Prints the report once, and returns the listener's exit status. A forked child does not report.
 int report(int signal) try {
   if (std::exchange(reporter, 0) != getpid()) return 0;
   static_cast<void>(std::fflush(nullptr));
   current_actor = actor::emulator;
   if (signal == 0) state().guard.lock();
-  return state().told->finish(signal);
+  return state().sink->finish(signal);
 } catch (const std::exception& failure) {
   static_cast<void>(std::fprintf(stderr, "%s\n", failure.what()));
   return 1;
@@ -63,7 +63,7 @@ allocation* place(const entry& in, std::size_t bytes, space where, const char* n
   made->name = name;
   made->made_at = in->tree.here();
   made->is_fresh = where != space::pinned;
-  in->told->allocated(*made);
+  in->sink->allocated(*made);
   return made;
 }
 
@@ -140,7 +140,7 @@ bool begin_thread(const char* name, const char* signature) {
 
 void end_thread() {
   current_actor = actor::emulator;
-  state().told->thread_stopped();
+  state().sink->thread_stopped();
 }
 
 void* shared_memory(const void* key, std::size_t bytes, std::size_t alignment, const char* name) {
@@ -181,34 +181,34 @@ void release(void* data) {
 void allocate_on(cudaStream_t stream, const void* data) {
   const entry in;
   if (allocation* const memory = in->memory.find(number_of(data)))
-    in->told->allocated_on(stream, *memory);
+    in->sink->allocated_on(stream, *memory);
 }
 
 void free_on(cudaStream_t stream, const void* data) {
   const entry in;
   allocation* const memory = in->memory.find(number_of(data));
-  if (memory != nullptr && !memory->is_freed) in->told->freed_on(stream, *memory);
+  if (memory != nullptr && !memory->is_freed) in->sink->freed_on(stream, *memory);
 }
 
 queued_work::queued_work(cudaStream_t stream)
     : earlier_actor_(std::exchange(current_actor, actor::stream)) {
   if (queue_depth++ != 0) return;
   queue_stream = stream;
-  entry()->told->begin_work(stream);
+  entry()->sink->begin_work(stream);
 }
 
 queued_work::~queued_work() {
-  if (--queue_depth == 0) entry()->told->end_work();
+  if (--queue_depth == 0) entry()->sink->end_work();
   current_actor = earlier_actor_;
 }
 
-void record(cudaEvent_t event, cudaStream_t stream) { entry()->told->recorded(event, stream); }
+void record(cudaEvent_t event, cudaStream_t stream) { entry()->sink->recorded(event, stream); }
 void order_after(cudaEvent_t event, cudaStream_t stream) {
-  entry()->told->ordered_after(event, stream);
+  entry()->sink->ordered_after(event, stream);
 }
-void wait(cudaStream_t stream) { entry()->told->waited(stream); }
-void wait(cudaEvent_t event) { entry()->told->waited_for_event(event); }
-void wait_for_device() { entry()->told->waited_for_device(); }
+void wait(cudaStream_t stream) { entry()->sink->waited(stream); }
+void wait(cudaEvent_t event) { entry()->sink->waited_for_event(event); }
+void wait_for_device() { entry()->sink->waited_for_device(); }
 void wait_for_queued_work() { wait(queue_stream); }
 
 void finish_copy(const void* to, const void* from) {
@@ -217,7 +217,7 @@ void finish_copy(const void* to, const void* from) {
     const allocation* const memory = in->memory.find(number_of(data));
     return memory != nullptr && memory->where == space::device;
   };
-  if (!is_on_device(to) || !is_on_device(from)) in->told->waited(nullptr);
+  if (!is_on_device(to) || !is_on_device(from)) in->sink->waited(nullptr);
 }
 
 void begin_grid(const gpukit::detail::launch_shape& shape) {
@@ -227,7 +227,7 @@ void begin_grid(const gpukit::detail::launch_shape& shape) {
   in->running = {shape, in->tree.here()};
   in->failed_at = in->workers = 0;
   join_launch(in);
-  in->told->begin_launch(in->running);
+  in->sink->begin_launch(in->running);
 }
 
 void fail_thread() {
@@ -237,20 +237,20 @@ void fail_thread() {
 
 void end_grid(const char* failure, cudaError_t status) {
   const kernel_failure failed{failure, status, state().failed_at};
-  state().told->end_launch(failed.reason.empty() ? nullptr : &failed);
+  state().sink->end_launch(failed.reason.empty() ? nullptr : &failed);
   ++state().launches_ended;
   state().host_arguments.clear();
   entry::is_in_launch = false;
   state().guard.unlock();
 }
 
-bool reports_failures() { return entry()->told->reports_failures(); }
+bool reports_failures() { return entry()->sink->reports_failures(); }
 
-void begin_block() { own_worker->is_watched = entry()->told->begin_block(own_worker->slot); }
+void begin_block() { own_worker->is_watched = entry()->sink->begin_block(own_worker->slot); }
 
 // A listener hears nothing of a block that it does not watch.
 #define TELL(event) \
-  if (own_worker != nullptr && own_worker->is_watched) entry()->told->event
+  if (own_worker != nullptr && own_worker->is_watched) entry()->sink->event
 
 void end_block() { TELL(end_block()); }
 void reach_barrier() { TELL(thread_stopped()); }
@@ -262,7 +262,7 @@ void release_lanes(unsigned warp, unsigned lanes, bool orders_memory) {
 }
 
 void fence(bool is_for_block) {
-  if (current_actor == actor::kernel) entry()->told->fence(is_for_block);
+  if (current_actor == actor::kernel) entry()->sink->fence(is_for_block);
 }
 
 void reach_lanes(const void* code) {
@@ -274,13 +274,13 @@ void reach_lanes(const void* code) {
 
 unsigned long long absent_value(unsigned lane) {
   const unsigned rank = thread_rank() / 32 * 32 + lane;
-  return entry()->told->absent_value(own_worker->threads[rank].shuffle, rank);
+  return entry()->sink->absent_value(own_worker->threads[rank].shuffle, rank);
 }
 
-void reserve_turn() { state().turns.push_back(&state().newcomers); }
+void reserve_turn() { state().turns.push_back(&state().new_worker_turn); }
 
 void await_reserved_turn() {
-  state().newcomers.acquire();
+  state().new_worker_turn.acquire();
   entry::is_in_launch = is_extra_worker = true;
   join_launch(entry());
 }
@@ -304,11 +304,11 @@ void end_turn() {
   if (!in->turns.empty()) pass_turn(state());
 }
 
-void refuse_launch(const char* reason) { entry()->told->refused_launch(reason); }
+void refuse_launch(const char* reason) { entry()->sink->refused_launch(reason); }
 
 void refuse_call(const char* reason, const void* data) {
   const entry in;
-  in->told->refused_call(reason, in->memory.find(number_of(data)), number_of(data));
+  in->sink->refused_call(reason, in->memory.find(number_of(data)), number_of(data));
 }
 
 void refuse_free(const void* data) {
@@ -321,6 +321,6 @@ void refuse_free(const void* data) {
   refuse_call(reason, data);
 }
 
-void read_status() { entry()->told->status_read(); }
+void read_status() { entry()->sink->status_read(); }
 
 }  // namespace gpukit_cpu::observer

@@ -2,7 +2,7 @@
 /// What the observer passes on, to the checker or to the profiler.
 ///
 /// One block runs at a time, and the calls never overlap. During a launch, CUDA's `threadIdx`,
-/// `blockIdx` and their kin name the running thread.
+/// `blockIdx`, `blockDim` and `gridDim` describe the running thread.
 #pragma once
 
 #include <gpukit/backend/cpu/observer.hpp>
@@ -35,8 +35,8 @@ struct allocation {
   bool is_fresh = false;  ///< It began with no value, unlike a variable or registered memory.
   bool is_users = false;  ///< It came from one of CUDA's calls, so the program must free it.
 
-  /// Of the widest type that it is known to have: in the last launch that told, in any launch, and
-  /// by its declaration. 0 is unknown.
+  /// The largest alignment of a type that it is used as: in the last launch that showed one, in any
+  /// launch, and by its declaration. 0 is unknown.
   std::size_t alignment = 0, widest_alignment = 0, declared_alignment = 0;
   std::uint64_t typed_in_launch = 0;  ///< The number of the launch that `alignment` is from.
   std::size_t unmet_alignment = 0;    ///< Of a type to which a misaligned pointer into it was cast.
@@ -73,7 +73,7 @@ enum class access_form : std::uint8_t {
   word,     ///< One instruction.
 };
 
-/// It is about to be made.
+/// A memory access that is about to happen.
 struct access {
   std::uintptr_t address;
   std::size_t bytes;
@@ -104,7 +104,7 @@ class listener {
 
   virtual void accessed(const access& made) = 0;
 
-  /// Either may be of the host's own memory. A fill has no `from`.
+  /// A stream's copy, or a fill if `from` is null. Either end may be ordinary host memory.
   virtual void copied(const access& to, const access* from) {
     if (from != nullptr) accessed(*from);
     accessed(to);
@@ -164,7 +164,7 @@ class listener {
   virtual int finish(int signal) = 0;
 };
 
-/// The library of `check`, or that of `profile`, defines it.
+/// Makes the checker or the profiler, whichever library is linked.
 std::unique_ptr<listener> make_listener();
 
 }  // namespace gpukit_tools

@@ -43,7 +43,7 @@ class memory_map {
     return true;
   }
 
-  /// Null if there is no room. The gap after it is 4 GiB while few allocations live.
+  /// Allocates in the arena, or returns null. Allocations are 4 GiB apart while there are few.
   allocation* place(std::size_t bytes) {
     // Allocations that all began at one offset in their pages would share a few cache sets.
     const std::size_t offset = granule_bytes / 2 + made_++ % 61 * 1280;
@@ -67,7 +67,7 @@ class memory_map {
     return &made;
   }
 
-  /// It keeps its record until its addresses are used again.
+  /// Frees the memory. Its record stays until the addresses are reused, to detect use after free.
   void free(allocation& gone) {
     const std::size_t first = (gone.start - arena.start) / granule_bytes;
     std::size_t end = first;
@@ -79,7 +79,7 @@ class memory_map {
     --live_;
   }
 
-  /// Null if it is known already.
+  /// Records memory outside the arena, such as a variable. Null if it is already recorded.
   allocation* adopt(std::uintptr_t start, std::size_t bytes) {
     const auto [entry, is_new] = adopted_.try_emplace(start);
     if (!is_new) return nullptr;

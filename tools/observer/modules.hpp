@@ -51,7 +51,7 @@ inline void add_thread_locals(module& program, const section_64& section) {
   }
 }
 
-/// The program comes first.
+/// The program, and then its shared libraries.
 inline std::vector<module> loaded_modules() {
   std::vector<module> all;
   for (std::uint32_t image = 0; image < _dyld_image_count(); ++image) {
@@ -81,7 +81,7 @@ inline std::vector<module> loaded_modules() {
   return all;
 }
 #else
-/// The program comes first.
+/// The program, and then its shared libraries.
 inline std::vector<module> loaded_modules() {
   std::vector<module> all;
   const auto add = [](dl_phdr_info* facts, std::size_t /*bytes*/, void* list) {

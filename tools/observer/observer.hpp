@@ -78,20 +78,21 @@ struct observer_state {
   std::vector<std::uintptr_t> host_arguments;  ///< This launch's pointers to no allocation.
   frame_id failed_at = 0;
   std::deque<semaphore*> turns;
-  semaphore newcomers;
+  semaphore new_worker_turn;
   unsigned workers = 0;
 
-  std::unique_ptr<listener> told = make_listener();
+  std::unique_ptr<listener> sink = make_listener();
 };
 
 inline std::uintptr_t number_of(const volatile void* data) {
   return reinterpret_cast<std::uintptr_t>(data);
 }
 
-/// Call it as the emulator.
+/// The observer's one state. The current actor must be actor::emulator.
 observer_state& state();
 
-/// Makes the calling thread the emulator, and gives it the state.
+/// A scope in the observer: it sets the actor to the emulator, and gives locked access to the
+/// state.
 class entry {
  public:
   const actor by = std::exchange(current_actor, actor::emulator);

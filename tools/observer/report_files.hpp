@@ -10,7 +10,7 @@ namespace gpukit_tools {
 
 class report_file {
  public:
-  /// Make it before the program can change its folder.
+  /// Reads the path from `variable`. Construct it before the program can change directory.
   explicit report_file(const char* variable) : path_(gpukit_command::environment(variable)) {
     if (is_wanted()) path_ = std::filesystem::absolute(path_);
   }

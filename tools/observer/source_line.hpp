@@ -22,7 +22,7 @@ struct source_line {
 
   auto operator<=>(const source_line&) const = default;
 
-  /// Without the working folder.
+  /// `file`, relative to the working folder if it is inside that.
   [[nodiscard]] std::string short_file() const {
     std::error_code unknown;
     const std::string folder = std::filesystem::current_path(unknown) / "";
@@ -45,7 +45,7 @@ inline void add_line(std::vector<source_line>& lines, const std::string& place) 
     lines.push_back({std::filesystem::path(place.substr(0, colon)).lexically_normal(), number});
 }
 
-/// Each address is printed, and then its lines.
+/// Parses the output of addr2line, which prints each address and then its lines.
 inline lines_by_address lines_from_addr2line(const std::string& output) {
   lines_by_address found;
   std::istringstream answer(output);
@@ -56,7 +56,8 @@ inline lines_by_address lines_from_addr2line(const std::string& output) {
   return found;
 }
 
-/// A line is printed as `FUNCTION (in PROGRAM) (/FILE:NUMBER)`, and an empty one ends each address.
+/// Parses the output of atos: `FUNCTION (in PROGRAM) (/FILE:NUMBER)` for each source line, and an
+/// empty line after each address.
 inline lines_by_address lines_from_atos(const std::string& output) {
   lines_by_address found(1);
   std::istringstream answer(output);

@@ -23,7 +23,7 @@ namespace gpukit_tools {
 
 class source_lines {
  public:
-  /// Only these places can be asked about.
+  /// Looks up the lines of `places`. Only those can be passed to stack_of() and of().
   explicit source_lines(const std::set<frame_id>& places) {
     for (frame_id place : places) {
       for (; place != 0; place = calls()[place].caller) inlined_[calls()[place].code];

@@ -35,7 +35,7 @@ bool adopt(const volatile void* data, std::size_t bytes, space where, const char
     made->name = name;
     made->made_at = in->tree.here();
     made->declare_alignment(alignment);
-    in->told->allocated(*made);
+    in->sink->allocated(*made);
   }
   return true;
 }
@@ -56,14 +56,14 @@ void note_argument(const volatile void* data, std::size_t alignment) {
   if (memory == nullptr) {
     in->host_arguments.push_back(number_of(data));
   } else if (memory->where != space::shared && !memory->name.empty()) {
-    in->told->passed_variable(*memory, number_of(data));
+    in->sink->passed_variable(*memory, number_of(data));
   }
 }
 
 void give_address(const void* symbol) {
   const entry in;
   if (const allocation* const memory = in->memory.find(number_of(symbol)))
-    in->told->gave_address(*memory);
+    in->sink->gave_address(*memory);
 }
 
 }  // namespace gpukit_cpu::observer

@@ -123,7 +123,7 @@ struct kernel_counts {
   std::string name, signature;
   frame_id launched_at = 0;
   std::uint64_t launches = 0, blocks = 0, watched_blocks = 0;
-  bool has_long_threads = false;  ///< Some of whose accesses were counted without their addresses.
+  bool has_long_threads = false;  ///< Some accesses were counted without their addresses.
   std::map<std::pair<frame_id, traffic>, tally> by_place;
 
   [[nodiscard]] bool is_sampled() const { return watched_blocks != blocks || has_long_threads; }

@@ -42,7 +42,7 @@ struct block_trace {
   std::array<std::vector<step>, 1024> threads;
   std::array<unsigned, 32> stopped{};  // The lanes of each warp since it last met.
   std::vector<request> requests;
-  double weight = 1;  // The blocks that it stands for.
+  double weight = 1;  // How many blocks this sampled one represents.
 };
 
 traffic traffic_of(const access& made) {
@@ -101,10 +101,10 @@ class profiler final : public listener {
     const std::uint64_t all = std::uint64_t{gridDim.x} * gridDim.y * gridDim.z;
     std::uint64_t stride = 1;
     if (counted_.watched_blocks != 0) {
-      const bool is_tired = steps_by_kernel_[&counts_of_kernel()] > 8 * steps_in_launch;
+      const bool is_over_budget = steps_by_kernel_[&counts_of_kernel()] > 8 * steps_in_launch;
       const double expected =
           steps_ / static_cast<double>(counted_.watched_blocks) * static_cast<double>(all);
-      stride += static_cast<std::uint64_t>(expected / steps_in_launch * (is_tired ? 64 : 1));
+      stride += static_cast<std::uint64_t>(expected / steps_in_launch * (is_over_budget ? 64 : 1));
       while (stride > 1 && std::gcd(stride, 2 * all) != 1) ++stride;
     }
     ++counted_.watched_blocks;

@@ -39,12 +39,12 @@ struct step {
   frame_id place;
   std::uint8_t bytes;
   traffic kind;
-  std::uint8_t alignment;  ///< Of the type that it is part of. 0 if it must stay as it is.
+  std::uint8_t alignment;  ///< Of the type that it is part of. 0 if it must not be widened.
   std::uint8_t piece;      ///< Its number among those that one access was cut into.
 };
 
 struct request {
-  step first{};  ///< That of its lowest lane.
+  step first{};  ///< The access of its lowest lane.
   std::uint32_t lanes = 0;
   std::array<std::uintptr_t, 32> addresses{};
 };
@@ -76,7 +76,7 @@ class request_builder {
 
  private:
   struct basic_block {
-    frame_id loop = 0;        ///< The first block of the innermost loop around it, but for its own.
+    frame_id loop = 0;        ///< The header of the innermost enclosing loop, other than itself.
     std::uint32_t depth = 0;  ///< Its place in `path_`, from 1.
     std::uint32_t turn = 0;   ///< How often the lane has come back to it.
   };

@@ -32,7 +32,7 @@ class widener {
  public:
   explicit widener(std::vector<request>& all) : all_(all) {}
 
-  /// None are joined across one with no place. One that has been joined to another loses its lanes.
+  /// A request with no place is a boundary for joins. An absorbed request is left with no lanes.
   void join_all() {
     for (unsigned bytes = 1; bytes < widest_access; bytes *= 2) {
       for (std::size_t i = 0; i < all_.size(); ++i) {

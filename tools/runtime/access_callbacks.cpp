@@ -2,7 +2,7 @@
 // that sanitizer's library.
 //
 // They keep a warp's lanes in step wherever they touch `volatile` memory, and let a spin on it end.
-// For that, the command instruments a file that says `volatile`. To be observed, every file is.
+// The command instruments any file that uses `volatile`, and every file of an observed program.
 
 #include <gpukit/backend/cpu/block_runner.hpp>
 #include <gpukit/backend/cpu/grid_job.hpp>
@@ -31,13 +31,13 @@ namespace {
 
 namespace backend = gpukit::detail::backend;
 
-// Lanes that have parted come together again if the one that is furthest behind always goes first:
+// Diverged lanes reconverge if the one that is furthest behind always goes first:
 // the one in the deepest call, and among those the one at the lowest address.
 void wait_for_warp(backend::block_runner& block, const void* code, const void* frame) {
   GPUKIT_ACT_AS(emulator);
   constexpr unsigned code_bits = 44;
   const std::uint64_t height = backend::fiber_pool::stack_bytes - block.depth_of(frame);
-  block.owes_step = false;
+  block.must_wait_for_warp = false;
   block.keep_in_step(height << code_bits |
                      reinterpret_cast<std::uintptr_t>(code) % (std::uint64_t{1} << code_bits));
 }
@@ -50,17 +50,17 @@ void wait_for_warp(backend::block_runner& block, const void* code, const void* f
   if (gpukit_cpu::ends_turn()) {
     std::uint64_t value = 0;
     std::memcpy(&value, address, bytes < sizeof value ? bytes : sizeof value);
-    if (block->is_stalled(gpukit_cpu::sighting(address, value)))
+    if (block->is_stalled(gpukit_cpu::poll_hash(address, value)))
       backend::running_grid->wait_for_other_blocks();
   }
   wait_for_warp(*block, code, frame);
-  block->owes_step = writes;
+  block->must_wait_for_warp = writes;
 }
 
-// What follows a `volatile` write may read another lane's.
+// After a `volatile` write, a lane waits for its warp: its next access may read another's write.
 [[gnu::always_inline]] inline void before_plain(const void* code, const void* frame) {
   backend::block_runner* const block = backend::running_block;
-  if (block != nullptr && block->owes_step) wait_for_warp(*block, code, frame);
+  if (block != nullptr && block->must_wait_for_warp) wait_for_warp(*block, code, frame);
 }
 
 }  // namespace

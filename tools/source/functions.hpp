@@ -49,7 +49,7 @@ class function_map {
   [[nodiscard]] space side_of(std::size_t i) const { return around(i).side; }
 
  private:
-  /// What the present declaration or statement has had so far.
+  /// What has been seen so far in the current declaration or statement.
   struct declaration {
     bool says_host = false, says_device = false, says_global = false;
     bool has_parameters = false, has_initialisers = false;
@@ -57,7 +57,7 @@ class function_map {
   };
   struct scope {
     std::size_t body;
-    bool is_in_declaration;  ///< The braces of an initialiser, after which that goes on.
+    bool is_in_declaration;  ///< An initialiser's braces: the declaration continues after them.
     declaration head{};
   };
 

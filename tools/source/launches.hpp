@@ -14,7 +14,7 @@
 
 namespace gpukit_command {
 
-/// As with nvcc, there may be spaces between the three, which some editors put in.
+/// Whether `<<<` or `>>>` starts at token `i`. As with nvcc, the angles may have spaces between.
 inline bool has_three(const token_list& code, std::size_t i, std::string_view angle) {
   return code[i] == angle && code[i + 1] == angle && code[i + 2] == angle;
 }
@@ -92,7 +92,7 @@ inline std::string calling_lambda(const token_list& code, const std::string& nam
   return "[=](" + parameters + ") { " + name + "(" + arguments + "); }";
 }
 
-/// `open` is the first token of its `<<<`.
+/// Rewrites the launch whose `<<<` starts at token `open`.
 inline void rewrite_launch(const token_list& code, const function_map& functions, std::size_t open,
                            edit_list& edits) {
   const auto refuse = [&](const char* sentence) { throw refusal(sentence, code.place_of(open)); };
@@ -153,7 +153,7 @@ inline void refuse_plain_calls(const token_list& code, const function_map& funct
                 code.place_of(calls.front()));
 }
 
-/// `star` is the `*` of a `void*`. If that is a cast of a kernel, the kernel is noted on its way.
+/// If the `void*` whose `*` is at `star` casts a kernel, wraps the kernel in remembered().
 inline void rewrite_cast(const token_list& code, const function_map& functions, std::size_t star,
                          edit_list& edits) {
   if (!is_one_of(code[star + 1], {")", ">"})) return;

@@ -116,7 +116,7 @@ class rewriter {
            find(whole, {"static", "inline", "template", "operator", "__shared__"}) == whole.end;
   }
 
-  /// An OS thread runs one block at a time, so what is its own is the block's.
+  /// Makes a `__shared__` variable thread-local, since an OS thread runs one block at a time.
   void rewrite_shared(std::size_t i) {
     const declaration whole = declaration_around(i);
     const bool is_global = functions_.side_of(i) == space::none;

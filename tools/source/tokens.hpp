@@ -40,8 +40,8 @@ inline bool is_one_of(std::string_view text, std::initializer_list<std::string_v
   return std::ranges::find(choices, text) != choices.end();
 }
 
-/// It refers to the text that it was made from. A symbol is one character, but for `::`, `->` and
-/// `...`. The last token is of the kind `end`.
+/// The tokens of a text, which must outlive the list. A symbol is one character, except `::`, `->`
+/// and `...`. The last token is of the kind `end`.
 class token_list {
  public:
   std::vector<token> tokens;

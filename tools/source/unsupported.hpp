@@ -16,8 +16,8 @@
 namespace gpukit_command {
 
 struct missing_feature {
-  std::string_view subject;                      ///< With its verb.
-  std::vector<std::string_view> headers, words;  ///< How their names start.
+  std::string_view subject;                      ///< Ends in "is" or "are".
+  std::vector<std::string_view> headers, words;  ///< Prefixes of the names.
 };
 
 inline const std::vector<missing_feature>& missing_features() {
@@ -83,7 +83,7 @@ inline void refuse_if_unsupported(std::string_view header, const std::string& pl
   }
 }
 
-/// Some such headers are found, beside Thrust's or in /usr/include, and would fail later and worse.
+/// Throws if an unsupported header was found, as beside Thrust's. It would fail obscurely later.
 inline void refuse_unsupported_headers(const token_list& code) {
   for (const source_file& file : code.files) {
     if (file.is_users || file.included_at.empty()) continue;
@@ -114,8 +114,8 @@ inline void explain_missing_header(std::string_view messages) {
   }
 }
 
-/// Throws if the compiler's `messages` are about such a feature. A name counts only if they mention
-/// it, since a program may have its own `texture`.
+/// Throws if the compiler's `messages` are about an unsupported feature. A name counts only if they
+/// mention it, since a program may have its own `texture`.
 inline void explain_failure(const token_list& code, const function_map& functions,
                             std::string_view messages) {
   const auto mentions = [messages](std::string_view text) {
@@ -136,7 +136,7 @@ inline void explain_failure(const token_list& code, const function_map& function
   }
 }
 
-/// For a file that was not compiled as CUDA, and has failed with these `messages`.
+/// Throws if a file that is not CUDA has failed to compile because it has a kernel or a launch.
 inline void refuse_kernels_outside_cuda(const token_list& code, std::string_view messages) {
   for (std::size_t i = 0; i < code.size(); ++i) {
     const bool is_cuda = opens_launch(code, i) || code[i] == "__global__";

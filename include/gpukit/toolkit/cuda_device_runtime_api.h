@@ -1,5 +1,5 @@
 /// \file
-/// Part of cuda_runtime.h here.
+/// A toolkit header name. On the CPU back end, cuda_runtime.h has its contents.
 #pragma once
 
 #include <gpukit/toolkit/cuda_runtime.h>

@@ -1,5 +1,5 @@
 /// \file
-/// cuRAND's device calls. XORWOW and Philox give cuRAND's numbers; MRG32k3a stands on Philox.
+/// cuRAND's device calls. XORWOW and Philox give cuRAND's numbers; MRG32k3a uses Philox instead.
 #pragma once
 
 #include <gpukit/core/hide_macros.hpp>

@@ -62,7 +62,7 @@ class address_map {
     return held_by.block;
   }
 
-  /// Removes all that the user made while `device` was current, and gives each to `destroy`.
+  /// Removes the user's ranges that belong to `device`, and passes each one's block to `destroy`.
   void remove_all_users(int device, void (*destroy)(void*)) noexcept {
     const lock held(guard_);
     for (auto next = ranges_.begin(); next != ranges_.end();) {

@@ -31,17 +31,17 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
-/// How many threads met at a barrier, and how many of them brought `true`.
+/// How many threads met at a barrier, and how many of them voted `true`.
 struct barrier_tally {
   unsigned threads = 0;
   unsigned votes = 0;
 };
 
-/// How a block has been waiting for others.
+/// One block's state for detecting that all its threads are spinning.
 struct stall_record {
-  unsigned idle_turns = 0;     ///< In which a thread saw nothing new.
+  unsigned idle_turns = 0;     ///< Turns in which a thread read no new value.
   bool has_progressed = true;  ///< Since it last stalled.
-  std::uint64_t round = 0;     ///< For stall_census.
+  std::uint64_t round = 0;     ///< When it last stalled; see deadlock_detector.
 };
 
 class block_runner : immovable {
@@ -51,9 +51,9 @@ class block_runner : immovable {
   stall_record stalls;
 
   /// Whether the running thread has written `volatile` memory and not yet waited for its warp.
-  bool owes_step = false;
+  bool must_wait_for_warp = false;
 
-  /// `blockDim` is the grid's.
+  /// Prepares to run blocks of `launch`. `blockDim` must already be set.
   void begin_grid(const grid_launch& launch) {
     launch_ = launch;
     total_ = blockDim.x * blockDim.y * blockDim.z;
@@ -179,7 +179,7 @@ class block_runner : immovable {
     return released_.threads == total_;
   }
 
-  /// The same for the running thread's last warp operation.
+  /// Whether every lane of the warp took part in the running thread's last warp operation.
   [[nodiscard]] bool met_whole_warp() const {
     const in_emulator unwatched;
     return warps_[current_->rank / 32].met_whole(current_->rank % 32);
@@ -192,8 +192,8 @@ class block_runner : immovable {
   race_check& races() { return races_; }
   shared_variables& variables() { return variables_; }
 
-  /// Call it when a turn's polls are used up. False if a sweep has shared them among threads, none
-  /// of which need be waiting.
+  /// Whether the running thread may be spinning, now that `polls_left` has run out. In a sweep all
+  /// threads share that count, so it takes the same thread to exhaust it twice in a row.
   bool is_polling_again() {
     const in_emulator unwatched;
     const unsigned rank = gpukit_cpu::thread_rank();
@@ -212,7 +212,7 @@ class block_runner : immovable {
     if (++stalls.idle_turns <= live_ - arrived_.threads) return false;
     stalls.idle_turns = 0;
     // The lanes that are spinning may be waiting for those that they are holding back.
-    for (unsigned first = 0; first < total_; first += 32) warps_[first / 32].step_all(resting_);
+    for (unsigned first = 0; first < total_; first += 32) warps_[first / 32].step_all(yielded_);
     return true;
   }
 
@@ -220,7 +220,7 @@ class block_runner : immovable {
   void yield() {
     const in_emulator unwatched;
     end_sweep();
-    resting_.push(*current_);
+    yielded_.push(*current_);
     resume(next_fiber());
   }
 
@@ -234,7 +234,7 @@ class block_runner : immovable {
  private:
   static constexpr code_site no_site{nullptr, 0};
 
-  /// Its frames are abandoned, so it frees `reason`.
+  /// Fails the block and leaves the fiber. Nothing is unwound, so `reason` is freed beforehand.
   [[noreturn]] void give_up(std::string reason) {
     GPUKIT_OBSERVE(fail_thread());
     blame_running_thread(std::exchange(reason, {}));
@@ -253,14 +253,15 @@ class block_runner : immovable {
     begin_thread(*current_);
   }
 
-  /// The threads before number `first` have returned, and `threadIdx` is that one's.
+  /// Ends the sweep and starts tracking each thread. Those before rank `first` have returned, and
+  /// `threadIdx` names thread `first`.
   [[gnu::noinline]] void keep_records(unsigned first) {
     is_sweeping_ = false;
     gpukit_cpu::sweep_end = 0;
     cursor_ = first == 0 ? uint3{} : threadIdx;
     begun_ = first;
     live_ = total_ - first;
-    ready_ = at_barrier_ = resting_ = {};
+    ready_ = at_barrier_ = yielded_ = {};
     arrived_ = {};
     for (unsigned start = 0; start < total_; start += 32)
       warps_[start / 32].reset(total_ - start, first - smaller(first, start), races_);
@@ -297,7 +298,7 @@ class block_runner : immovable {
     if (begun_ < total_) return fresh_fiber();
     if (live_ == 0) return host_;
     for (unsigned first = 0; first < total_; first += 32) warps_[first / 32].converge(ready_);
-    ready_.take_all(resting_);
+    ready_.take_all(yielded_);
     if (!ready_.empty()) return ready_.pop();
     describe_deadlock();
     return host_;
@@ -369,8 +370,8 @@ class block_runner : immovable {
     if (arrived_.threads == live_) release_barrier();
   }
 
-  /// The running thread is the first at a barrier, or others wait at one that looks different. A
-  /// GPU lets those go together.
+  /// Handles the first arrival at a barrier, or an arrival from another source line than the
+  /// waiting threads'. A GPU treats those as one barrier; a checked launch fails.
   [[gnu::noinline]] void open_barrier(code_site site) {
     end_sweep();
     if (arrived_.threads == 0) site_ = site;
@@ -411,7 +412,7 @@ class block_runner : immovable {
   fiber* current_ = nullptr;
   fiber_queue ready_;
   fiber_queue at_barrier_;
-  fiber_queue resting_;  ///< Those that have yielded.
+  fiber_queue yielded_;  ///< Threads in a spin-wait.
   code_site site_;
   barrier_tally arrived_;
   barrier_tally released_;
@@ -431,7 +432,7 @@ class block_runner : immovable {
   warp warps_[32];
 };
 
-/// Null outside a kernel.
+/// The runner of the block on this OS thread, or null outside a kernel.
 GPUKIT_SHARED_STATE inline constinit thread_local block_runner* running_block = nullptr;
 
 /// The running block's dynamic shared memory.
@@ -453,7 +454,7 @@ GPUKIT_INLINE block_runner& this_block() {
   if (running_block == nullptr) [[unlikely]] {
     refuse<launch_error>({}, {"device code was called on the host: start a kernel with launch()"});
   }
-  if constexpr (!checks_races) running_block->owes_step = false;
+  if constexpr (!checks_races) running_block->must_wait_for_warp = false;
   return *running_block;
 }
 

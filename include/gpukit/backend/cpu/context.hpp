@@ -30,7 +30,7 @@
 // clang-format on
 
 #ifdef __x86_64__
-// A jump, because the return predictor would guess the barrier that the last thread reached.
+// It ends in a jump: the processor would predict a `ret` from the stack that was just left.
 GPUKIT_ASSEMBLY(
     "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
     "mov %rsp, (%rdi)\n"
@@ -74,7 +74,7 @@ struct context {
     asm("gpukit_switch_stack");
 [[gnu::visibility("hidden")]] void start_context() noexcept asm("gpukit_start_stack");
 
-/// Makes `fresh` run `entry(argument)` on a stack. That must never return.
+/// Makes `fresh` run `entry(argument)` on the given stack. `entry` must never return.
 inline void prepare_context(context& fresh, char* stack_memory, std::size_t bytes,
                             void (*entry)(void*), void* argument) noexcept {
 #ifdef __x86_64__

@@ -22,7 +22,8 @@ namespace detail::backend {
 /// A worker may hold 1,024 guarded stacks of two mappings each, and Linux allows 65,530 mappings.
 inline constexpr unsigned max_workers = 16;
 
-/// Programs size their grids by this, and what a check finds must not depend on the host.
+/// The multiprocessor count under `gpukit check` and `gpukit profile`. It is fixed because programs
+/// size their grids by it, and a report must not depend on the host.
 inline constexpr unsigned observed_multiprocessors = 4;
 
 inline std::size_t host_bytes() {
@@ -83,7 +84,7 @@ inline const device_info& info_of(int device, source_location /*caller*/) {
   return machine().devices[static_cast<unsigned>(device) % max_devices];
 }
 
-/// An H100's, with as much of its memory bus for each multiprocessor.
+/// An H100's clock rates, with its bus width scaled to the number of multiprocessors.
 inline device_speeds speeds_of(int device, source_location caller) {
   return {1'980'000, 2'619'000, 5120 * info_of(device, caller).multiprocessors / 132, 2};
 }
@@ -99,7 +100,7 @@ inline std::string versions() { return "kernels run on the host's cores, without
 /// Settings of the CPU back end, for tests. Change them only while no other thread uses gpukit.
 namespace emulation {
 
-/// Makes there be `count` virtual devices, from 0 to 64. There is one at the start.
+/// Sets the number of virtual devices, from 0 to 64. The default is one.
 inline void set_device_count(any_size count, source_location caller = source_location::current()) {
   detail::backend::machine().device_count = static_cast<int>(
       detail::checked_index(count, detail::max_devices + 1, "device count", caller));

@@ -17,11 +17,11 @@ struct fiber {
   fiber* next = nullptr;
   uint3 index{};                ///< The `threadIdx` of the thread that it runs.
   unsigned rank = 0;            ///< That thread's number in its block.
-  std::uint64_t last_seen = 0;  ///< By that thread, when it last polled.
+  std::uint64_t last_seen = 0;  ///< The hash of what that thread last polled.
   char* stack = nullptr;
   std::size_t stack_bytes = 0;
   void* sanitizer_frames = nullptr;
-  void* identity = nullptr;     ///< The thread that ThreadSanitizer takes it for.
+  void* identity = nullptr;     ///< ThreadSanitizer's handle for that thread.
   std::uint64_t parked_in = 0;  ///< The number of the grid, if it is waiting for a thread to run.
 };
 
@@ -35,8 +35,8 @@ inline void restart(fiber& idle, void (*entry)(void*), void* argument) {
   prepare_context(idle.saved, idle.stack, idle.stack_bytes, entry, argument);
 }
 
-/// AddressSanitizer must hear of each change of stack. If `came_from` is given, it learns the
-/// bounds of the stack that was left.
+/// Tells AddressSanitizer that a switch to `at` is complete. If `came_from` is given, the bounds of
+/// the stack that was left are stored in it.
 GPUKIT_INLINE void announce_arrival([[maybe_unused]] fiber& at,
                                     [[maybe_unused]] fiber* came_from = nullptr) {
 #ifdef GPUKIT_ADDRESS_SANITIZER
@@ -50,7 +50,7 @@ GPUKIT_INLINE void announce_arrival([[maybe_unused]] fiber& at,
 #endif
 }
 
-/// When it returns, `from` is running again, and must announce its arrival.
+/// Switches to `to`. Returns when `from` is resumed, which must then call announce_arrival().
 GPUKIT_INLINE void leave_fiber(fiber& from, fiber& to) {
 #ifdef GPUKIT_ADDRESS_SANITIZER
   __sanitizer_start_switch_fiber(&from.sanitizer_frames, to.stack, to.stack_bytes);

@@ -27,7 +27,7 @@ class fiber_pool {
   explicit fiber_pool(stack_guards guards)
       : guard_bytes_(guards == stack_guards::none ? 0 : choose_guard_bytes()) {}
 
-  /// Null if the address space is used up.
+  /// An idle or new fiber, or null if the address space is used up.
   fiber* take() {
     if (idle_ == nullptr) return create();
     fiber* const taken = idle_;
@@ -35,8 +35,7 @@ class fiber_pool {
     return taken;
   }
 
-  /// The same fiber each time, for a pool that is used in no other way. Ranks are asked for in
-  /// order.
+  /// The fiber dedicated to thread `rank`. Ask for ranks in order, and do not mix this with take().
   fiber* reserved_for(unsigned rank) { return rank < all_.size() ? all_[rank] : create(); }
 
   /// Whether `address` is in the guard below the stack of `owner`.

@@ -6,7 +6,7 @@
 #pragma once
 
 #include <gpukit/backend/cpu/block_runner.hpp>
-#include <gpukit/backend/cpu/last_words.hpp>
+#include <gpukit/backend/cpu/fault_watch.hpp>
 #include <gpukit/backend/cpu/memory.hpp>
 #include <gpukit/backend/cpu/residency.hpp>
 #include <gpukit/backend/types.hpp>
@@ -32,7 +32,7 @@ inline constexpr unsigned racing_workers = 3;
 
 class grid_job;
 
-/// Null outside a kernel.
+/// The grid that this OS thread is working on, or null outside a kernel.
 GPUKIT_SHARED_STATE inline constinit thread_local grid_job* running_grid = nullptr;
 
 /// The runners of the process: one for each core, and then those of the extra OS threads.
@@ -60,7 +60,7 @@ class grid_job : immovable {
 
   void operator()(unsigned worker) {
     const in_emulator unwatched;
-    change_census(&stall_census::join);
+    update_detector(&deadlock_detector::join);
     work(*runners_.usual[worker], checks_races ? worker : take_block());
   }
 
@@ -84,8 +84,8 @@ class grid_job : immovable {
     __atomic_store_n(&failed_, true, __ATOMIC_RELEASE);
   }
 
-  /// The running block cannot go on by itself. This gives up its core, or ends it if no other block
-  /// can help.
+  /// Called when all the running block's threads are spinning. Yields the core, or fails the block
+  /// if the grid is deadlocked.
   void wait_for_other_blocks() {
     if (has_failed()) running_block->fail("an earlier block failed");
     if (const char* const reason = note_stall())
@@ -95,27 +95,27 @@ class grid_job : immovable {
   }
 
  private:
-  /// Under ThreadSanitizer there is no census, since its lock would order the blocks' accesses.
-  void change_census(void (stall_census::*change)()) {
+  /// Does nothing under ThreadSanitizer, since the lock would order the blocks' accesses.
+  void update_detector(void (deadlock_detector::*change)()) {
     if (checks_races) return;
     const lock held(guard_);
-    (census_.*change)();
+    (detector_.*change)();
   }
 
-  /// Why waiting is in vain, or null.
+  /// Records a stall, and may start more workers. Returns the reason for a deadlock, or null.
   const char* note_stall() {
     if (checks_races) return nullptr;
     stall_record& own = running_block->stalls;
     const lock held(guard_);
-    if (std::exchange(own.has_progressed, false)) census_.note_progress();
-    if (!census_.note_stall(own.round)) return nullptr;
+    if (std::exchange(own.has_progressed, false)) detector_.note_progress();
+    if (!detector_.note_stall(own.round)) return nullptr;
     const std::uint64_t begun = smaller(__atomic_load_n(&next_block_, __ATOMIC_RELAXED), blocks());
     const std::size_t held_by_gpu = blocks_in_gpu(block_.x * block_.y * block_.z, shared_bytes_);
-    const std::size_t running = census_.workers();
+    const std::size_t running = detector_.workers();
     const std::size_t room = held_by_gpu - smaller(running, held_by_gpu);
     auto wanted = smaller<std::uint64_t>(blocks() - begun, smaller(running, room));
     while (wanted != 0 && start_extra_worker()) --wanted;
-    if (!census_.is_hopeless()) return nullptr;
+    if (!detector_.is_deadlocked()) return nullptr;
     if (wanted != 0) return "it waits for later blocks, but the host cannot start threads for them";
     if (begun < blocks()) {
       return "it waits for a block that cannot begin until others have ended: a GPU holds only so "
@@ -138,7 +138,7 @@ class grid_job : immovable {
     if (pthread_create(&thread, nullptr, main, this) != 0) return false;
     GPUKIT_OBSERVE(reserve_turn());
     extra_threads_.push_back(thread);
-    census_.join();
+    detector_.join();
     return true;
   }
 
@@ -171,7 +171,7 @@ class grid_job : immovable {
     running_grid = nullptr;
     running_block_memory = nullptr;
     if (has_exact_memory) std::free(shared);
-    change_census(&stall_census::leave);
+    update_detector(&deadlock_detector::leave);
     GPUKIT_OBSERVE(end_turn());
   }
 
@@ -206,10 +206,10 @@ class grid_job : immovable {
   bool failed_ = false;
   mutex guard_;
   kernel_failure failure_;
-  stall_census census_;
+  deadlock_detector detector_;
   std::vector<pthread_t> extra_threads_;
   std::size_t spares_taken_ = 0;
-  alignas(64) std::uint64_t next_block_ = 0;  ///< Apart, since every core writes it.
+  alignas(64) std::uint64_t next_block_ = 0;  ///< On its own cache line: all cores write it.
 };
 
 }  // namespace gpukit::inline GPUKIT_ABI::detail::backend

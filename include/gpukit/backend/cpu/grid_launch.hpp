@@ -18,8 +18,8 @@ using gpukit_cpu::lane_request;
 using gpukit_cpu::thread_body;
 
 enum class launch_kind : std::uint8_t {
-  checked,      ///< By gpukit::launch, which shows up what a GPU may hide.
-  plain,        ///< By `<<<>>>` or a runtime call, which forgive what a GPU forgives.
+  checked,      ///< By gpukit::launch: it exposes mistakes that a GPU may hide.
+  plain,        ///< By `<<<>>>` or a runtime call: it tolerates what a GPU tolerates.
   cooperative,  ///< A plain one that may have barriers across the grid.
 };
 
@@ -29,7 +29,7 @@ struct grid_launch {
   launch_kind kind = launch_kind::checked;
 };
 
-/// With no reason, nothing failed.
+/// Why a kernel failed. An empty `reason` means success.
 struct kernel_failure {
   std::string reason;
   cudaError_t status = cudaErrorLaunchFailure;

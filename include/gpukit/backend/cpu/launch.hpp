@@ -22,7 +22,7 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
-/// Runs every one of `workers`, which a thread_team does not promise.
+/// Runs each of `workers` on its own OS thread, which a thread_team does not guarantee.
 inline void run_each_worker(grid_job& job, unsigned workers, const runner_store& runners) {
   struct helper {
     grid_job* job;
@@ -50,7 +50,7 @@ struct executor {
   thread_team team;
   runner_store runners;
   unsigned made_at_fork_depth = 0;
-  executor* inherited = nullptr;  ///< Keeps a parent's reachable, for leak checkers.
+  executor* inherited = nullptr;  ///< The parent process's, kept reachable for leak checkers.
 };
 
 GPUKIT_SHARED_STATE inline executor& this_executor() {

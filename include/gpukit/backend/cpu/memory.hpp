@@ -30,8 +30,8 @@ inline void free_block(void* block) noexcept {
   }
 }
 
-/// Null when memory runs out. With no `margin`, it has the exact size and holds garbage, so that
-/// every stray access can show. With one, it holds zeros and has that many more bytes on each side.
+/// Allocates and records `bytes`, or returns null. With no `margin` the block has the exact size
+/// and holds garbage, to expose stray accesses. With one, it is zeroed and padded on each side.
 inline void* allocate_block(std::size_t bytes, memory_tag tag, std::size_t capacity,
                             ownership held_by = {}, std::size_t margin = 0) {
   if (bytes > capacity) return nullptr;
@@ -56,8 +56,8 @@ inline void release(void* data) noexcept {
   free_block(data);
 }
 
-/// It caches nothing. It exists so that freeing takes the path that it takes on a GPU, which never
-/// waits for the device.
+/// A pool that caches nothing. It exists so that freeing takes the same path as on a GPU, which
+/// never waits for the device.
 struct virtual_pool {};
 using pool_handle = virtual_pool*;
 

@@ -31,11 +31,11 @@ void release(void* data);
 void disown(const void* data);
 void* dynamic_shared_memory();
 
-/// `data` begins, or ends, to exist when `stream` gets this far.
+/// Stream-ordered allocation and freeing: each takes effect when `stream` reaches this point.
 void allocate_on(cudaStream_t stream, const void* data);
 void free_on(cudaStream_t stream, const void* data);
 
-/// While one lives, what this thread runs is the work of `stream`, or of an outer one's.
+/// While it lives, this thread's accesses count as work on `stream`. If nested, the outermost wins.
 class queued_work {
  public:
   explicit queued_work(cudaStream_t stream);
@@ -67,7 +67,7 @@ bool reports_failures();
 void begin_block();
 void end_block();
 
-/// The running thread is about to wait at a barrier. Its site may differ from another thread's.
+/// The running thread is about to wait at a barrier.
 void reach_barrier();
 void split_barrier(code_site other);
 void release_barrier();
@@ -77,8 +77,8 @@ void release_grid_barrier();
 void reach_lanes(const void* code);
 void release_lanes(unsigned warp, unsigned lanes, bool orders_memory);
 
-/// A grid's OS threads run one at a time, in a fixed order. A new one has its place reserved by
-/// its maker, and then awaits it.
+/// A grid's OS threads run one at a time, in a fixed order. The thread that starts a worker calls
+/// reserve_turn(), and the new worker calls await_reserved_turn().
 void reserve_turn();
 void await_reserved_turn();
 void yield_turn();

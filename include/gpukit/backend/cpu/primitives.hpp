@@ -108,7 +108,7 @@ GPUKIT_INLINE void store_global_word(void* to, const Word& word) {
   store_word(to, word);
 }
 
-/// Copies one aligned word from global to shared memory. A GPU does so only by finish_fetches().
+/// Copies one aligned word from global to shared memory. On a GPU, finish_fetches() completes it.
 template <class Word>
 GPUKIT_INLINE void start_fetch(void* to, const void* from) {
   store_word(to, load_word<Word>(from));

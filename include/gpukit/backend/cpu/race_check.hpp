@@ -1,8 +1,8 @@
 /// \file
 /// Shows ThreadSanitizer each thread of a block as a thread of its own, and what orders them.
 ///
-/// Switching fibers orders nothing. Barriers, warp operations and a block's start and end do, here;
-/// atomics do by themselves. Without ThreadSanitizer all of this is empty.
+/// Switching fibers orders nothing. This file reports the ordering of barriers, warp operations and
+/// a block's start and end; atomics need no help. Without ThreadSanitizer it does nothing.
 #pragma once
 
 #include <gpukit/backend/cpu/api/vector_types.hpp>
@@ -19,7 +19,7 @@ namespace gpukit::inline GPUKIT_ABI::detail::backend {
 /// after the last; races show between blocks of different runners.
 class race_check {
  public:
-  /// The runner's thread calls the first, and the launching thread the second.
+  /// The runner's thread calls begin_grid(), and the launching thread calls end_grid().
   void begin_grid() { __tsan_release(&between_blocks_); }
   void end_grid() { __tsan_acquire(&between_blocks_); }
 
@@ -41,7 +41,7 @@ class race_check {
 
   void end_block() { release_all(&between_blocks_); }
 
-  /// It orders threads that have returned too, as a GPU does.
+  /// Reports a block barrier. As on a GPU, it also orders threads that have returned.
   void order_block() {
     release_all(&barrier_);
     for (unsigned rank = 0; rank < threads_; ++rank)

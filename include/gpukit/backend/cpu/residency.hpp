@@ -22,9 +22,9 @@ constexpr std::size_t blocks_in_gpu(std::size_t threads, std::size_t shared_byte
   return 132 * blocks_in_multiprocessor(threads, shared_bytes);
 }
 
-/// A *round* is over when every worker has found its block stalled, and none has made progress.
-/// Its owner holds a lock around each call.
-class stall_census {
+/// Counts *rounds* without progress. A round ends when every worker has found its block stalled.
+/// The owner holds a lock around each call.
+class deadlock_detector {
  public:
   [[nodiscard]] std::size_t workers() const { return workers_; }
 
@@ -41,7 +41,8 @@ class stall_census {
     quiet_rounds_ = 0;
   }
 
-  /// True if it ends a round. `counted_in` is the worker's own note of when it last stalled.
+  /// Records a worker's stall, and returns true if that ends a round. `counted_in` is the round in
+  /// which the worker last stalled.
   bool note_stall(std::uint64_t& counted_in) {
     if (counted_in == round_) return false;
     counted_in = round_;
@@ -51,8 +52,9 @@ class stall_census {
     return true;
   }
 
-  /// It counts rounds as well as time, since a debugger may have stopped the process.
-  [[nodiscard]] bool is_hopeless() const {
+  /// True after five seconds without progress. Rounds count too, since a debugger may pause the
+  /// process.
+  [[nodiscard]] bool is_deadlocked() const {
     return quiet_rounds_ > 20 && nanoseconds_now() - quiet_since_ > 5'000'000'000;
   }
 

@@ -49,7 +49,7 @@ inline bool holds(const void* data, std::size_t bytes, side claimed) {
   return false;
 }
 
-/// Gives the `status` of a copy or a fill that has no "Async" in its name.
+/// Tells the observer that a synchronous copy or fill has ended, and returns its `status`.
 inline cudaError_t waited(cudaError_t status, [[maybe_unused]] const void* to,
                           [[maybe_unused]] const void* from) {
   GPUKIT_OBSERVE(finish_copy(to, from));

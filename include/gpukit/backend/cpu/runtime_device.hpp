@@ -19,7 +19,7 @@ inline cudaError_t ordinal_status(int device) {
                                                                  : failure(cudaErrorInvalidDevice);
 }
 
-/// What `device_info` does not say is an H100's, or zero for what the virtual device cannot do.
+/// Properties that `info` lacks have an H100's values, or zero for unsupported features.
 inline cudaDeviceProp properties_of(const gpukit::device_info& info) {
   constexpr std::size_t kibibyte = 1024;
   const auto store = [](int (&to)[3], const gpukit::extent3& size) {

@@ -18,8 +18,8 @@ inline void store_pointer(void** result, const void* value) noexcept {
   std::memcpy(static_cast<void*>(result), static_cast<const void*>(&value), sizeof value);
 }
 
-/// Fresh memory on a GPU mostly holds zeros, and a slightly stray access there mostly does no harm.
-/// Programs that the command runs count on both.
+/// The zeroed padding on each side of an allocation. On a GPU, fresh memory is usually zero and a
+/// small overrun usually harmless, and programs that the `gpukit` command runs rely on both.
 inline std::size_t margin_for([[maybe_unused]] std::size_t bytes) {
 #if defined(GPUKIT_LINKED_RUNTIME) && !defined(GPUKIT_OBSERVED)
   return gpukit::detail::round_up(smaller<std::size_t>(bytes, 65'536), 256);

@@ -20,7 +20,7 @@ namespace gpukit::inline GPUKIT_ABI::detail::backend {
 /// What fresh memory holds: as a number of any type it is far from zero.
 inline constexpr unsigned char garbage_byte = 0xcd;
 
-/// Those of the blocks that one OS thread runs, until their grid ends.
+/// The shared variables of the blocks that one OS thread runs. They last until the grid ends.
 class shared_variables : immovable {
  public:
   ~shared_variables() { clear(); }

@@ -51,6 +51,9 @@ GPUKIT_SHARED_STATE inline constinit thread_local cudaError_t last_error = cudaS
 
 /// Throws the exception that matches `status`, unless it is `cudaSuccess`. Wrap your own CUDA
 /// runtime calls in it.
+/// ```cpp
+/// gk::check(cudaMalloc(&a, bytes));
+/// ```
 inline void check(cudaError_t status, source_location caller = source_location::current()) {
   if (status != cudaSuccess) detail::backend::fail(status, caller);
 }

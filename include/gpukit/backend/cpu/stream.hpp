@@ -1,5 +1,5 @@
 /// \file
-/// Streams and events of the virtual device, on which work is done by the time it is queued.
+/// Streams and events of the virtual device. Work finishes before the call that queues it returns.
 #pragma once
 
 #include <gpukit/backend/cpu/device.hpp>

@@ -14,7 +14,7 @@ namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
 class warp {
  public:
-  /// It has the first `lanes`, of which the first `returned` have ended. Either may be over 32.
+  /// Starts with `lanes` lanes, of which the first `returned` have ended. Either may exceed 32.
   void reset(unsigned lanes, unsigned returned, race_check& races) {
     races_ = &races;
     present_ = first_lanes(lanes);
@@ -50,7 +50,8 @@ class warp {
     stepping_ = 0;
   }
 
-  /// Nothing else can run, so the lanes that are going to come together have done so.
+  /// Called when no thread can run. Releases the lanes at the earliest position, and answers those
+  /// waiting in `__activemask`.
   void converge(fiber_queue& ready) {
     std::uint64_t earliest = UINT64_MAX;
     for_each_lane(stepping_,

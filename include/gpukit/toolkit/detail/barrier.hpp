@@ -1,6 +1,6 @@
 /// \file
-/// A barrier whose arrival and wait are apart. libcu++'s own would wait without letting the block's
-/// other threads run.
+/// `cuda::barrier`, with separate arrive and wait. libcu++'s own would spin without letting the
+/// block's other threads run.
 #pragma once
 
 #include <gpukit/backend/cpu/api/services.hpp>
@@ -92,7 +92,7 @@ class barrier {
     for (;;) {
       const ::std::uint64_t state = __atomic_load_n(&state_, __ATOMIC_ACQUIRE);
       if (((state >> 32) % 2 != 0) != is_odd) return;
-      gpukit_cpu::take_turns(gpukit_cpu::sighting(&state_, state));
+      gpukit_cpu::take_turns(gpukit_cpu::poll_hash(&state_, state));
     }
   }
 

@@ -66,7 +66,7 @@ double2 normal_doubles(Engine& engine) {
   return normal_pair<double2>(radial, uniform_double(engine));
 }
 
-/// The count that a uniform number falls on, if the counts are laid out from the likeliest outward.
+/// Samples a Poisson distribution by inversion, searching outward from the mode.
 template <class Engine>
 unsigned poisson(Engine& engine, double mean) {
   const double mode = std::floor(mean);

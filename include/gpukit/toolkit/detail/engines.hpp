@@ -1,5 +1,5 @@
 /// \file
-/// The generators of random words behind cuRAND's states. They are plain data, as those are.
+/// The generators of random words behind cuRAND's states. Like those states, they are plain data.
 #pragma once
 
 #include <cstdint>

@@ -20,7 +20,7 @@ namespace gpukit_cpu {
 template <class T, class Wanted>
 using if_same = std::enable_if_t<std::is_same<T, Wanted>::value, int>;
 
-/// The base of `Self`. Mixed with any other type, it is a `float`.
+/// The base of the 16-bit type `Self`. In arithmetic with any other type, it converts to `float`.
 template <class Self, int ExponentBits>
 struct float16 {
   std::uint16_t bits;

@@ -24,7 +24,7 @@ GPUKIT_OPERATOR(bit_xor, a ^ b)
 #undef GPUKIT_OPERATOR
 // NOLINTEND(bugprone-macro-parentheses)
 
-/// It goes as a tree, and so rounds as a GPU does.
+/// Reduces as a tree, so that it rounds as a GPU does.
 template <class T, class Op>
 auto reduce(const thread_group& group, const T& value, Op op) {
   using total = decltype(op(value, value));

@@ -14,7 +14,7 @@ namespace gpukit_cpu {
 
 enum class group_kind : std::uint8_t { lanes, warps, block, grid };
 
-/// What every group is. Lanes have a `mask`; any other group is a run of threads.
+/// The state of any group. A group of lanes has a `mask`; the others are consecutive threads.
 struct group_data {
   group_kind kind;
   unsigned long long members, rank;
@@ -53,7 +53,7 @@ inline group_data tile_of(const group_data& parent, unsigned threads) {
   return group_of_lanes(mask, tiles, tile);
 }
 
-/// A barrier for a tile of several warps. Its count goes on from block to block.
+/// A barrier for a tile of several warps. Its counter is not reset between blocks.
 inline void sync_warps(unsigned threads) {
   thread_local std::uint64_t arrivals[32];
   std::uint64_t* const own = &arrivals[1024 / threads + thread_rank() / threads];
@@ -79,8 +79,8 @@ inline void sync_group(const group_data& group, code_site site) {
   }
 }
 
-/// Each member of a group within a block brings a `value`. One of them calls `change(values,
-/// count)`, with pointers to all of those, and each then gets what its own has become.
+/// A collective for a group within a block. One member calls `change(values, count)` with pointers
+/// to every member's `value`, and each member then returns its own changed value.
 template <class T, class Change>
 T combine(const group_data& group, T value, const Change& change) {
   GPUKIT_ACT_AS(emulator);  // It reads other threads' locals.
@@ -155,7 +155,7 @@ class grid_group : public thread_group {
   static dim3 dim_blocks() { return gridDim; }
 };
 
-/// It is also the base of the tiles. Those of several warps have only shfl(), any() and all().
+/// A group of lanes, and the base of the tiles. Tiles of several warps lack ballots and matches.
 class coalesced_group : public thread_group {
  public:
   using thread_group::thread_group;

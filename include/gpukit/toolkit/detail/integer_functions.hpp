@@ -82,7 +82,7 @@ T __ldlu(const T* address) {
   return *address;
 }
 
-/// It may be the test of a spin-wait.
+/// An uncached load. It polls, since it may be the test of a spin-wait.
 template <class T>
 T __ldcv(const T* address) {
   __atomic_signal_fence(__ATOMIC_SEQ_CST);

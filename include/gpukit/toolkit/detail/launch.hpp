@@ -59,7 +59,7 @@ void capture_kernel(const grid_config& grid, const Body& body, kept<T>... argume
       [](void* own) { delete static_cast<step_type*>(own); });
 }
 
-/// A graph would keep each argument as a `T`.
+/// Runs the kernel, or if the stream is being captured, stores each argument in the graph as a `T`.
 template <class... T, class Body>
 cudaError_t launch(const grid_config& grid, const Body& body, T&... arguments) {
   const cudaError_t status = launch_status(grid);
@@ -194,7 +194,7 @@ struct dynamic_shared {
 
 bool is_on_device();
 
-/// Chooses between the two bodies of a function for both sides that tests `__CUDA_ARCH__`.
+/// Chooses between the two bodies of a `__host__ __device__` function that tests `__CUDA_ARCH__`.
 constexpr bool takes_device_body() { return !__builtin_is_constant_evaluated() && is_on_device(); }
 
 bool is_cooperative();

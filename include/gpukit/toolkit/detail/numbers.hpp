@@ -20,7 +20,7 @@ auto rounded(rounding way, const Calculate& calculate) {
   return static_cast<decltype(calculate())>(rounded(way, call, &calculate));
 }
 
-/// For a 16-bit floating-point type, which has 5 or 8 bits of exponent.
+/// Convert to and from a 16-bit floating-point type with 5 or 8 bits of exponent.
 std::uint16_t narrow(double value, int exponent_bits, rounding way);
 float widen(std::uint16_t bits, int exponent_bits);
 

@@ -7,7 +7,7 @@
 
 /// \cond
 // NOLINTBEGIN(modernize-*, readability-identifier-naming, performance-enum-size): CUDA's, and C.
-// NVIDIA's helper_cuda.h looks for the first.
+// NVIDIA's helper_cuda.h looks for __DRIVER_TYPES_H__.
 #define __DRIVER_TYPES_H__
 #define CUDART_VERSION 13000
 #define CUDART_CB

@@ -16,13 +16,13 @@
 /// \cond
 namespace gpukit_cpu {
 
-/// Some number of steps of the xorshift, which is linear in its 160 bits: what each bit becomes.
-struct xorshift_leap {
+/// A jump ahead of the xorshift, which is linear in its 160 bits. `image[k]` is what bit k becomes.
+struct xorshift_jump {
   using bits = std::array<std::uint32_t, 5>;
   bits image[160];
 
-  static xorshift_leap one_step() {
-    xorshift_leap made{};
+  static xorshift_jump one_step() {
+    xorshift_jump made{};
     for (std::size_t bit = 0; bit < 160; ++bit) {
       xorwow probe{};
       probe.words[bit / 32] = 1U << bit % 32;
@@ -43,12 +43,12 @@ struct xorshift_leap {
     return sum;
   }
 
-  /// The leaps of 2^0 to 2^130 steps.
-  static const std::vector<xorshift_leap>& powers_of_two() {
-    static const std::vector<xorshift_leap> all = [] {
-      std::vector<xorshift_leap> made(131, one_step());
+  /// The jumps of 2^0 to 2^130 steps.
+  static const std::vector<xorshift_jump>& powers_of_two() {
+    static const std::vector<xorshift_jump> all = [] {
+      std::vector<xorshift_jump> made(131, one_step());
       for (std::size_t power = 1; power < made.size(); ++power) {
-        const xorshift_leap& half = made[power - 1];
+        const xorshift_jump& half = made[power - 1];
         for (std::size_t bit = 0; bit < 160; ++bit)
           made[power].image[bit] = half.of(half.image[bit]);
       }
@@ -68,14 +68,14 @@ GPUKIT_SERVICE void xorwow::start(std::uint64_t seed) {
 }
 
 GPUKIT_SERVICE void xorwow::skip(std::uint64_t subsequences, std::uint64_t count) {
-  xorshift_leap::bits now = std::to_array(words);
-  const auto leap = [&now](std::uint64_t times, std::size_t power) {
+  xorshift_jump::bits now = std::to_array(words);
+  const auto jump = [&now](std::uint64_t times, std::size_t power) {
     for (; times != 0; times /= 2, ++power) {
-      if (times % 2 != 0) now = xorshift_leap::powers_of_two()[power].of(now);
+      if (times % 2 != 0) now = xorshift_jump::powers_of_two()[power].of(now);
     }
   };
-  leap(count, 0);
-  leap(subsequences, 67);
+  jump(count, 0);
+  jump(subsequences, 67);
   std::ranges::copy(now, words);
   counter += counter_step * static_cast<std::uint32_t>(count);
 }
@@ -113,7 +113,7 @@ inline bool is_primitive(std::uint32_t polynomial) {
 }
 
 /// Each dimension after the first has the next primitive polynomial. Its first directions may be
-/// any odd numbers: cuRAND has a table of chosen ones, and these are drawn.
+/// any odd numbers: cuRAND has a table of chosen ones, and these are pseudorandom.
 GPUKIT_SERVICE const unsigned long long* sobol_directions() {
   static const std::vector<unsigned long long> all = [] {
     std::vector<unsigned long long> made;

@@ -18,7 +18,7 @@
 /// \cond
 namespace gpukit_cpu {
 
-inline void complain(code_site site, const char* words) {
+inline void print_error(code_site site, const char* words) {
   static_cast<void>(std::fflush(stdout));
   if (site.line != 0) static_cast<void>(std::fprintf(stderr, "%s:%u: ", site.file, site.line));
   static_cast<void>(std::fprintf(stderr, "gpukit: %s\n", words));
@@ -97,10 +97,10 @@ GPUKIT_SERVICE void run_grid(thread_body body, const grid_config& grid) {
                                 {grid.threads.x, grid.threads.y, grid.threads.z},
                                 grid.shared_bytes});
   if (failed.reason.empty()) return;
-  // A check goes on to find more, but a program may be waiting for its own assertion's status.
+  // `gpukit check` keeps going after a fault, but an assertion's status must reach the program.
   bool is_checked = false;
   if constexpr (backend::is_observed) is_checked = observer::reports_failures();
-  if (!is_checked) complain(grid.site, ("a kernel failed in " + failed.reason).c_str());
+  if (!is_checked) print_error(grid.site, ("a kernel failed in " + failed.reason).c_str());
   if (!is_checked || failed.status == cudaErrorAssert)
     __atomic_store_n(&fault, failed.status, __ATOMIC_RELAXED);
 }
@@ -113,9 +113,9 @@ inline cudaError_t launch_by_address(const void* kernel, void** arguments,
                                      const grid_config& grid) {
   if (const untyped_launcher launch = settings().launcher_of(kernel))
     return launch(kernel, arguments, grid);
-  complain({},
-           "a kernel was launched through a void* that hides its parameters; pass its name, or "
-           "(void*)name");
+  print_error({},
+              "a kernel was launched through a void* that hides its parameters; pass its name, or "
+              "(void*)name");
   return failure(cudaErrorInvalidDeviceFunction);
 }
 
@@ -157,7 +157,7 @@ GPUKIT_SERVICE void fail_assertion(const char* condition, const char* file, unsi
         {"the assertion `", condition, "` failed at ", file, ":", line, ", in ", function});
   };
   if (backend::running_block != nullptr) backend::running_block->fail(reason(), cudaErrorAssert);
-  complain({}, reason().c_str());
+  print_error({}, reason().c_str());
   std::abort();
 }
 

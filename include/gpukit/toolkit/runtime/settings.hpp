@@ -21,7 +21,7 @@ class program_settings {
   std::size_t limits[cudaLimitPersistingL2CacheSize + 1] = {1024, 8'650'752, 8 << 20, 2,
                                                             2048, 64,        0};
 
-  /// A launch does not know its kernel's address, so what one kernel is allowed, all are.
+  /// Raises the dynamic shared memory limit of all kernels: a launch lacks its kernel's address.
   void allow_shared_bytes(std::size_t bytes) {
     const gpukit::detail::lock held(guard_);
     shared_bytes_ = gpukit::detail::larger(shared_bytes_, bytes);

@@ -7,8 +7,8 @@
 /// \cond
 namespace gpukit_cpu {
 
-/// On a GPU an atomic orders nothing but itself, and the observer must see it so. Here other cores
-/// run at the same time, and ThreadSanitizer does not understand fences.
+/// A GPU's atomics are relaxed, and the observer must see them so. Other builds acquire and
+/// release, since blocks run on several cores and ThreadSanitizer does not understand fences.
 #ifdef GPUKIT_OBSERVED
 constexpr int order_of_update = __ATOMIC_RELAXED, order_of_load = __ATOMIC_RELAXED;
 #else
@@ -41,7 +41,7 @@ Bits compare_exchange(Bits* cell, Bits expected, Bits desired) {
   return polled(cell, expected, desired);
 }
 
-// The `gpukit` command puts these for the compiler's own in libcu++, whose atomics may spin too.
+// The `gpukit` command substitutes these for the built-ins in libcu++, whose atomics may spin too.
 template <class Cell, class T>
 void polling_atomic_load(Cell* cell, T* found, int order) {
   __atomic_load(cell, found, order);

@@ -14,8 +14,8 @@ namespace gpukit_cpu {
 template <class T>
 using if_lane_value = std::enable_if_t<std::is_arithmetic<T>::value && sizeof(T) <= 8, int>;
 
-/// What a lane that takes no part yields. On a GPU it is undefined and mostly 0, which programs
-/// that the command runs may count on.
+/// The value that a shuffle reads from an inactive lane. On a GPU it is undefined but usually 0,
+/// which programs that the `gpukit` command runs may rely on.
 inline std::uint64_t absent_value_for(__attribute__((unused)) unsigned lane) {
 #ifdef GPUKIT_OBSERVED
   return observer::absent_value(lane);

@@ -17,7 +17,7 @@
 #define __device__
 #define __host__
 #define __constant__
-// An OS thread runs one block at a time, so what is its own is the block's.
+// An OS thread runs one block at a time, so a thread-local variable is private to the block.
 #define __shared__ thread_local
 #define __forceinline__ inline __attribute__((always_inline))
 #endif

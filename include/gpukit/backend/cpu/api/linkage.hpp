@@ -71,6 +71,6 @@ struct gpukit_compiled_by_clang_15_or_later;
 #undef GPUKIT_THREAD_SANITIZER
 #endif
 
-// One for each OS thread, even among shared libraries built with hidden visibility.
+// Declares a thread-local variable that shared libraries share, even with hidden visibility.
 #define GPUKIT_THREAD_STATE __attribute__((visibility("default"))) inline thread_local
 /// \endcond

@@ -6,7 +6,7 @@
 #include <gpukit/backend/cpu/api/saturation.hpp>
 
 // NOLINTBEGIN(modernize-deprecated-headers): only these put `abs(float)` in the global namespace.
-// nvcc gives every file the others too.
+// nvcc includes <limits.h> and <stdio.h> in every file too.
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /// \file
 /// What a program's own code tells the observer behind `gpukit check` and `gpukit profile`.
 ///
-/// Those compile with GPUKIT_OBSERVED, put these calls into the code, and link their definitions
-/// from tools/observer/. In any other build the two macros here do nothing.
+/// Both commands compile with GPUKIT_OBSERVED, insert these calls, and link their definitions from
+/// tools/observer/. In any other build GPUKIT_OBSERVE and GPUKIT_ACT_AS do nothing.
 #pragma once
 
 #include <gpukit/backend/cpu/api/linkage.hpp>
@@ -35,7 +35,7 @@ namespace gpukit_cpu::observer {
 enum class actor : unsigned char {
   host,
   kernel,
-  emulator,  ///< They are not observed.
+  emulator,  ///< The emulator's own code, which is not observed.
   library,   ///< Host code that stands in for a vendor's kernels, once the device is idle.
   stream,    ///< Host code that does a stream's work, such as a copy.
 };
@@ -53,7 +53,7 @@ class acting_as {
   actor earlier_;
 };
 
-/// Makes the host act as a library. A kernel that calls one stays a kernel.
+/// While it lives, host accesses count as actor::library. Any other actor is left unchanged.
 class library_scope {
  public:
   __attribute__((always_inline)) library_scope() : earlier_(exchange_actor(actor::library)) {
@@ -67,7 +67,8 @@ class library_scope {
   actor earlier_;
 };
 
-/// False if one kernel has called another as a function.
+/// Starts observing a thread. False if its block is unwatched, or a kernel was called as a
+/// function.
 bool begin_thread(const char* name, const char* signature);
 void end_thread();
 
@@ -88,8 +89,8 @@ class kernel_scope {
 
 enum class space : unsigned char { device, managed, pinned, constant, shared, heap };
 
-/// This OS thread's memory for the `__shared__` variable that `key` stands for. With no key, it is
-/// new.
+/// This OS thread's memory for the `__shared__` variable that `key` identifies. A null key
+/// allocates a new variable each time.
 void* shared_memory(const void* key, std::size_t bytes, std::size_t alignment, const char* name);
 
 template <class Reference>
@@ -107,10 +108,10 @@ bool adopt(const volatile void* data, std::size_t bytes, space where, const char
 /// The program has device variables that adopt() will not be told of.
 bool expect_unknown_variables();
 
-/// Gives `data`, which a kernel sees as a type of this `alignment`.
+/// Records that a kernel accesses `data` as a type of this `alignment`, and returns `data`.
 __attribute__((const)) void* with_alignment(const volatile void* data, std::size_t alignment);
 
-/// 1 for `void` and for an incomplete type.
+/// The alignment of `T`, or 1 for `void` and for an incomplete type.
 template <class T>
 constexpr auto alignment_of(T* /*data*/, int /*preferred*/) -> decltype(sizeof(T[1])) {
   return alignof(T);
@@ -122,7 +123,7 @@ T* seen_as(T* data) {
   return static_cast<T*>(with_alignment(data, alignment_of(data, 0)));
 }
 
-/// Goes between a cast in C's style and its operand.
+/// The rewriter turns `(T*)p` into `(T*)(cast_to<T>)p`, so that the observer learns the alignment.
 template <class T>
 struct cast_to {
   T* data;

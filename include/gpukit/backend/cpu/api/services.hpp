@@ -9,7 +9,7 @@
 #include <cstdint>
 
 /// \cond
-// It is outside `gpukit`, whose inline namespace only C++20 can name.
+// This namespace is outside `gpukit`, whose inline namespace only C++20 can name.
 namespace gpukit_cpu {
 
 /// A line of the user's source.
@@ -24,11 +24,11 @@ struct thread_body {
   const void* closure = nullptr;
 };
 
-/// run_threads() goes along x up to here by itself. It is 0 once any thread of the block has
-/// waited.
+/// run_threads() increments `threadIdx.x` up to this bound without calling next_thread(). It is 0
+/// once any thread of the block has waited.
 GPUKIT_THREAD_STATE unsigned sweep_end = 0;
 
-/// The running thread has ended. This returns once `threadIdx` names another for it to run.
+/// Ends the running thread. Returns once `threadIdx` names another thread for this fiber to run.
 void next_thread();
 
 /// Runs the thread that `threadIdx` names, and then others. The kernel can be inlined into this
@@ -47,9 +47,9 @@ void run_threads(const void* closure) {
   }
 }
 
-/// What one lane brings to a warp operation.
+/// One lane's arguments to a warp operation.
 struct lane_request {
-  /// Works out the result for `lane` from what the lanes in `members` brought.
+  /// Computes the result for `lane` from the requests of the lanes in `members`.
   using combiner = std::uint64_t (*)(const lane_request* lanes, unsigned members, unsigned lane);
 
   unsigned mask = 0;
@@ -70,7 +70,7 @@ void for_each_lane(unsigned lanes, Visit visit) {
 /// Waits for every thread of the block that has not returned.
 void barrier(code_site site);
 
-/// As barrier(), and gives the number of threads that brought `true`.
+/// Waits at a block barrier, and returns the number of threads that voted `true`.
 unsigned count_votes(code_site site, bool vote);
 
 /// Waits for the lanes in `request.mask`, and gives this lane's result.
@@ -84,31 +84,32 @@ inline unsigned thread_rank() {
   return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
 }
 
-/// Ends the grid, since a shuffle has this `width`.
+/// Fails the grid because `width` is not a valid shuffle width.
 [[noreturn]] void refuse_width(int width);
 [[noreturn]] void trap();
 
-/// Lets other threads run. A thread that brings the same `seen` twice counts as waiting for them.
+/// Lets other threads run. A thread that passes the same `seen` twice in a row counts as spinning.
 void take_turns(std::uint64_t seen);
 
-/// Most short loops' lengths divide it, so each turn of a spin-wait ends at the same step.
+/// How often a thread polls before it yields. Most small numbers divide it, so a spin-wait with
+/// several polls in its loop always yields at the same one.
 constexpr unsigned polls_in_turn = 240;
 GPUKIT_THREAD_STATE unsigned polls_left = polls_in_turn;
 
-/// Counts a step that a spin-wait may repeat. True after a turn's worth.
+/// Counts one poll. True on every `polls_in_turn`-th call, when the thread should yield.
 __attribute__((no_sanitize("thread"))) inline bool ends_turn() {
   if (--polls_left != 0) return false;
   polls_left = polls_in_turn;
   return true;
 }
 
-/// What a thread saw at `address`, as one number.
-inline std::uint64_t sighting(const volatile void* address, std::uint64_t value) {
+/// Hashes an address and the value read from it, for take_turns().
+inline std::uint64_t poll_hash(const volatile void* address, std::uint64_t value) {
   return reinterpret_cast<std::uintptr_t>(address) + value * 0x9e3779b97f4a7c15;
 }
 
 inline void poll(const volatile void* address, std::uint64_t value) {
-  if (ends_turn()) take_turns(sighting(address, value));
+  if (ends_turn()) take_turns(poll_hash(address, value));
 }
 
 long long nanoseconds();

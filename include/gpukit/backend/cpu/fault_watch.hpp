@@ -19,7 +19,7 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
-inline void say_of_running_thread(const char* what) {
+inline void report_running_thread(const char* what) {
   char message[1024];
   const int length = std::snprintf(
       message, sizeof message,
@@ -30,8 +30,8 @@ inline void say_of_running_thread(const char* what) {
       write(STDERR_FILENO, message, static_cast<std::size_t>(length));
 }
 
-/// While a thread has one, a fault in a stack's guard is reported. Any fault then goes on to the
-/// handler that the process had before.
+/// Gives an OS thread a signal stack, so that a fiber's overflow can be reported. A fault that does
+/// not end a grid is passed to the handler that the process had before.
 class fault_watch : immovable {
  public:
   GPUKIT_SHARED_STATE static void keep_on_this_thread() { thread_local const fault_watch watch; }
@@ -74,7 +74,7 @@ class fault_watch : immovable {
     }
   };
 
-  /// The first call puts ours in their place.
+  /// The process's previous signal handlers. The first call replaces them with on_fault().
   GPUKIT_SHARED_STATE static const handlers& earlier_handlers() {
     static const handlers earlier = [] {
       struct sigaction ours{};
@@ -83,7 +83,7 @@ class fault_watch : immovable {
       handlers replaced{};
       sigaction(SIGSEGV, &ours, &replaced.of_address);
 #ifdef __APPLE__
-      sigaction(SIGBUS, &ours, &replaced.of_protection);  // Touching a guard raises this there.
+      sigaction(SIGBUS, &ours, &replaced.of_protection);  // macOS raises it for a guard page.
 #endif
       sigaction(SIGFPE, &ours, &replaced.of_arithmetic);
       return replaced;
@@ -115,7 +115,7 @@ class fault_watch : immovable {
     if (running_block != nullptr) {
       if (running_block->launch().kind != launch_kind::checked || is_observed)
         end_grid(signal, fault->si_addr);
-      if (running_block->is_below_stack(fault->si_addr)) say_of_running_thread(overflow_words);
+      if (running_block->is_below_stack(fault->si_addr)) report_running_thread(overflow_words);
     }
     const struct sigaction& earlier = earlier_handlers().of(signal);
     if ((static_cast<unsigned>(earlier.sa_flags) & SA_RESETHAND) != 0)
@@ -141,7 +141,7 @@ class fault_watch : immovable {
 // NOLINTNEXTLINE(misc-definitions-in-headers): it is weak
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __asan_on_error() {
   namespace cpu = gpukit::detail::backend;
-  if (cpu::running_block != nullptr) cpu::say_of_running_thread("made the access below");
+  if (cpu::running_block != nullptr) cpu::report_running_thread("made the access below");
 }
 #endif
 /// \endcond
