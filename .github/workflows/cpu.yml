@@ -1,3 +1,23 @@
+# Runs all of .ci/run, and the CPU back end on Arm and on macOS, on GitHub's own runners.
+name: CPU
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: cpu-${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+
+defaults:
+  run:
+    shell: bash
+
 jobs:
   ci:
     name: ${{ matrix.steps }}

@@ -75,7 +75,8 @@ void check_sum_bits(std::size_t size, Bits expected) {
 
   long double exact = 0;
   for (const Real value : values) exact += value;
-  const long double bound = std::numeric_limits<Real>::epsilon() * 8 * std::sqrt(1.0L * size);
+  const long double bound =
+      std::numeric_limits<Real>::epsilon() * 8 * std::sqrt(static_cast<long double>(size));
   CHECK(std::abs(std::bit_cast<Real>(expected) - exact) < bound);
 }
 

@@ -148,11 +148,16 @@ TEST_CASE("a thread's registers survive a barrier") {
 }
 
 TEST_CASE("a stack overflow is reported, and ends the process as the signal would", "[alone]") {
+#ifdef __APPLE__
+  constexpr int fault = SIGBUS;
+#else
+  constexpr int fault = SIGSEGV;
+#endif
   int channel[2];
   REQUIRE(pipe(channel) == 0);
   const pid_t child = fork();
   if (child == 0) {
-    static_cast<void>(std::signal(SIGSEGV, SIG_DFL));
+    static_cast<void>(std::signal(fault, SIG_DFL));
     dup2(channel[1], STDERR_FILENO);
     gk::launch(overflow_stack, {.threads = 8}, 5);
     _exit(0);
@@ -163,7 +168,7 @@ TEST_CASE("a stack overflow is reported, and ends the process as the signal woul
   close(channel[0]);
   int status = 0;
   REQUIRE(waitpid(child, &status, 0) == child);
-  CHECK((WIFSIGNALED(status) && WTERMSIG(status) == SIGSEGV));
+  CHECK((WIFSIGNALED(status) && WTERMSIG(status) == fault));
   test::check_mentions(message, {"block_runner.cu:", "thread (5, 0, 0)", "overflowed its stack"});
 }
 

@@ -1,9 +1,12 @@
 # CMake's CHECK and PROFILE. Each broken kernel of the gallery is caught and its mended form passes,
 # and the library's own kernels have no mistakes. tests/command/ has the gallery of plain CUDA.
 
-gpukit_add_executable(small_stack small_stack.cu)
-gpukit_add_run_test(checking.small_stack COMMAND $<TARGET_FILE:small_stack>
-                    OUTPUT "^64000, 40 and 100\n$" LABELS checking)
+# Only glibc takes thread-local storage from the stack.
+if(LINUX)
+  gpukit_add_executable(small_stack small_stack.cu)
+  gpukit_add_run_test(checking.small_stack COMMAND $<TARGET_FILE:small_stack>
+                      OUTPUT "^64000, 40 and 100\n$" LABELS checking)
+endif()
 
 gpukit_add_executable(portable_kernels CHECK all portable_kernels.cu)
 gpukit_add_run_test(checking.all.portable_kernels COMMAND $<TARGET_FILE:portable_kernels>

@@ -136,6 +136,7 @@ void segments_and_selections() {
   constexpr int n = gk::detail::sorting::least_sampled_size + 1;
   ints x = gk::iota<int>(n);
   require(gk::median(x) == 0.5 * (n - 1));
+  require(gk::top_k(x, 3).values.get(2) == n - 3);
   const gk::segments runs(ints{0, 3, 3, 100, n});
   require(gk::sum(x, runs).get(2) == 4947);
   gk::inclusive_scan(x, x, runs);

@@ -6,6 +6,7 @@ import resource
 import subprocess
 import sys
 import tempfile
+import unittest
 from pathlib import Path
 
 from test_command import COMMAND, HERE, Case
@@ -37,6 +38,8 @@ KINDS = {
     "leak": "leak",
     "": "same_value",
 }
+only_on_linux = unittest.skipUnless(sys.platform == "linux", "it uses Linux's limits and counts")
+
 EXPECTED = {name: kinds.split() for kinds, names in KINDS.items() for name in names.split()}
 SHAPES = [("4", "64"), ("3x3", "16x6"), ("2x2x2", "8x8x16")]
 SETTINGS = [
@@ -84,6 +87,7 @@ class Gallery(Case):
         for setting in SETTINGS:
             self.assert_prints(self.call(self.program, *EXPECTED, "--mended", *setting), "")
 
+    @only_on_linux
     def test_one_run_finds_every_kind_whatever_the_cores(self):
         status, report = self.report(*EXPECTED, "--mirrored")
         found = {each["kind"] for each in report["mistakes"]}
@@ -91,6 +95,7 @@ class Gallery(Case):
         one_core = ("taskset", "-c", str(min(os.sched_getaffinity(0))))
         self.assertEqual(self.report(*EXPECTED, "--mirrored", before=one_core), (status, report))
 
+    @only_on_linux
     def test_ten_million_threads_take_the_stated_memory(self):
         grid = ("--grid", "40000", "--block", "256")
         self.assertEqual(self.report("distant_blocks", *grid)[0], 66)
@@ -100,6 +105,7 @@ class Gallery(Case):
         self.assertEqual(status, 0)
         self.assertLess(usage.ru_maxrss * 1024, (1 + 6.125) * 2 * 40000 * 256 * 4)
 
+    @only_on_linux
     def test_too_little_address_space_is_explained(self):
         limit = f"import os, resource; resource.setrlimit({resource.RLIMIT_AS}, (2**34, 2**34))"
         start = f"{limit}; os.execv({str(self.program)!r}, ['plain'])"

@@ -194,7 +194,7 @@ TEST_CASE("a graph refuses to run on a dropped tensor, and keeps one that its bo
   const gk::graph stale = gk::graph::record([&] { x *= 2; });
   stale.run();
   x = {};
-  CHECK_REFUSED(argument_error, stale.run(), "freed");
+  CHECK_REFUSED(argument_error, stale.run(), "24 bytes, which is gone");
 
   x = gk::from_dlpack<float, 2>(&theirs.tensor);
   {

@@ -42,9 +42,11 @@ TEST_CASE("top_k and median agree with a sort, whatever the data", "[sanitize]")
     CAPTURE(values[1], values[2]);
     const gk::device_vector<float> x(values);
     const std::vector<std::size_t> order = gk::argsort(x, std::greater<>{}).to_host();
-    const auto [best, places] = gk::top_k(x, 100);
-    CHECK_ELEMENTS(places, {order.begin(), order.begin() + 100});
-    CHECK_ELEMENTS(best, gk::eval(gk::gather(x, places)).to_host());
+    for (const int k : {1, 100, 1025}) {  // The last is too many for first_few_kernel.
+      const auto [best, places] = gk::top_k(x, k);
+      CHECK_ELEMENTS(places, {order.begin(), order.begin() + k});
+      CHECK_ELEMENTS(best, gk::eval(gk::gather(x, places)).to_host());
+    }
     const float middle =
         (values[order[sampled_size / 2 - 1]] + values[order[sampled_size / 2]]) / 2;
     CHECK(gk::median(x) == middle);

@@ -29,6 +29,10 @@ bool has_opened_a_gpu() {
 }  // namespace
 
 int main() {
+#ifdef __APPLE__
+  std::puts("Skipping: there is no /proc");
+  return EXIT_SUCCESS;
+#endif
   const gk::device_matrix<float> empty_matrix(0, 3);
   const gk::managed_buffer<float> empty_buffer = empty_global;
   const auto threads = std::distance(fs::directory_iterator("/proc/self/task"), {});

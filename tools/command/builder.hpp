@@ -89,8 +89,9 @@ class builder {
   [[nodiscard]] words link_command(const words& inputs) const {
     words command = words{compiler_} + chosen_.compiler_flags + inputs;
     for (const std::string& folder : chosen_.library_folders) command.push_back("-L" + folder);
-    // The C++ library is named, since -ccbin may be a C compiler's driver.
-    return command + runtime_libraries(chosen_.observed) + words{"-pthread", "-lstdc++", "-lm"};
+    // The C++ library is asked for, since -ccbin may be a C compiler's driver.
+    return command + runtime_libraries(chosen_.observed) +
+           words{"-pthread", on_mac ? "--driver-mode=g++" : "-lstdc++", "-lm"};
   }
 
   void run_tool(const words& command) const {

@@ -55,7 +55,8 @@ inline words instrumenting_flags(bool is_clang, bool steps_warps, observation wa
   }
   flags += " -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset -fno-lto";
   if (!on_mac) flags += " -fstack-clash-protection";  // Apple Clang probes by default.
-  add("-fno-ipa-icf", "-mllvm -tsan-instrument-read-before-write");
+  // On a Mac, a loop that fills an array would become a call that nothing observes.
+  add("-fno-ipa-icf", "-mllvm -tsan-instrument-read-before-write -mllvm -disable-loop-idiom-all");
   if (wanted == observation::check) {
     flags += " -fsanitize=alignment";
   } else {

@@ -244,7 +244,7 @@ inline options read_compiler_command(const words& command) {
       if (word != "-MD" && word != "-MMD") chosen.dependency_flags.push_back(command.at(++i));
     } else if (is_one_of(word.substr(0, 2), {"-I", "-D", "-U", "-i"})) {
       chosen.preprocessor_flags.push_back(word);
-      if (is_one_of(word, {"-isystem", "-include"}))
+      if (is_one_of(word, {"-isystem", "-include", "-isysroot"}))
         chosen.preprocessor_flags.push_back(command.at(++i));
     } else {
       chosen.compiler_flags.push_back(word);

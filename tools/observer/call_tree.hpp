@@ -4,10 +4,11 @@
 
 #include "listener.hpp"
 
-#include <execinfo.h>
+#include <unwind.h>
 
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <map>
 #include <utility>
 #include <vector>
@@ -33,9 +34,20 @@ class call_tree {
 
   /// Where the calling thread is now.
   frame_id here() {
-    void* codes[48];
+    // Unlike backtrace() on macOS, the unwinder can walk a fiber's stack.
+    struct trace {
+      const void* codes[48];
+      std::size_t depth = 0;
+    } found;
+    const auto add = [](_Unwind_Context* context, void* list) {
+      trace& own = *static_cast<trace*>(list);
+      const auto* const code = reinterpret_cast<const void*>(_Unwind_GetIP(context));
+      if (code != nullptr) own.codes[own.depth++] = code;
+      return own.depth < std::size(own.codes) ? _URC_NO_REASON : _URC_END_OF_STACK;
+    };
+    _Unwind_Backtrace(add, &found);
     frame_id place = 0;
-    for (int depth = backtrace(codes, 48); depth-- > 0;) place = child(place, codes[depth]);
+    while (found.depth-- > 0) place = child(place, found.codes[found.depth]);
     return place;
   }
 

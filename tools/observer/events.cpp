@@ -106,7 +106,7 @@ observer_state::observer_state() {
   // This comes before any global has device memory, so the report follows their destructors.
   static_cast<void>(std::atexit(end_observing));
   reporter = getpid();
-  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGINT, SIGTERM}) {
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGINT, SIGTERM}) {
     if (::signal(signal, report_and_die) == SIG_IGN) static_cast<void>(::signal(signal, SIG_IGN));
   }
 }

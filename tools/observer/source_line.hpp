@@ -26,7 +26,9 @@ struct source_line {
   [[nodiscard]] std::string short_file() const {
     std::error_code unknown;
     const std::string folder = std::filesystem::current_path(unknown) / "";
-    return file.starts_with(folder) ? file.substr(folder.size()) : file;
+    const std::string real = std::filesystem::weakly_canonical(file, unknown);
+    if (file.starts_with(folder)) return file.substr(folder.size());
+    return real.starts_with(folder) ? real.substr(folder.size()) : file;
   }
   [[nodiscard]] std::string label() const {
     return file.empty() ? "an unknown line" : text({short_file(), ":", number});

@@ -152,6 +152,12 @@ void __tsan_write_range(const void* address, std::size_t bytes) {
 }
 void __tsan_vptr_read(const void*) {}
 void __tsan_vptr_update(const void*, const void*) {}
-void __tsan_init() {}
+// Each instrumented file calls it before its globals are made. macOS orders constructors only
+// within a file, so this is what starts the observer first there.
+void __tsan_init() {
+#ifdef GPUKIT_OBSERVED
+  const gpukit_tools::entry first;
+#endif
+}
 }
 // NOLINTEND(bugprone-macro-parentheses, readability-named-parameter)

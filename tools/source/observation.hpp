@@ -117,7 +117,7 @@ class observation_rewriter {
 
   /// `__managed__` is a macro for the attribute that begins at `i`.
   [[nodiscard]] bool is_managed(std::size_t i) const {
-    return code_[i] == "__attribute__" && code_[i + 5] == "\"gpukit_managed\"";
+    return code_[i] == "__attribute__" && code_[i + 5].ends_with("gpukit_managed\"");
   }
 
   /// Each variable becomes a reference to memory that the observer has placed.
@@ -160,7 +160,8 @@ class observation_rewriter {
       return;
     }
     std::string where = observer({says({"__constant__"}) ? "space::constant" : "space::device"});
-    if (says({"\"gpukit_managed\""})) where = observer({"space::managed"});
+    if (says({"\"gpukit_managed\"", "\"__DATA,gpukit_managed\""}))
+      where = observer({"space::managed"});
     edits_[keyword].insert(0, "__attribute__((aligned(1024))) ");
     for (const std::size_t i : whole.names) {
       const std::string_view name = code_[i];

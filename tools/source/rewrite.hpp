@@ -66,6 +66,8 @@ class rewriter {
       edits_[code_.partner(i + 1)] = ">())))";
     } else if (word == "__assert_fail" && (side == space::device || side == space::both)) {
       edits_[i] = "gpukit_cpu::fail_assertion";
+    } else if (word == "__assert_rtn" && (side == space::device || side == space::both)) {
+      edits_[i] = "gpukit_cpu::fail_mac_assertion";
     } else if (is_one_of(word,
                          {"__atomic_load", "__atomic_exchange", "__atomic_compare_exchange"}) &&
                code_.place_of(i).find("/cuda/std/") != std::string::npos) {

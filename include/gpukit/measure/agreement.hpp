@@ -76,6 +76,8 @@ auto host_result_of(const Result& result, [[maybe_unused]] source_location calle
   if constexpr (bytewise_array<const Result>) {
     const region memory = region_of(result, caller);
     return host_result<value_of<Result>>{download<value_of<Result>>(memory, caller), memory.dims};
+  } else if constexpr (std::is_same_v<Result, std::vector<bool>>) {
+    return host_result<bool>{result, vector_shape(result.size())};  // Its elements are proxies.
   } else if constexpr (requires { std::begin(result) != std::end(result); }) {
     host_result<device_element<plain<decltype(*std::begin(result))>>> copy;
     for (const auto& value : result) copy.values.push_back(value);

@@ -13,6 +13,8 @@ namespace gpukit::inline GPUKIT_ABI {
 
 /// Elements in pooled device memory. The host reaches them by get(), set(), to_host() and copy():
 /// there are no iterators, so a slow host loop over device memory does not compile.
+///
+/// It has the constructors of basic_vector.
 /// ```cpp
 /// gk::device_vector<float> a(3), b(3, 1.5f);     // zeros; a value
 /// gk::device_vector<float> c(3, gk::no_init);    // garbage

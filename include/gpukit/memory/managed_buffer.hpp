@@ -26,6 +26,8 @@ inline constexpr allow_oversubscription_t allow_oversubscription{};
 /// A call that uses it moves it to the device first, and has finished when it returns. It throws
 /// out_of_memory rather than exceed the device's free memory, unless its last constructor argument
 /// is allow_oversubscription.
+///
+/// It has the constructors of basic_vector.
 /// ```cpp
 /// gk::managed_buffer<float> managed(3);
 /// managed[0] = 4;        // on the host

@@ -16,6 +16,8 @@ namespace gpukit::inline GPUKIT_ABI {
 /// copy_async() takes it. A kernel uses it where it is, so each access crosses the link: that suits
 /// data that is read once. Making one costs about 0.5 ms a megabyte, and freeing one waits for the
 /// device.
+///
+/// It has the constructors of basic_vector.
 /// ```cpp
 /// gk::pinned_buffer<float> pinned{1, 2, 3};
 /// gk::copy_async(pinned, x);

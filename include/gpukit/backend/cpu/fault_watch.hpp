@@ -17,6 +17,10 @@
 #include <cstddef>
 #include <cstdio>
 
+#ifdef __APPLE__
+extern "C" int __sigreturn(void*, int, void*);
+#endif
+
 namespace gpukit::inline GPUKIT_ABI::detail::backend {
 
 inline void report_running_thread(const char* what) {
@@ -101,6 +105,11 @@ class fault_watch : immovable {
     sigemptyset(&own);
     sigaddset(&own, signal);
     pthread_sigmask(SIG_UNBLOCK, &own, nullptr);
+#ifdef __APPLE__
+    // As longjmp does there, this tells the system that the handler's stack is free again.
+    constexpr unsigned reset_alternate_stack = 0x8000'0000;
+    __sigreturn(nullptr, static_cast<int>(reset_alternate_stack), nullptr);
+#endif
     if (signal == SIGFPE)
       running_block->fail("an integer was divided by zero, which on a GPU gives garbage");
     if (running_block->is_below_stack(address))

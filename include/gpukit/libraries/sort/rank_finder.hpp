@@ -13,6 +13,7 @@
 #include <gpukit/libraries/sort/bracket_kernel.hpp>
 #include <gpukit/libraries/sort/call.hpp>
 #include <gpukit/libraries/sort/each_index.hpp>
+#include <gpukit/libraries/sort/first_few_kernel.hpp>
 
 #include <cmath>
 #include <cstddef>
@@ -76,15 +77,7 @@ class rank_finder {
       if (counts.inside <= kept.size && counts.before <= first &&
           counts.before + counts.inside >= end) {
         kept.size = counts.inside;
-        if constexpr (Stable) {
-          sorting::sort_in_place(*call_, kept.indices, kept.values, kept.size,
-                                 for_device(std::less<>{}));
-          sorting::sort_in_place(*call_, kept.values, kept.indices, kept.size, compare_);
-        } else {
-          sorting::sort_in_place(*call_, kept.values, static_cast<no_values*>(nullptr), kept.size,
-                                 compare_);
-        }
-        return {kept, counts.before, counts.nans != 0};
+        return {sorted_start(kept, end - counts.before), counts.before, counts.nans != 0};
       }
       sort_sample(size_);
     }
@@ -108,6 +101,27 @@ class rank_finder {
   indexed_values<value> room_for(std::size_t count) {
     return {scratch_span<value>(*call_, count).data(),
             scratch_span<std::size_t>(*call_, count).data(), count};
+  }
+
+  /// At least the first `wanted` of `kept`, in order.
+  indexed_values<value> sorted_start(const indexed_values<value>& kept,
+                                     [[maybe_unused]] std::size_t wanted) {
+    if constexpr (Stable) {
+      if (suits_first_few(kept.size, wanted)) {
+        const indexed_values<value> first = room_for(wanted);
+        enqueue(*call_, first_few_kernel<value, Compare>,
+                divide_up(kept.size, first_few_threads / warp_lanes), first_few_threads, kept,
+                compare_, first);
+        return first;
+      }
+      sorting::sort_in_place(*call_, kept.indices, kept.values, kept.size,
+                             for_device(std::less<>{}));
+      sorting::sort_in_place(*call_, kept.values, kept.indices, kept.size, compare_);
+    } else {
+      sorting::sort_in_place(*call_, kept.values, static_cast<no_values*>(nullptr), kept.size,
+                             compare_);
+    }
+    return kept;
   }
 
   void sort_sample(std::size_t count) {

@@ -204,6 +204,12 @@ void sync_grid(code_site site);
 [[noreturn]] void fail_assertion(const char* condition, const char* file, unsigned line,
                                  const char* function);
 
+/// macOS's `assert` gives the arguments in another order.
+[[noreturn]] inline void fail_mac_assertion(const char* function, const char* file, int line,
+                                            const char* condition) {
+  fail_assertion(condition, file, static_cast<unsigned>(line), function);
+}
+
 /// What `clock` is in device code.
 inline long device_clock() {
   const long long now = nanoseconds();
