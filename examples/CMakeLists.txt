@@ -82,6 +82,9 @@ foreach(source IN LISTS sources)
 endforeach()
 
 add_custom_target(demo ${run_all} COMMENT "Running the examples" USES_TERMINAL VERBATIM)
+if(TARGET gpukit_command)
+  add_dependencies(demo gpukit_command)
+endif()
 
 # The examples share their command line, so one stands for all.
 function(add_refusal name message)

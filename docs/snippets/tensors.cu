@@ -42,6 +42,16 @@ void fused_rows() {
   expect(kernels == 1 && y.get({1, 3}) == 0.25F);
 }
 
+void readme_softmax() {
+  gk::device_tensor<float, 2> x({2, 4}, 1), y(x.shape());
+  // docs: README.md
+  auto last = gk::along(-1).keep();
+  auto e = gk::exp(x - gk::max(x, last));
+  y = e / gk::sum(e, last);  // softmax, in one kernel
+  // docs: end
+  expect(y.get({1, 3}) == 0.25F);
+}
+
 void zips() {
   // docs: fusion.md
   gk::device_vector<float> position{0, 1}, speed{2, 4};
@@ -88,6 +98,7 @@ int main() {
   broadcasting();
   heat_step();
   fused_rows();
+  readme_softmax();
   zips();
   stencils();
   batches();
