@@ -47,7 +47,7 @@ template <class In>
 fft_extent both_axes_of(const In& x, source_location caller) {
   static_assert(rank_of<In>() == 2,
                 "gpukit: fft2 and ifft2 need a matrix; see a vector as one with as_matrix(x, rows, "
-                "cols)");
+                "cols), or transform each frame of a tensor with fftn(x, along(-2, -1))");
   return fft_extent_of(shape_of(x, caller), 2);
 }
 

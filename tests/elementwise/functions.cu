@@ -128,6 +128,7 @@ TEST_CASE("complex elements come apart") {
   using number = gk::complex<float>;
   const gk::device_vector<number> z(std::vector{number(3, 4), number(-1, 2)});
   CHECK_ELEMENTS(gk::abs2(z) * 100 + gk::real(z) * 10 + gk::imag(gk::conj(z)), {2526.0F, 488.0F});
+  CHECK_ELEMENTS(gk::round(gk::arg(gk::conj(z)) * 1000), {-927.0F, -2034.0F});
 }
 
 TEST_CASE("generators need no memory", "[sanitize]") {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gpukit/core/complex.hpp>
+#include <gpukit/core/complex_functions.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
 #include <gpukit/elementwise/combine.hpp>
@@ -67,6 +68,13 @@ struct part_of : library_operator {
     } else {
       return Imaginary ? A{} : a;
     }
+  }
+};
+
+struct phase : library_operator {
+  template <class Real>
+  GPUKIT_DEVICE_ONLY Real operator()(const complex<Real>& z) const {
+    return gpukit::arg(z);
   }
 };
 
@@ -166,6 +174,13 @@ auto real(A&& a) {
 template <detail::gpukit_array A>
 auto imag(A&& a) {
   return detail::combine<detail::part_of<true>>(std::forward<A>(a));
+}
+
+/// The angle of each complex element, from -pi to pi.
+template <detail::gpukit_array A>
+  requires detail::complex_number<detail::value_of<A>>
+auto arg(A&& a) {
+  return detail::combine<detail::phase>(std::forward<A>(a));
 }
 
 /// The conjugate of each element.

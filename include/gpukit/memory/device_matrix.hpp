@@ -126,7 +126,7 @@ class device_matrix : public host_access<device_matrix<T>, const T, 2> {
   void assign(const Source& source, source_location caller = source_location::current()) {
     static_assert(detail::at_most_matrix<Source>());
     detail::shape dims = detail::shape_of(source, caller);
-    if (dims.rank != 2) dims = detail::common_shape(shape(), dims, caller);
+    if (dims.rank != 2) dims = detail::common_shape(own_shape(), dims, caller);
     will_change();
     elements_.assign(source, caller);
     dims_ = dims;
@@ -221,7 +221,7 @@ class device_matrix : public host_access<device_matrix<T>, const T, 2> {
   void col(any_size, source_location = {}) const&& = delete;
   void block(any_size, any_size, any_size, any_size, source_location = {}) const&& = delete;
   [[nodiscard]] detail::region memory_region() const {
-    return elements_.memory_region().by_rows(shape());
+    return elements_.memory_region().by_rows(own_shape());
   }
   /// \endcond
 
@@ -233,7 +233,7 @@ class device_matrix : public host_access<device_matrix<T>, const T, 2> {
     std::size_t rows = 0, cols = 0;
   };
 
-  [[nodiscard]] detail::shape shape() const { return detail::matrix_shape(rows(), cols()); }
+  [[nodiscard]] detail::shape own_shape() const { return detail::matrix_shape(rows(), cols()); }
 
   void will_change() noexcept { elements_.will_change({&dims_, sizeof dims_}); }
 

@@ -125,16 +125,18 @@ std::optional<compressed_rows<T>> compress_on_device(const matrix_size& size, st
   return m;
 }
 
-/// A file that nvcc does not compile has no kernels, so there the host assembles everything.
-template <class... Arrays>
-concept assembled_on_device = GPUKIT_HAS_KERNELS != 0 && (!host_range<Arrays> || ...);
+/// A file that nvcc does not compile has no kernels, so there the host assembles everything. That
+/// is a template argument, so that the linker cannot take one kind of file's code for the other's.
+template <bool HasKernels, class... Arrays>
+concept assembled_on_device = HasKernels && (!host_range<Arrays> || ...);
 
 /// The host takes over if an index is out of range, so that the message can name it.
-template <class T, class Triplets>
+template <class T, bool HasKernels, class Triplets>
 compressed_rows<T> compress_triplets(const matrix_size& size, const Triplets& triplets,
                                      source_location caller) {
   const std::size_t count = checked_count(shape_of(triplets, caller).size(), "entries", caller);
-  if constexpr (assembled_on_device<Triplets> && std::is_same_v<value_of<Triplets>, triplet<T>>) {
+  if constexpr (assembled_on_device<HasKernels, Triplets> &&
+                std::is_same_v<value_of<Triplets>, triplet<T>>) {
     if (count != 0) {
       const device_vector<triplet<T>> packed(triplets, caller);
       if (auto m = compress_on_device<T>(size, count, packed.data(), caller)) return std::move(*m);
@@ -143,7 +145,7 @@ compressed_rows<T> compress_triplets(const matrix_size& size, const Triplets& tr
   return assemble_triplets<T>(size, triplets, caller).uploaded(caller);
 }
 
-template <class T, class Rows, class Cols, class Values>
+template <class T, bool HasKernels, class Rows, class Cols, class Values>
 compressed_rows<T> compress_coordinates(const matrix_size& size, const Rows& row_indices,
                                         const Cols& col_indices, const Values& values,
                                         source_location caller) {
@@ -151,8 +153,9 @@ compressed_rows<T> compress_coordinates(const matrix_size& size, const Rows& row
   using col = value_of<Cols>;
   entry_count(row_indices, "row", values, caller);
   const std::size_t count = entry_count(col_indices, "column", values, caller);
-  if constexpr (assembled_on_device<Rows, Cols, Values> && std::is_same_v<value_of<Values>, T> &&
-                std::is_integral_v<row> && std::is_integral_v<col>) {
+  if constexpr (assembled_on_device<HasKernels, Rows, Cols, Values> &&
+                std::is_same_v<value_of<Values>, T> && std::is_integral_v<row> &&
+                std::is_integral_v<col>) {
     if (count != 0) {
       const device_vector<row> rows(row_indices, caller);
       const device_vector<col> cols(col_indices, caller);

@@ -81,23 +81,24 @@ class csr_matrix {
 
   /// From an array of triplet, in any order. Those that share a place are summed, in the order
   /// given. An entry is stored even if it is zero.
-  template <detail::array Triplets = std::initializer_list<triplet<T>>>
+  template <detail::array Triplets = std::initializer_list<triplet<T>>,
+            bool HasKernels = GPUKIT_HAS_KERNELS>
   csr_matrix(any_size rows, any_size cols, const Triplets& triplets,
              source_location caller = source_location::current()) {
     GPUKIT_TRACE("csr_matrix");
-    take(detail::sparse::compress_triplets<T>({rows, cols, caller}, triplets, caller));
+    take(detail::sparse::compress_triplets<T, HasKernels>({rows, cols, caller}, triplets, caller));
   }
 
   /// From triplets that are given as three arrays, and summed as the constructor sums them.
   template <detail::array Rows = index_list, detail::array Cols = index_list,
-            detail::array Values = std::initializer_list<T>>
+            detail::array Values = std::initializer_list<T>, bool HasKernels = GPUKIT_HAS_KERNELS>
   [[nodiscard]] static csr_matrix from_triplets(
       any_size rows, any_size cols, const Rows& row_indices, const Cols& col_indices,
       const Values& values, source_location caller = source_location::current()) {
     GPUKIT_TRACE("csr_matrix");
     csr_matrix made;
-    made.take(detail::sparse::compress_coordinates<T>({rows, cols, caller}, row_indices,
-                                                      col_indices, values, caller));
+    made.take(detail::sparse::compress_coordinates<T, HasKernels>({rows, cols, caller}, row_indices,
+                                                                  col_indices, values, caller));
     return made;
   }
 
