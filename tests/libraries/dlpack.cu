@@ -28,6 +28,7 @@ struct foreign_matrix {
 
   gk::device_vector<float> memory = gk::iota<float>(12);
   std::int64_t extents[2] = {2, 3};
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the constructor sets it
   DLManagedTensorVersioned tensor{};
   int deletions = 0;
 };
@@ -122,7 +123,7 @@ TEST_CASE("from_dlpack refuses a tensor that it cannot use, and leaves it with t
   foreign_matrix theirs;
   DLTensor& description = theirs.tensor.dl_tensor;
   const DLTensor good = description;
-  DLManagedTensorVersioned bad{};
+  DLManagedTensorVersioned bad = theirs.tensor;
   const auto spoilt = [&] {
     bad = theirs.tensor;
     description = good;

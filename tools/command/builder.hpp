@@ -94,6 +94,13 @@ class builder {
            words{"-pthread", on_mac ? "--driver-mode=g++" : "-lstdc++", "-lm"};
   }
 
+  /// Links a program that does not need its objects afterwards. A Mac's linker leaves the line
+  /// numbers in them, so there they are copied out.
+  void link_standalone(const words& objects, const std::string& program) const {
+    run_tool(link_command(objects) + words{"-o", program});
+    if (on_mac && is_observed()) run_tool({"dsymutil", program});
+  }
+
   void run_tool(const words& command) const {
     const scratch_folder scratch;
     if (!attempt(command, scratch / "log")) fail(scratch / "log");

@@ -97,12 +97,7 @@ void stand_in_for_nvcc(const options& chosen) {
       static_cast<void>(build.compile(source, object));
       return object;
     });
-    if (chosen.wanted == goal::program) {
-      build.run_tool(build.link_command(objects) + words{"-o", output_or("a.out")});
-      // A Mac's linker leaves the line numbers in the objects, which are about to be deleted.
-      if (on_mac && chosen.observed != observation::none)
-        build.run_tool({"dsymutil", output_or("a.out")});
-    }
+    if (chosen.wanted == goal::program) build.link_standalone(objects, output_or("a.out"));
     if (chosen.wanted != goal::archive) return;
     fs::remove(output_or("a.a"));
     build.run_tool(words{"ar", "rcs", output_or("a.a")} + objects);

@@ -158,6 +158,7 @@ constexpr bool exportable() {
 /// What a tensor's `manager_ctx` points to.
 template <class Tensor>
 struct exported {
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): its device is set before use
   Tensor tensor{};
   described_region layout;
   memory_share share;
