@@ -1,7 +1,7 @@
 # gpukit_add_example(<name> <source>)
 #
-# Adds an example's program. With GPUKIT_BATCH_EXAMPLES, those that need only gpukit.hpp,
-# example.hpp and the standard library are compiled together, and each program calls its own part.
+# Adds an example's program. With GPUKIT_BATCH_EXAMPLES, those that need only the standard
+# library, example.hpp and gpukit's headers but for MPI's are compiled together, and each program calls its own part.
 
 function(gpukit_add_example name source)
   set(batched FALSE)
@@ -9,7 +9,7 @@ function(gpukit_add_example name source)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
     file(STRINGS ${source} includes REGEX "^#include")
     file(STRINGS ${source} main REGEX "^int main[(]int argc, char[*][*] argv[)]")
-    list(FILTER includes EXCLUDE REGEX "<[a-z_]+>|<gpukit/gpukit.hpp>|\"example.hpp\"")
+    list(FILTER includes EXCLUDE REGEX "<[a-z_]+>|<gpukit/(gpukit|linalg|fft|sparse|sort|npy).hpp>|\"example.hpp\"")
     file(READ ${source} text)
     gpukit_can_batch("${text}" batched)
   endif()
@@ -38,4 +38,7 @@ function(_gpukit_fill_example_batch)
   gpukit_batch_sources(sources 1)
   gpukit_add_library(example_batch OBJECT ${sources})
   target_include_directories(example_batch PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  foreach(component IN ITEMS linalg fft sparse)
+    target_link_libraries(example_batch PUBLIC $<TARGET_NAME_IF_EXISTS:gpukit::${component}>)
+  endforeach()
 endfunction()

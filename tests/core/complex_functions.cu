@@ -57,6 +57,20 @@ __global__ void apply_specials(const gk::complex<float>* in, gk::complex<float>*
   }
 }
 
+/// libstdc++'s functions are the C library's. libc++ has its own, which lose the signs of zeros.
+std::array<standard, special_count> standard_specials(standard a, standard b) {
+  auto results = specials_of<standard, double>(a, b);
+#ifdef _LIBCPP_VERSION
+  const _Complex double z = {a.real(), a.imag()};
+  std::size_t place = 2;
+  for (const _Complex double value : {__builtin_cexp(z), __builtin_clog(z), __builtin_csqrt(z),
+                                      __builtin_csin(z), __builtin_ccos(z)}) {
+    results[place++] = {__real__ value, __imag__ value};
+  }
+#endif
+  return results;
+}
+
 /// C leaves a part's sign open when the other part is NaN. For products and quotients it also
 /// leaves open the sign of a zero, and what stands beside an infinite part.
 bool agrees(std::complex<float> actual, std::complex<float> expected, bool is_arithmetic) {
@@ -120,7 +134,7 @@ TEST_CASE("complex special values agree with the standard's") {
   for (std::size_t i = 0; i < out.size() && wrong < 20; i += special_count) {
     const standard a = values[i / special_count / values.size()];
     const standard b = values[i / special_count % values.size()];
-    const auto expected = specials_of<standard, double>(a, b);
+    const auto expected = standard_specials(a, b);
     for (std::size_t f = 0; f < special_count; ++f) {
       if (agrees(out[i + f], std::complex<float>(expected[f]), f < 2)) continue;
       ++wrong;

@@ -14,7 +14,7 @@ if(NOT GPUKIT_NUMPY_PYTHON)
 endif()
 
 # The inputs are tiny, so all of the time goes into compiling.
-string(REGEX REPLACE "-O[1-3]" -O0 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+string(REGEX REPLACE "-O[1-3g]" -O0 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 string(REGEX REPLACE "-O[1-3]" -O0 CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
 
 gpukit_add_executable(numpy_statements statements.cu)

@@ -5,7 +5,7 @@ if(NOT TARGET CUDA::toolkit)
   return()
 endif()
 
-string(REPLACE -O1 -O0 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+string(REPLACE -Og -O0 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 string(REPLACE -O1 -O0 CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
 
 add_library(nvtx_recorder MODULE recorder.cpp)

@@ -5,7 +5,7 @@ add_custom_target(check_headers)
 
 # Parsing these again and again would take most of the time, so they are precompiled. Largest first.
 # A header is given only one that it includes anyway, so no missing #include is hidden.
-set(common_headers memory/operation.hpp backend/backend.hpp backend/language.hpp core/error.hpp)
+set(common_headers execution/operation.hpp backend/backend.hpp backend/language.hpp core/error.hpp)
 list(TRANSFORM common_headers PREPEND gpukit/)
 
 # Sets <result> to the library's headers that <header> includes at any depth, whatever is defined.
