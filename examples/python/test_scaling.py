@@ -153,6 +153,7 @@ class WithTorch(OnGpu, unittest.TestCase):
 
     def watch(self, array):
         # PyTorch's memory can outlive the Python object.
+        gc.collect()
         without = self.api.cuda.memory_allocated() - array.nbytes
         return lambda: self.api.cuda.memory_allocated() > without
 
