@@ -1,7 +1,7 @@
 # Builds the example module in examples/python, and passes arrays through it.
 
 set(Python_EXECUTABLE ${GPUKIT_NUMPY_PYTHON})
-find_package(Python 3.9 QUIET COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 QUIET COMPONENTS Interpreter Development.Module)
 if(NOT Python_FOUND OR NOT TARGET gpukit::dlpack)
   gpukit_skip_test(numpy.dlpack "the Python module, which needs python3-dev and DLPack")
   return()
@@ -10,10 +10,10 @@ endif()
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE own_nanobind
                 OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 set(places ${own_nanobind} ${PROJECT_BINARY_DIR}/nanobind)
-find_package(nanobind 2.2 CONFIG QUIET PATHS ${places})
+find_package(nanobind CONFIG QUIET PATHS ${places})
 if(NOT nanobind_FOUND AND GPUKIT_DOWNLOAD)
   gpukit_conda_install(${PROJECT_BINARY_DIR}/nanobind nanobind=2.12)
-  find_package(nanobind 2.2 CONFIG QUIET PATHS ${places})
+  find_package(nanobind CONFIG QUIET PATHS ${places})
 endif()
 if(NOT nanobind_FOUND)
   gpukit_skip_test(numpy.dlpack "the Python module, which needs nanobind")
