@@ -60,7 +60,8 @@ PLANS = (
     Plan("34_edges", 1000, 250, dimensions=2),
     Plan("35_by_key", 2_000_000, 50_000),
     Plan("36_pca", 2_000_000, 30_000),
-    Plan("37_poisson_3d", 124, 28, dimensions=3),
+    # Both sides are even: for a real transform of odd length, cuFFT takes more workspace.
+    Plan("37_poisson_3d", 130, 28, dimensions=3),
     Plan("38_molecules", 500_000, 3000),
 )
 

@@ -36,20 +36,28 @@ __global__ void __launch_bounds__(first_few_threads)
   if (own >= all.size) return;
   const T value = all.values[own];
   const std::size_t index = all.indices[own];
-  const auto goes_before = [&](unsigned i) {
-    const T other = all.values[i];
+  const auto goes_before = [&](const T& other, std::size_t its_index) {
     return detail::precedes(compare, other, value) ||
-           (!detail::precedes(compare, value, other) && all.indices[i] < index);
+           (!detail::precedes(compare, value, other) && its_index < index);
   };
   unsigned rank = 0;
   for (unsigned round = 0; round < first_few_chunks && rank < first.size; ++round) {
     // An odd step visits every chunk. This one jumps about, so that sorted data stops early too.
     const unsigned start = round * 79 % first_few_chunks * first_few_chunk;
     if (start >= all.size) continue;
+    // All of the loads start before any comparison, so that the warp waits for memory only once.
+    constexpr unsigned each = first_few_chunk / warp_lanes;
+    T others[each];
+    std::size_t indices[each];
+    GPUKIT_UNROLL for (unsigned k = 0; k < each; ++k) {
+      const unsigned i = start + k * warp_lanes + lane;
+      const unsigned place = i < all.size ? i : own;  // No element goes before itself.
+      others[k] = all.values[place];
+      indices[k] = all.indices[place];
+    }
     unsigned found = 0;
-    GPUKIT_UNROLL for (unsigned step = 0; step < first_few_chunk; step += warp_lanes) {
-      const unsigned i = start + step + lane;
-      if (i < all.size && goes_before(i)) ++found;
+    GPUKIT_UNROLL for (unsigned k = 0; k < each; ++k) {
+      if (goes_before(others[k], indices[k])) ++found;
     }
     rank += __shfl_sync(~0U, fold_lanes(found, lane, warp_lanes, plus{}), 0);
   }
