@@ -10,7 +10,11 @@ namespace gpukit::inline GPUKIT_ABI::detail {
 template <class T>
 GPUKIT_FN GPUKIT_INLINE T opaque(T value) {
 #ifndef __CUDA_ARCH__
+#ifdef __clang__
+  asm("" : "+m"(value));  // Clang cannot compile "+g" for every type on AArch64.
+#else
   asm("" : "+g"(value));
+#endif
 #endif
   return value;
 }
