@@ -1,8 +1,8 @@
 /// \file
 /// The kernel that puts the first few of some thousands of elements in order.
 ///
-/// A stable radix sort of them takes about thirty launches. Here a warp counts the elements that go
-/// before its own, and stops once there are too many, which for most warps is at once.
+/// A stable radix sort of them takes a launch for every byte. Here a warp counts the elements that
+/// go before its own, and stops once there are too many, which for most warps is at once.
 #pragma once
 
 #include <gpukit/backend/language.hpp>
@@ -20,7 +20,7 @@ inline constexpr unsigned first_few_threads = 256;
 /// A warp compares its element with one chunk at a time.
 inline constexpr unsigned first_few_chunk = 256, first_few_chunks = 128;
 
-/// The work grows with the product of the two sizes. Past these, a sort is quicker.
+/// The work grows with the product of the two sizes. The second limit is not tuned.
 constexpr bool suits_first_few(std::size_t size, std::size_t wanted) {
   return size <= std::size_t{first_few_chunk} * first_few_chunks && wanted <= 1024;
 }
