@@ -2,9 +2,12 @@
 // permutations. tests/numpy holds the small cases and the axes to NumPy.
 #include <gpukit/sort.hpp>
 
+#include <catch2/catch_template_test_macros.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <limits>
 #include <vector>
@@ -52,6 +55,17 @@ TEST_CASE("top_k and median agree with a sort, whatever the data", "[sanitize]")
     CHECK(gk::median(x) == middle);
     CHECK_ELEMENTS(x, values);
   }
+}
+
+TEMPLATE_TEST_CASE("top_k takes the first of many ties, whatever the length of a pack", "",
+                   std::uint8_t, double) {
+  std::vector<TestType> values(sampled_size);
+  for (std::size_t i = 0; i < sampled_size; ++i) values[i] = i % 3 == 0 ? 2 : 1;
+  const gk::device_vector<TestType> x(values);
+  std::vector<std::size_t> expected(500);
+  for (std::size_t i = 0; i < expected.size(); ++i) expected[i] = 3 * i;
+  CHECK_ELEMENTS(gk::top_k(x, expected.size()).indices, expected);
+  CHECK_ELEMENTS(gk::top_k(x.subspan(3, sampled_size - 3), expected.size()).indices, expected);
 }
 
 TEST_CASE("a selection sorts only a small part of ordinary data") {

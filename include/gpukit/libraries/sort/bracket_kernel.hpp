@@ -63,75 +63,108 @@ struct bracket_counts {
 
 inline constexpr unsigned bracket_threads = 256;
 
-/// The packs of `N` elements that a thread takes. It has a bit for each element, in one word.
+/// The elements of the calling thread: a pack of `N` from each of several rows of the block's
+/// tile. Each has a bit, and the bits rise with the indices.
 template <unsigned N>
-inline constexpr unsigned bracket_packs = smaller(8U, 32 / N);
+struct bracket_share {
+  static constexpr unsigned packs = smaller(8U, 32 / N), count = packs * N;
+  static constexpr unsigned row = bracket_threads * N, tile = packs * row;
 
-/// One end of a bracket, with its index as an offset from the calling thread's first element.
+  std::size_t first;
+
+  [[nodiscard]] __device__ GPUKIT_INLINE std::size_t index_of(unsigned bit) const {
+    return first + (bit / N * row + bit % N);
+  }
+
+  /// The bits of the elements whose indices are below `index`.
+  [[nodiscard]] __device__ GPUKIT_INLINE unsigned bits_below(std::size_t index) const {
+    const auto offset =
+        static_cast<unsigned>(smaller<std::size_t>(larger(index, first) - first, tile));
+    return low_bits(offset / row * N + smaller(offset % row, N));
+  }
+
+  /// Calls `use(bits, where)` for the elements below `size`, all at once if they can be loaded in
+  /// packs. `where(test)` gives those of `bits` whose elements pass the test.
+  template <class Reader, class Use>
+  __device__ GPUKIT_INLINE void read(const Reader& in, std::size_t size, bool is_packed,
+                                     const Use& use) const {
+    using value = typename Reader::value_type;
+    if (!is_packed || index_of(count - 1) >= size) {
+      GPUKIT_NO_UNROLL for (unsigned bit = 0; bit < count && index_of(bit) < size; ++bit) {
+        const value x = in[index_of(bit)];
+        use(1U << bit, [&](const auto& test) { return test(x) ? 1U << bit : 0U; });
+      }
+      return;
+    }
+    pack<value, N> values[packs];
+    GPUKIT_UNROLL for (unsigned p = 0; p < packs; ++p)
+      values[p] = in.template load<N>(index_of(p * N));
+    use(low_bits(count), [&](const auto& test) {
+      unsigned passed = 0;
+      GPUKIT_UNROLL for (unsigned bit = 0; bit < count; ++bit) {
+        if (test(values[bit / N][bit % N])) passed |= 1U << bit;
+      }
+      return passed;
+    });
+  }
+
+  __device__ GPUKIT_INLINE static unsigned low_bits(unsigned number) {
+    return static_cast<unsigned>((std::uint64_t{1} << number) - 1);
+  }
+};
+
+/// One end of a bracket, as one thread sees it.
 template <class T>
 struct bracket_end {
   T value;
-  unsigned offset;  ///< Equal elements at lower offsets go before it.
+  unsigned winning_ties;  ///< The bits of the elements that go before it if they equal it.
 
-  __device__ GPUKIT_INLINE static bracket_end of(const indexed_values<T>& sample,
-                                                 std::size_t number, std::size_t first) {
-    const std::size_t index = larger(sample.indices[number], first);
-    return {sample.values[number],
-            static_cast<unsigned>(smaller<std::size_t>(index - first, UINT32_MAX))};
-  }
-
-  template <class Compare>
-  __device__ GPUKIT_INLINE bool follows(const Compare& compare, const T& x,
-                                        unsigned its_offset) const {
-    const bool is_less = detail::precedes(compare, x, value);
-    const bool is_greater = detail::precedes(compare, value, x);
-    return its_offset < offset ? !is_greater : is_less;
+  /// Those of `bits` whose elements go before this end; `where` is bracket_share::read's. Outside
+  /// the tile that holds the end, that takes one comparison for each.
+  template <class Compare, class Where>
+  __device__ GPUKIT_INLINE unsigned preceding(const Compare& compare, unsigned bits,
+                                              const Where& where) const {
+    const unsigned winners = bits & winning_ties, losers = bits & ~winning_ties;
+    unsigned found = 0;
+    if (winners != 0)
+      found |= winners & ~where([&](const T& x) { return detail::precedes(compare, value, x); });
+    if (losers != 0)
+      found |= losers & where([&](const T& x) { return detail::precedes(compare, x, value); });
+    return found;
   }
 };
 
 /// Counts the elements before and inside the bracket. It writes those inside to `kept`, in no
-/// order, until that is full.
-template <unsigned N, class Reader, class Compare>
+/// order, until that is full. With `FindsNan`, it makes `counts->nans` positive if there is one.
+template <unsigned N, bool FindsNan, class Reader, class Compare>
 __global__ void __launch_bounds__(bracket_threads)
     bracket_kernel(const Reader in, std::size_t size, bool is_packed, const Compare compare,
                    const indexed_values<typename Reader::value_type> sample, const bracket bounds,
                    const indexed_values<typename Reader::value_type> kept, bracket_counts* counts) {
   using value = typename Reader::value_type;
-  constexpr unsigned packs = bracket_packs<N>;
+  using share = bracket_share<N>;
   GPUKIT_SHARED_VARIABLE(block_counts, shared_array<unsigned, 2>);
   GPUKIT_SHARED_VARIABLE(block_start, shared_array<std::uint64_t, 1>);
   if (threadIdx.x < 2) block_counts[threadIdx.x] = 0;
   __syncthreads();
 
-  const std::size_t first = (std::size_t{blockIdx.x} * packs * bracket_threads + threadIdx.x) * N;
-  const auto offset_of = [](unsigned bit) { return bit / N * bracket_threads * N + bit % N; };
-  const auto low = bracket_end<value>::of(sample, bounds.low, first);
-  const auto high = bracket_end<value>::of(sample, smaller(bounds.high, sample.size - 1), first);
-  // Each has a bit for each of the thread's elements.
-  unsigned present = 0, before_low = 0, before_high = 0;
-  bool has_nan = false;
-  const auto take = [&](const value& x, unsigned bit) {
-    present |= 1U << bit;
-    if (low.follows(compare, x, offset_of(bit))) before_low |= 1U << bit;
-    if (high.follows(compare, x, offset_of(bit))) before_high |= 1U << bit;
-    if constexpr (real_number<value>) has_nan |= is_nan_key(x);
+  const share own{std::size_t{blockIdx.x} * share::tile + threadIdx.x * N};
+  const auto end_at = [&](std::size_t number) {
+    return bracket_end<value>{sample.values[number], own.bits_below(sample.indices[number])};
   };
-  if (is_packed && first + offset_of(packs * N - 1) < size) {
-    pack<value, N> values[packs];
-    GPUKIT_UNROLL for (unsigned p = 0; p < packs; ++p)
-      values[p] = in.template load<N>(first + offset_of(p * N));
-    GPUKIT_UNROLL for (unsigned bit = 0; bit < packs * N; ++bit)
-      take(values[bit / N][bit % N], bit);
-  } else {
-    GPUKIT_NO_UNROLL for (unsigned bit = 0; bit < packs * N && first + offset_of(bit) < size; ++bit)
-      take(in[first + offset_of(bit)], bit);
-  }
-  if (bounds.low == 0) before_low = 0;
-  const unsigned inside = (bounds.high == sample.size ? present : before_high) & ~before_low;
+  const auto low = end_at(bounds.low), high = end_at(smaller(bounds.high, sample.size - 1));
+  unsigned before_low = 0, before_high = 0;
+  bool has_nan = false;
+  own.read(in, size, is_packed, [&](unsigned bits, const auto& where) {
+    if (bounds.low != 0) before_low |= low.preceding(compare, bits, where);
+    before_high |= bounds.high == sample.size ? bits : high.preceding(compare, bits, where);
+    if constexpr (FindsNan) has_nan |= where([](const value& x) { return is_nan_key(x); }) != 0;
+  });
+  const unsigned inside = before_high & ~before_low;
 
   // One atomic operation for each block on each count in global memory is few enough to be free.
-  const auto own = static_cast<unsigned>(__popc(inside));
-  std::size_t place = own == 0 ? 0 : atomic_add(block_counts.data(), own);
+  const auto keeps = static_cast<unsigned>(__popc(inside));
+  std::size_t place = keeps == 0 ? 0 : atomic_add(block_counts.data(), keeps);
   const unsigned lane = threadIdx.x % warp_lanes;
   const unsigned before =
       fold_lanes(static_cast<unsigned>(__popc(before_low)), lane, warp_lanes, plus{});
@@ -145,8 +178,7 @@ __global__ void __launch_bounds__(bracket_threads)
   __syncthreads();
   place += block_start[0];
   for (unsigned bits = inside; bits != 0 && place < kept.size; bits &= bits - 1, ++place) {
-    const std::size_t i =
-        first + offset_of(static_cast<unsigned>(__ffs(static_cast<int>(bits)) - 1));
+    const std::size_t i = own.index_of(static_cast<unsigned>(__ffs(static_cast<int>(bits)) - 1));
     kept.values[place] = in[i];
     kept.indices[place] = i;
   }

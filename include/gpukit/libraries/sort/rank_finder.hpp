@@ -57,6 +57,7 @@ struct ranked_values {
 template <bool Stable, class Reader, class Compare>
 class rank_finder {
   using value = typename Reader::value_type;
+  static constexpr bool finds_nan = real_number<value> && !Stable;
 
  public:
   /// `size` is not 0. If most ranks will be asked for, `sorts_all` spares the passes.
@@ -81,7 +82,7 @@ class rank_finder {
       }
       sort_sample(size_);
     }
-    if constexpr (real_number<value> && !Stable) {
+    if constexpr (finds_nan) {
       return {sample_, 0, is_nan_key(element(sample_, size_ - 1))};
     } else {
       return {sample_, 0, false};
@@ -135,10 +136,9 @@ class rank_finder {
     const auto counts = scratch_span<bracket_counts>(*call_, 1);
     backend::set_bytes(counts.data(), 0, sizeof(bracket_counts), call_->on().stream,
                        call_->caller());
-    enqueue(*call_, bracket_kernel<length, Reader, Compare>,
-            divide_up(size_, std::size_t{bracket_threads} * bracket_packs<length> * length),
-            bracket_threads, in_, size_, in_.template can_pack<length>(), compare_, sample_, bounds,
-            kept, counts.data());
+    enqueue(*call_, bracket_kernel<length, finds_nan, Reader, Compare>,
+            divide_up(size_, bracket_share<length>::tile), bracket_threads, in_, size_,
+            in_.template can_pack<length>(), compare_, sample_, bounds, kept, counts.data());
     return counts.get(0, call_->caller());
   }
 
