@@ -1,8 +1,9 @@
 # Settings for building gpukit's own tests, examples and benchmarks. No consumer reads this file.
 
 option(GPUKIT_BUILD_EXAMPLES "Build the examples" ON)
-option(GPUKIT_BATCH_EXAMPLES "Compile most of the examples as one translation unit" OFF)
+option(GPUKIT_BATCH_EXAMPLES "Compile most of the examples, and of the benchmarks, in batches" OFF)
 option(GPUKIT_BUILD_TESTS "Build the tests, which need Catch2 3" OFF)
+set(GPUKIT_TEST_BATCHES 0 CACHE STRING "Compile the unit tests in this many batches; 0 for none")
 option(GPUKIT_BUILD_BENCHMARKS "Build the benchmarks, which need CUDA and its libraries" OFF)
 option(GPUKIT_DOWNLOAD "Download what the tests need if it is not installed" ON)
 option(GPUKIT_LARGE_TESTS "Run the tests that need gigabytes of device memory" OFF)
@@ -18,7 +19,6 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(${CMAKE_CURRENT_LIST_DIR}/find_gpu.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/testing.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/batches.cmake)
-include(${CMAKE_CURRENT_LIST_DIR}/examples.cmake)
 
 if(GPUKIT_BACKEND STREQUAL "cpu")
   if(GPUKIT_REQUIRE_GPU)

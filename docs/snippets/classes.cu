@@ -95,4 +95,5 @@ int main() {
   state.v.resize(start.size());
   step_twice(state, 0.25f);
   expect(state.x.to_host() == expected);
+  return 0;
 }

@@ -277,4 +277,5 @@ int main() {
   benchmarks();
   tuning();
   comparing();
+  return 0;
 }

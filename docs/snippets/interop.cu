@@ -61,4 +61,5 @@ int main() {
   ours_in_cublas();
   theirs_in_gpukit();
   mdspans();
+  return 0;
 }

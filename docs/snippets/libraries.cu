@@ -119,4 +119,5 @@ int main() {
   sharing();
   sparse_products();
   sorting();
+  return 0;
 }

@@ -7,4 +7,5 @@ int main() {
   basics_in_comments();
   arrays_in_comments();
   libraries_in_comments();
+  return 0;
 }

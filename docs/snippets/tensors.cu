@@ -103,4 +103,5 @@ int main() {
   stencils();
   batches();
   layer();
+  return 0;
 }

@@ -17,16 +17,17 @@ endif()
 string(REGEX REPLACE "-O[1-3g]" -O0 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 string(REGEX REPLACE "-O[1-3]" -O0 CMAKE_CUDA_FLAGS_RELEASE "${CMAKE_CUDA_FLAGS_RELEASE}")
 
-gpukit_add_executable(numpy_statements statements.cu)
-add_test(NAME numpy.tensors COMMAND ${GPUKIT_NUMPY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/compare.py
-                                    $<TARGET_FILE:numpy_statements>)
-gpukit_add_executable(numpy_files files.cu)
-add_test(NAME numpy.files COMMAND ${GPUKIT_NUMPY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/files.py
-                                  $<TARGET_FILE:numpy_files>)
-gpukit_add_executable(numpy_order order.cu)
-add_test(NAME numpy.order COMMAND ${GPUKIT_NUMPY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/compare.py
-                                  $<TARGET_FILE:numpy_order>)
-set_tests_properties(numpy.tensors numpy.files numpy.order PROPERTIES LABELS numpy)
+# add_comparison(<test> <program> <script> <library>...)
+function(add_comparison name program script)
+  gpukit_add_program(numpy_${program} ${program}.cu IN_BATCH ${GPUKIT_TEST_BATCHES} LINK ${ARGN})
+  add_test(NAME numpy.${name} COMMAND ${GPUKIT_NUMPY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/${script}
+                                      $<TARGET_FILE:numpy_${program}>)
+  set_tests_properties(numpy.${name} PROPERTIES LABELS numpy)
+endfunction()
+
+add_comparison(tensors statements compare.py)
+add_comparison(files files files.py)
+add_comparison(order order compare.py)
 
 include(module.cmake)
 
@@ -34,8 +35,4 @@ if(NOT TARGET gpukit::fft OR NOT TARGET gpukit::linalg)
   gpukit_skip_test(numpy.spectra "the comparison of transforms and decompositions with NumPy's")
   return()
 endif()
-gpukit_add_executable(numpy_spectra spectra.cu)
-target_link_libraries(numpy_spectra PRIVATE gpukit::fft gpukit::linalg)
-add_test(NAME numpy.spectra COMMAND ${GPUKIT_NUMPY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/compare.py
-                                    $<TARGET_FILE:numpy_spectra>)
-set_tests_properties(numpy.spectra PROPERTIES LABELS numpy)
+add_comparison(spectra spectra compare.py gpukit::fft gpukit::linalg)

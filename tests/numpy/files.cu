@@ -47,4 +47,5 @@ int main() {
       std::cout << refusal.what() << '\n';
     }
   }
+  return 0;
 }

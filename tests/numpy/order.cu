@@ -78,6 +78,7 @@ int main() try {
   along_axes(tensor({3, 4, 5}, flat));
   by_groups(flat, odd);
   whole_arrays(flat, odd);
+  return 0;
 } catch (const std::exception& failure) {
   std::fputs(failure.what(), stderr);
   return 1;

@@ -89,6 +89,7 @@ int main() try {
   decompositions(flat);
   frequencies(reals<3>({3, 4, 5}, flat));
   transforms(flat);
+  return 0;
 } catch (const std::exception& failure) {
   std::fputs(failure.what(), stderr);
   return 1;

@@ -106,6 +106,7 @@ int main() try {
   edges(x);
   filters(x);
   folds(x);
+  return 0;
 } catch (const std::exception& failure) {
   std::fputs(failure.what(), stderr);
   return 1;

@@ -1,9 +1,12 @@
 # Builds gpukit_tests from the .cu files in the folders that mirror the library's layers.
 
-set(patterns core backend kernel runtime memory execution launch elementwise algorithm measure
-             libraries)
-list(TRANSFORM patterns APPEND /*.cu)
-file(GLOB unit_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${patterns})
+# The slowest folder to compile is first, and the next two are far from it, to even out the batches.
+set(unit_sources "")
+foreach(folder IN ITEMS algorithm core backend kernel runtime measure elementwise execution launch
+                        memory libraries)
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cu)
+  list(APPEND unit_sources ${sources})
+endforeach()
 set(GPUKIT_UNIT_TESTS "." CACHE STRING "Build only the unit tests whose paths match this regex")
 list(FILTER unit_sources INCLUDE REGEX "${GPUKIT_UNIT_TESTS}")
 
@@ -24,7 +27,6 @@ foreach(component IN ITEMS linalg fft sparse sort npy dlpack)
   endif()
 endforeach()
 
-set(GPUKIT_TEST_BATCHES 0 CACHE STRING "Compile the unit tests in this many batches; 0 for none")
 set(compiled_sources ${unit_sources})
 if(GPUKIT_TEST_BATCHES)
   gpukit_batch_sources(compiled_sources ${GPUKIT_TEST_BATCHES})
