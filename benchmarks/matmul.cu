@@ -16,6 +16,6 @@ int main(int argc, char** argv) {
     bench::mode_rows<int>(rows, {"int", precision::ieee, {11, 20}});
     bench::shape_rows(rows);
     bench::layer_rows(rows);
-    bench::sweep_rows(rows);
+    bench::product_sweep_rows(rows);
   });
 }

@@ -15,7 +15,7 @@ namespace bench {
 
 inline constexpr std::size_t large_size = std::size_t{1} << 28;
 
-struct product {
+struct multiply_pair {
   GPUKIT_FN float operator()(float a, float b) const { return a * b; }
 };
 
@@ -74,7 +74,7 @@ inline void elementwise_rows(report& rows) {
   if (const char* work = "c = a * b, 2^28 floats"; rows.wants(work)) {
     auto a = random_vector<float>(large_size, 1);
     auto b = random_vector<float>(large_size, 2);
-    transform_row<product, float>(rows, work, {0.98, 1.02}, a.view(), b.view());
+    transform_row<multiply_pair, float>(rows, work, {0.98, 1.02}, a.view(), b.view());
   }
   if (const char* work = "threshold, 2^28 bytes"; rows.wants(work)) {
     auto levels = random_vector<std::uint8_t>(large_size, 3);

@@ -43,7 +43,7 @@ double relative_error(gk::matrix_view<const T> a, gk::matrix_view<const T> b, co
 }
 
 template <class T>
-struct is_near {
+struct elements_agree {
   const T *c, *expected;
   double tolerance;
 

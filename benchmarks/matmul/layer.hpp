@@ -97,7 +97,7 @@ inline void layer_row(report& rows, const std::string& name, gk::activation func
     poison(c);
     const double seconds = device_seconds(call);
     // The elements are below 128, where a step of a bfloat16 is 0.5.
-    require_each(c.size(), is_near<bfloat16>{c.data(), expected.data(), 0.5}, work);
+    require_each(c.size(), elements_agree<bfloat16>{c.data(), expected.data(), 0.5}, work);
     return seconds;
   };
   const auto peer = [&] { fused.run(operands.a().data(), operands.b().data(), c.data()); };

@@ -75,7 +75,7 @@ measured_product measure_product(const std::string& work, gk::precision mode,
   const auto sample = [&](const auto& call) {
     poison(c);
     const double seconds = device_seconds(call);
-    require_each(c.size(), is_near<T>{c.data(), expected.data(), tolerance}, work);
+    require_each(c.size(), elements_agree<T>{c.data(), expected.data(), tolerance}, work);
     return seconds;
   };
   return {in_turn(samples, sample, peer, ours), extra};

@@ -79,7 +79,7 @@ void sweep_row(report& rows, std::mt19937_64& random, const std::string& type,
   if (!trials.empty()) add_trials(rows, type, "cuBLAS", trials, {1, 1.3}, {0.65, 0.9});
 }
 
-inline void sweep_rows(report& rows) {
+inline void product_sweep_rows(report& rows) {
   std::mt19937_64 random(std::stoull(rows.chosen().seed));
   sweep_row<gk::bfloat16>(rows, random, "bfloat16");
   sweep_row<float>(rows, random, "float");
