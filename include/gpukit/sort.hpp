@@ -272,6 +272,7 @@ template <detail::array In, detail::axis_choice Axes>
 /// ```
 template <detail::array In>
 [[nodiscard]] auto median(const In& in, source_location caller = source_location::current()) {
+  GPUKIT_TRACE("median");
   return gpukit::quantile(in, 0.5, caller);
 }
 
@@ -279,6 +280,7 @@ template <detail::array In>
 template <detail::array In, detail::axis_choice Axes>
 [[nodiscard]] auto median(const In& in, const Axes& axes,
                           source_location caller = source_location::current()) {
+  GPUKIT_TRACE("median");
   return gpukit::quantile(in, 0.5, axes, caller);
 }
 

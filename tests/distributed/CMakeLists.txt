@@ -59,7 +59,9 @@ add_ending(caught_and_stuck failure "${caught}.*${ends}an exception left")
 add_ending(caught_and_finalized failure "${caught}.*${ends}an exception left")
 add_ending(caught_inside failure "${caught}.*${has_left}|${has_left}.*${caught}")
 add_ending(exit failure "${has_left}")
-add_ending(between failure "${ends}it is exiting with status 3")
+if(LINUX)  # Elsewhere an exit handler is not told the status.
+  add_ending(between failure "${ends}it is exiting with status 3")
+endif()
 add_ending(bad_device failure "the job ends: [^\n]*device 64 is out of range")
 
 gpukit_add_mpi_test(distributed.wrong_launcher RANKS 1

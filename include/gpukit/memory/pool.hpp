@@ -243,7 +243,7 @@ inline device_pool& current_pool(source_location caller) {
 
 /// Caps the memory that gpukit may hold on the current device: an allocation that would take
 /// `live_bytes` past `bytes` throws out_of_memory, and the cache shrinks to fit. Pass
-/// no_memory_limit to lift the cap. Returns the previous limit, and waits for the device.
+/// no_memory_limit to lift the cap. Returns the previous limit. Setting a cap waits for the device.
 /// ```cpp
 /// const std::size_t previous = gk::set_memory_limit(1 << 30);  // 1 GiB
 /// ```

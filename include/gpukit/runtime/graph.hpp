@@ -118,7 +118,7 @@ class graph {
     launch(detail::waiting::as_needed, caller);
   }
 
-  /// As run(), but it does not wait, so a later call reports a fault.
+  /// As run(), but it waits only if the graph checks indices. Else a later call reports a fault.
   void run_async(source_location caller = source_location::current()) const {
     GPUKIT_TRACE("graph::run_async");
     launch(detail::waiting::never, caller);

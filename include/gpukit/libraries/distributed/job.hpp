@@ -104,10 +104,12 @@ class job : immovable {
     int key = 0;
     check_mpi(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &key, nullptr), caller);
     check_mpi(MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr), caller);
-    // Unlike std::atexit, this tells the handler the exit status.
-    if (::on_exit(at_exit, nullptr) != 0) {
-      refuse<error>(caller, {"there is no room for an exit handler"});
-    }
+#ifdef __GLIBC__  // Only its exit handlers are told the exit status.
+    const int failure = ::on_exit(at_exit, nullptr);
+#else
+    const int failure = std::atexit([] { at_exit(EXIT_SUCCESS, nullptr); });
+#endif
+    if (failure != 0) refuse<error>(caller, {"there is no room for an exit handler"});
   }
 
   /// Under the wrong launcher, each task silently becomes a job of one rank.
