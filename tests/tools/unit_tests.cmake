@@ -39,8 +39,9 @@ gpukit_add_executable(gpukit_tests ${compiled_sources})
 target_link_libraries(gpukit_tests PRIVATE unit_test_settings)
 
 # GCC 12 gives this warning inside CUB's radix sort.
-set_source_files_properties(libraries/sort.cu libraries/groups.cu libraries/selection.cu
-                            PROPERTIES COMPILE_OPTIONS
+set(may_sort ${compiled_sources})
+list(FILTER may_sort INCLUDE REGEX "(sort|groups|selection|/batch_[0-9]+)[.]cu$")
+set_source_files_properties(${may_sort} PROPERTIES COMPILE_OPTIONS
                             $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wno-maybe-uninitialized>)
 
 option(GPUKIT_UNIT_TESTS_AS_PTX "Leave the unit tests' kernels as PTX, and check its calls" OFF)
