@@ -106,6 +106,21 @@ TEST_CASE("int batches and layers are right on every kernel and in any shape") {
   test::stack_checker<int>().any_shapes();
 }
 
+TEST_CASE("each matrix of a batch is repacked to whole squares of its own", "[sanitize]") {
+  if (!test::on_gpu) SKIP("only tensor cores cut integers into digits");
+  constexpr std::size_t batches = 2, rows = 513, k = 40, cols = 515;
+  const auto a = gk::random::integers<int>(batches * rows, k, 1);
+  const auto b = gk::random::integers<int>(batches * k, cols, 2);
+  const auto product_by = [&](gk::matmul_kernel kernel) {
+    const test::forced_matmul forced({.kernel = kernel});
+    gk::device_matrix<int> c(batches * rows, cols);
+    gk::matmul(gk::as_tensor(a, {batches, rows, k}), gk::as_tensor(b, {batches, k, cols}),
+               gk::as_tensor(c, {batches, rows, cols}));
+    return c.to_host();
+  };
+  CHECK(product_by(test::best_kernel<int>()) == product_by(gk::matmul_kernel::generic));
+}
+
 TEST_CASE("the short last panel of a broadcast row is repacked for its own size") {
   constexpr std::size_t rows = 300, k = 256, cols = 8;
   const gk::device_vector<int> row(k, 70'001);

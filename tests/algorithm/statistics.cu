@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <sstream>
+#include <utility>
 
 namespace {
 
@@ -139,14 +140,24 @@ TEST_CASE("dot conjugates its first operand, and a complex norm is real") {
 }
 
 TEST_CASE("argmin and argmax order signed zeros as min and max do") {
-  for (const std::size_t size : {2U, 20001U}) {
+  for (const auto& [size, at] : {std::pair{2U, 1U}, {20001U, 20000U}, {20001U, 2051U}}) {
     floats x(size);
-    x.set(size - 1, -0.0F);
-    CHECK(gk::argmin(x) == size - 1);
+    x.set(at, -0.0F);
+    CHECK(gk::argmin(x) == at);
     CHECK(gk::argmax(x) == 0);
     x = -x;
     CHECK(gk::argmin(x) == 0);
-    CHECK(gk::argmax(x) == size - 1);
+    CHECK(gk::argmax(x) == at);
+  }
+}
+
+TEST_CASE("argmin and argmax give the first NaN, whatever its bits") {
+  for (const std::size_t at : {0U, 1U, 2048U, 16385U}) {
+    floats x(40000, 1);
+    x.set(at, -std::nanf("5"));
+    x.set(at + 1, std::nanf("7"));
+    CHECK(gk::argmin(x) == at);
+    CHECK(gk::argmax(x) == at);
   }
 }
 

@@ -94,7 +94,9 @@ __global__ void __launch_bounds__(Threads)
     }
     __syncthreads();
   }
-  for (unsigned x = threadIdx.x; x < width && left + x < plan.cols; x += Threads) {
+  GPUKIT_UNROLL for (unsigned k = 0; k < N; ++k) {
+    const unsigned x = threadIdx.x + k * Threads;
+    if (x >= width || left + x >= plan.cols) return;
     const total_type total = merge_down(slots, x, width, last_rows * width, fold);
     if (plan.parts == 1) {
       store(left + x, total);

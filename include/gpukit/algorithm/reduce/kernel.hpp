@@ -21,18 +21,19 @@
 
 namespace gpukit::inline GPUKIT_ABI::detail {
 
-/// Folds a thread's part of a whole, aligned tile, which starts at `first`.
+/// Folds a thread's part of a whole, aligned tile, which starts at `first`. Counted from there, the
+/// indices are constants, which argmax needs to keep up with memory.
 template <class Tile, class Reader, class Fold>
 __device__ GPUKIT_INLINE auto fold_packs(const Reader& in, std::size_t first, const Fold& fold) {
   pack<typename Reader::value_type, Tile::length> values[Tile::packs];
   GPUKIT_UNROLL for (unsigned p = 0; p < Tile::packs; ++p) {
     values[p] = in.template load<Tile::length>(first + p * Tile::step);
   }
-  auto total = fold.start(values[0][0], first);
+  auto total = fold.start(values[0][0], 0);
   GPUKIT_UNROLL for (unsigned k = 1; k < Tile::packs * Tile::length; ++k) {
-    total = fold.add(total, values[k / Tile::length][k % Tile::length], first + Tile::offset(k));
+    total = fold.add(total, values[k / Tile::length][k % Tile::length], Tile::offset(k));
   }
-  return total;
+  return shifted(fold, total, first);
 }
 
 /// Folds the elements of fold_packs() in the same order, but only those before `end`, and at any

@@ -69,13 +69,13 @@ __global__ void __launch_bounds__(axis_threads)
   const unsigned lanes = 1U << plan.lane_bits;
   const unsigned lane = threadIdx.x & (lanes - 1);
   const std::size_t item = global_index() >> plan.lane_bits;
-  const row_and_col at = plan.parts == 1 ? row_and_col{0, item} : plan.by_rows.split(item);
-  const std::size_t part = at.row;
-  const std::size_t row = at.col;
-  const bool active = part < plan.parts && row < plan.rows;
+  const bool active = item < plan.parts * plan.rows;
   auto totals = zero_bits<pack<total_type, 1>>();
   total_type& total = totals[0];
   if (active) {
+    const row_and_col at = plan.parts == 1 ? row_and_col{0, item} : plan.by_rows.split(item);
+    const std::size_t part = at.row;
+    const std::size_t row = at.col;
     const std::size_t begin = part * plan.part_cols;
     const std::size_t end = part + 1 == plan.parts ? plan.cols : begin + plan.part_cols;
     const auto add = [&](const auto& values, std::size_t col, bool is_first) {
@@ -93,9 +93,9 @@ __global__ void __launch_bounds__(axis_threads)
   merge_lanes(totals, lanes, active, fold);
   if (!active || lane != 0) return;
   if (plan.parts == 1) {
-    store(row, total);
+    store(item, total);
   } else {
-    partials[part * plan.rows + row] = total;
+    partials[item] = total;
   }
 }
 

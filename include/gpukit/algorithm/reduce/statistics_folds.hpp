@@ -30,8 +30,15 @@ struct index_of_extreme {
 
   __device__ GPUKIT_INLINE total_type start(const T& x, std::size_t i) const { return {i, x}; }
   __device__ GPUKIT_INLINE total_type add(const total_type& best, const T& x, std::size_t i) const {
-    const bool wins = is_beyond<Greater>(x, best.value);
-    return {wins ? i : best.index, wins ? x : best.value};
+    if constexpr (std::is_same_v<T, float> && backend::has_nan_extremes) {
+      // The next element then waits for one instruction, not for a chain of comparisons.
+      const float value = backend::nan_extreme<Greater>(best.value, x);
+      const bool wins = same_bits<int>(value) != same_bits<int>(best.value) && !is_nan(best.value);
+      return {wins ? i : best.index, value};
+    } else {
+      const bool wins = is_beyond<Greater>(x, best.value);
+      return {wins ? i : best.index, wins ? x : best.value};
+    }
   }
   __device__ GPUKIT_INLINE total_type merge(const total_type& a, const total_type& b) const {
     return a.index < b.index ? add(a, b.value, b.index) : add(b, a.value, a.index);

@@ -39,6 +39,7 @@ struct planar_operand {
   std::size_t outer, k;
   std::size_t pitch, plane_pitch, planes;
   bool outer_major;
+  unsigned zero_lines = 0;  ///< These follow each repacked plane's last line.
 
   [[nodiscard]] GPUKIT_FN std::size_t lines() const { return outer_major ? k : outer; }
   [[nodiscard]] GPUKIT_FN std::size_t length() const { return outer_major ? outer : k; }

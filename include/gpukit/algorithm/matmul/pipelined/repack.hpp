@@ -139,7 +139,7 @@ __global__ void __launch_bounds__(repack_threads)
   const unsigned col = threadIdx.x % across * repack_length;
   GPUKIT_UNROLL for (unsigned i = 0; i < repack_each / repack_length; ++i) {
     const unsigned line = threadIdx.x / across + i * (repack_threads / across);
-    if (line >= height || col >= round_up(width, 16 / sizeof(stored))) return;
+    if (line >= height + to.zero_lines || col >= round_up(width, 16 / sizeof(stored))) return;
     pack<stored, repack_length> planes[Scheme::planes];
     GPUKIT_UNROLL for (unsigned j = 0; j < repack_length; ++j) {
       const auto pieces = Scheme::pieces(square[line * pitch + col + j]);

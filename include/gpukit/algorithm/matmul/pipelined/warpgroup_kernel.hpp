@@ -315,8 +315,8 @@ struct warpgroup_design {
     constexpr bulk_element of_size[] = {bulk_element::bytes_1, bulk_element::bytes_2,
                                         bulk_element::tf32};
     constexpr bulk_element element = of_size[sizeof(stored) / 2];
-    return backend::map_array({from.data, element, from.length(), from.lines(), from.planes,
-                               from.pitch, from.plane_pitch},
+    return backend::map_array({from.data, element, from.length(), from.lines() + from.zero_lines,
+                               from.planes, from.pitch, from.plane_pitch},
                               depth, lines_in_box(from.outer_major), caller);
   }
 
@@ -332,8 +332,11 @@ struct warpgroup_design {
         static_cast<std::size_t>(backend::info_of(job.call.on().device, caller).multiprocessors);
     const unsigned cluster = job.tile.rows / rows;
     const bool in_bulk = job.grid.whole_tiles != 0 && can_store_in_bulk(job.product);
+    // Measured, a kernel that passes over k several times is up to a quarter slower as a follow-up.
+    constexpr bool has_one_pass = Scheme::planes == Scheme::stage_planes;
     enqueue_follow_up(
-        job.call, job.is_follow_up, reinterpret_cast<decltype(kernel<Rules>())>(job.kernel),
+        job.call, job.is_follow_up && has_one_pass,
+        reinterpret_cast<decltype(kernel<Rules>())>(job.kernel),
         smaller(std::size_t{job.grid.items}, multiprocessors / cluster) * cluster,
         {threads, shared_bytes, cluster},
         {map_operand(job.a, caller), map_operand(job.b, caller),
