@@ -156,23 +156,24 @@ struct identity : library_operator {
 /// both directions.
 template <bool Greater, class T>
 GPUKIT_DEVICE_ONLY GPUKIT_INLINE bool is_beyond(const T& a, const T& b) {
-  if constexpr (real_number<T> && sizeof(T) <= 8) {
-    using signed_bits =
-        std::conditional_t<sizeof(T) == 2, std::int16_t,
-                           std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>>;
-    const auto a_bits = same_bits<signed_bits>(a), b_bits = same_bits<signed_bits>(b);
-    const bool by_bits = Greater ? b_bits < a_bits : a_bits < b_bits;
-    // The two forms agree. On Hopper, each is a fifth faster than the other at its own sizes.
-    if constexpr (sizeof(T) == 2) {
-      const bool is_short = Greater ? a < b : b < a, differs = a != b;
-      return (differs || by_bits) && !is_short && !is_nan(b);
-    } else {
-      return a == b ? by_bits : !(Greater ? a <= b : b <= a) && !is_nan(b);
-    }
-  } else if constexpr (real_number<T>) {
-    return !(Greater ? a <= b : b <= a) && !is_nan(b);
+  const T& high = Greater ? a : b;
+  const T& low = Greater ? b : a;
+  // Equal numbers are ordered by their bits. On Hopper, each of the two forms that do so is a fifth
+  // faster than the other at its own sizes.
+  if constexpr (!real_number<T>) {
+    return low < high;
+  } else if constexpr (sizeof(T) == 2) {
+    const bool has_higher_bits = same_bits<std::int16_t>(low) < same_bits<std::int16_t>(high);
+    const bool is_below = high < low, b_is_nan = is_nan(b);
+    // NOLINTNEXTLINE(readability-implicit-bool-conversion): with && and ||, nvcc would branch.
+    return ((high != low) | has_higher_bits) & !is_below & !b_is_nan;
   } else {
-    return Greater ? b < a : a < b;
+    if constexpr (sizeof(T) <= 8) {
+      using signed_bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+      const auto high_bits = same_bits<signed_bits>(high), low_bits = same_bits<signed_bits>(low);
+      if (high == low) return low_bits < high_bits;
+    }
+    return !(high <= low) && !is_nan(b);
   }
 }
 

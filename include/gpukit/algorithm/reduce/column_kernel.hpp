@@ -58,6 +58,14 @@ __device__ GPUKIT_INLINE typename Fold::total_type merge_down(Slots& slots, unsi
   return total;
 }
 
+/// Merges into each of this thread's `N` slots those that follow it, `step` apart, before `end`.
+template <unsigned N, class Slots, class Fold>
+__device__ GPUKIT_INLINE void merge_own_slots(Slots& slots, unsigned step, unsigned end,
+                                              const Fold& fold) {
+  for (unsigned x = threadIdx.x * N; x < (threadIdx.x + 1) * N; ++x)
+    slots[x] = merge_down(slots, x, step, end, fold);
+}
+
 /// With one part it calls `store(col, total)`, and otherwise fills `partials`, parts x cols.
 template <unsigned N, unsigned Threads, class Reader, class Fold, class Store>
 __global__ void __launch_bounds__(Threads)
@@ -87,11 +95,8 @@ __global__ void __launch_bounds__(Threads)
   __syncthreads();
   const unsigned last_rows = smaller(plan.down, unsigned{column_merge_rows});
   if (plan.down > last_rows) {
-    if (y < last_rows && col < plan.cols) {
-      for (unsigned x = threadIdx.x * N; x < (threadIdx.x + 1) * N; ++x) {
-        slots[x] = merge_down(slots, x, last_rows * width, plan.down * width, fold);
-      }
-    }
+    if (y < last_rows && col < plan.cols)
+      merge_own_slots<N>(slots, last_rows * width, plan.down * width, fold);
     __syncthreads();
   }
   GPUKIT_UNROLL for (unsigned k = 0; k < N; ++k) {
