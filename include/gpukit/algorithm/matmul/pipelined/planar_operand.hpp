@@ -33,16 +33,19 @@ struct operand_needs {
 };
 
 /// Planes of lines of real numbers. Pitches count bytes. Each matrix of a batch has its planes one
-/// after another, and a repacked line is padded with zeros to a multiple of 16 bytes.
+/// after another, and a repacked line is padded with zeros to at least a multiple of 16 bytes.
 struct planar_operand {
   const char* data;
   std::size_t outer, k;
   std::size_t pitch, plane_pitch, planes;
   bool outer_major;
-  unsigned zero_lines = 0;  ///< These follow each repacked plane's last line.
+  unsigned zeros_in_line = 0;  ///< These follow each repacked line,
+  unsigned zero_lines = 0;     ///< and these each repacked plane.
 
   [[nodiscard]] GPUKIT_FN std::size_t lines() const { return outer_major ? k : outer; }
   [[nodiscard]] GPUKIT_FN std::size_t length() const { return outer_major ? outer : k; }
+  [[nodiscard]] GPUKIT_FN std::size_t padded_lines() const { return lines() + zero_lines; }
+  [[nodiscard]] GPUKIT_FN std::size_t padded_length() const { return length() + zeros_in_line; }
 
   /// The largest power of two, up to 16, of which every line starts on a multiple.
   [[nodiscard]] GPUKIT_FN unsigned alignment() const {

@@ -117,13 +117,16 @@ __global__ void __launch_bounds__(repack_threads)
   const std::size_t top = std::size_t{from.down.take(number)} * repack_side;
   const batch_walk::place matrix = from.matrices[number];
   const auto height = static_cast<unsigned>(smaller<std::size_t>(to.lines() - top, repack_side));
-  const auto width = static_cast<unsigned>(smaller<std::size_t>(to.length() - left, repack_side));
+  const auto width_within = [left](std::size_t end) {
+    return static_cast<unsigned>(smaller<std::size_t>(larger(end, left) - left, repack_side));
+  };
 
   const auto axis = [&](unsigned present, std::size_t stride, unsigned shared_stride, bool is_k) {
     return square_axis{present, stride, shared_stride, is_k,
                        complex_number<T> && (is_k || from.doubles_outer)};
   };
-  const square_axis lengthwise = axis(width, from.step_stride, 1, !to.outer_major);
+  const square_axis lengthwise =
+      axis(width_within(to.length()), from.step_stride, 1, !to.outer_major);
   const square_axis down = axis(height, from.line_stride, pitch, to.outer_major);
   const bool by_lines = from.step_stride <= from.line_stride;
   const T* const corner =
@@ -139,7 +142,7 @@ __global__ void __launch_bounds__(repack_threads)
   const unsigned col = threadIdx.x % across * repack_length;
   GPUKIT_UNROLL for (unsigned i = 0; i < repack_each / repack_length; ++i) {
     const unsigned line = threadIdx.x / across + i * (repack_threads / across);
-    if (line >= height + to.zero_lines || col >= round_up(width, 16 / sizeof(stored))) return;
+    if (line >= height + to.zero_lines || col >= width_within(to.padded_length())) return;
     pack<stored, repack_length> planes[Scheme::planes];
     GPUKIT_UNROLL for (unsigned j = 0; j < repack_length; ++j) {
       const auto pieces = Scheme::pieces(square[line * pitch + col + j]);
@@ -160,7 +163,7 @@ template <class Scheme, class T>
 void enqueue_repack(const repack_job& job) {
   const planar_operand& to = job.to;
   const strided_matrices& from = job.from;
-  const std::size_t across = divide_up(to.length(), repack_side);
+  const std::size_t across = divide_up(to.padded_length(), repack_side);
   const std::size_t down = divide_up(to.lines(), repack_side);
   enqueue_follow_up(job.call, job.is_follow_up, repack_kernel<Scheme, T>,
                     down * across * job.matrices.count(), repack_threads, to, job.magnitudes,

@@ -58,12 +58,14 @@ class operand_source {
     const std::size_t bytes = packed.length() * needs_->stored_bytes;
     packed.data = scratch;
     packed.pitch = round_up(bytes, bytes >= std::size_t{4} * line_bytes ? line_bytes : 32);
-    // A bulk copy that crosses an operand's edge is slow, and each plane repeats it. Whole squares
-    // take a fifth off a product of 1,000 x 1,000 `int`s.
+    // A bulk copy that crosses an operand's edge is slow, and each plane repeats it. So a large
+    // operand of several planes is padded to whole copies.
+    const std::size_t filled = needs_->cuts_values ? packed.pitch : round_up(bytes, 16);
+    packed.zeros_in_line = static_cast<unsigned>((filled - bytes) / needs_->stored_bytes);
     if (needs_->cuts_values && packed.lines() >= std::size_t{8} * repack_side) {
       packed.zero_lines = static_cast<unsigned>((0 - packed.lines()) % repack_side);
     }
-    packed.plane_pitch = round_up((packed.lines() + packed.zero_lines) * packed.pitch, 256);
+    packed.plane_pitch = round_up(packed.padded_lines() * packed.pitch, 256);
     packed.planes = panel.batches.distinct(role_) * needs_->planes;
     return packed;
   }

@@ -95,7 +95,7 @@ struct large_floats : async_design<Scheme, fma_engine<64, 64, false>, 128, 256, 
 };
 
 struct small_floats : async_design<ieee_scheme, fma_engine<32, 32, false>, 64, 64, 3, 4> {
-  static constexpr design_costs costs = {9390, 1320, 0, 658, 743, 496, 104, 1.17, 1.25};
+  static constexpr design_costs costs = {9390, 1300, 0, 658, 743, 496, 104, 1.17, 1.25};
 };
 
 struct large_flexible_floats : async_design<ieee_scheme, fma_engine<64, 64, true>, 128, 256, 2, 1,

@@ -315,7 +315,7 @@ struct warpgroup_design {
     constexpr bulk_element of_size[] = {bulk_element::bytes_1, bulk_element::bytes_2,
                                         bulk_element::tf32};
     constexpr bulk_element element = of_size[sizeof(stored) / 2];
-    return backend::map_array({from.data, element, from.length(), from.lines() + from.zero_lines,
+    return backend::map_array({from.data, element, from.padded_length(), from.padded_lines(),
                                from.planes, from.pitch, from.plane_pitch},
                               depth, lines_in_box(from.outer_major), caller);
   }
