@@ -75,7 +75,9 @@ jobs:
         run: sudo sysctl vm.mmap_rnd_bits=28
 
       - name: Build and test
-        run: cmake --workflow --preset test
+        run: |
+          cmake --workflow --preset demo
+          cmake --workflow --preset test
 
   macos:
     strategy:
@@ -91,4 +93,6 @@ jobs:
 
       # CMake fetches Catch2 and Eigen.
       - name: Build and test
-        run: cmake --workflow --preset test
+        run: |
+          cmake --workflow --preset demo
+          cmake --workflow --preset test
