@@ -1,6 +1,7 @@
 # Settings for building gpukit's own tests, examples and benchmarks. No consumer reads this file.
 
 option(GPUKIT_BUILD_EXAMPLES "Build the examples" ON)
+option(GPUKIT_SKIP_DEMO_EXAMPLES "Build only the examples that need the tests' download of Eigen" OFF)
 option(GPUKIT_BATCH_EXAMPLES "Compile most of the examples, and of the benchmarks, in batches" OFF)
 option(GPUKIT_BUILD_TESTS "Build the tests, which need Catch2 3" OFF)
 set(GPUKIT_TEST_BATCHES 0 CACHE STRING "Compile the unit tests in this many batches; 0 for none")

@@ -1,4 +1,5 @@
 # Provides Eigen3::Eigen for the tests: the installed Eigen, else conda-forge's, else its source.
+# Sets eigen_was_downloaded in the last two cases.
 
 include(${CMAKE_CURRENT_LIST_DIR}/conda.cmake)
 
@@ -10,8 +11,10 @@ if(NOT Eigen3_FOUND)
 endif()
 
 if(Eigen3_FOUND)
+  cmake_path(IS_PREFIX PROJECT_BINARY_DIR "${Eigen3_DIR}" eigen_was_downloaded)
   message(STATUS "gpukit: using Eigen ${Eigen3_VERSION} from ${Eigen3_DIR}")
 else()
+  set(eigen_was_downloaded TRUE)
   message(STATUS "gpukit: fetching Eigen's source")
   include(FetchContent)
   # Only its headers are wanted, so it is told to configure a folder that has no CMakeLists.txt.

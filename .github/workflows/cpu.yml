@@ -76,6 +76,7 @@ jobs:
 
       - name: Build and test
         run: |
+          cmake --preset demo -DCMAKE_COMPILE_WARNING_AS_ERROR=ON
           cmake --workflow --preset demo
           cmake --workflow --preset test
 
@@ -91,8 +92,9 @@ jobs:
         with:
           persist-credentials: false
 
-      # CMake fetches Catch2 and Eigen.
+      # The test preset fetches Catch2 and Eigen.
       - name: Build and test
         run: |
+          cmake --preset demo -DCMAKE_COMPILE_WARNING_AS_ERROR=ON
           cmake --workflow --preset demo
           cmake --workflow --preset test

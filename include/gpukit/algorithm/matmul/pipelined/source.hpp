@@ -58,8 +58,8 @@ class operand_source {
     const std::size_t bytes = packed.length() * needs_->stored_bytes;
     packed.data = scratch;
     packed.pitch = round_up(bytes, bytes >= std::size_t{4} * line_bytes ? line_bytes : 32);
-    // A bulk copy that crosses an operand's edge is slow, and each plane repeats it. So a large
-    // operand of several planes is padded to whole copies.
+    // A bulk copy that crosses an operand's edge is slow. So an operand that is cut into pieces has
+    // zeros up to its pitch, and up to a whole square of lines if it has many.
     const std::size_t filled = needs_->cuts_values ? packed.pitch : round_up(bytes, 16);
     packed.zeros_in_line = static_cast<unsigned>((filled - bytes) / needs_->stored_bytes);
     if (needs_->cuts_values && packed.lines() >= std::size_t{8} * repack_side) {
