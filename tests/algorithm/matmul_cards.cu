@@ -122,6 +122,19 @@ TEST_CASE("each card multiplies large 16-bit matrices with the best kernel that 
   CHECK(kernel_on(h100) == gk::matmul_kernel::wgmma);
 }
 
+TEST_CASE("an H100 takes the IEEE kernel that is fastest on it where two come close", "[no_gpu]") {
+  if (GPUKIT_CUDA == 0) SKIP("only nvcc compiles the pipelined kernels");
+  // Each of the other choices was measured to be at least 4% slower.
+  CHECK(plan_on<float>(h100, 4096, 4096, 4096).tile_cols == 256);
+  for (const std::size_t side : {900U, 1000U, 1024U}) {
+    const gk::matmul_plan plan = plan_on<float>(h100, side, side, side);
+    CAPTURE(plan);
+    CHECK(plan.tile_cols == 64);
+    CHECK(plan.scratch_bytes >= side * side * sizeof(float));  // It repacks A.
+  }
+  CHECK(plan_on<float>(h100, 3000, 300, 300).scratch_bytes == 0);
+}
+
 TEST_CASE("a card with few double multipliers wastes none on a tile's overhang", "[no_gpu]") {
   for (const described_card& card : {t4, rtx_3090, rtx_4090}) {
     const gk::matmul_plan plan = plan_on<double>(card, 100'000, 16, 1000);

@@ -58,11 +58,12 @@ class operand_source {
     const std::size_t bytes = packed.length() * needs_->stored_bytes;
     packed.data = scratch;
     packed.pitch = round_up(bytes, bytes >= std::size_t{4} * line_bytes ? line_bytes : 32);
-    // A bulk copy that crosses an operand's edge is slow. So an operand that is cut into pieces has
-    // zeros up to its pitch, and up to a whole square of lines if it has many.
-    const std::size_t filled = needs_->cuts_values ? packed.pitch : round_up(bytes, 16);
+    // A bulk copy that crosses an operand's edge is slow, and integers' digits are copied many
+    // times. So zeros fill their pitch, and the last square of a large operand.
+    const bool has_digits = needs_->cuts_values && needs_->stored_bytes == 1;
+    const std::size_t filled = has_digits ? packed.pitch : round_up(bytes, 16);
     packed.zeros_in_line = static_cast<unsigned>((filled - bytes) / needs_->stored_bytes);
-    if (needs_->cuts_values && packed.lines() >= std::size_t{8} * repack_side) {
+    if (has_digits && packed.lines() >= std::size_t{8} * repack_side) {
       packed.zero_lines = static_cast<unsigned>((0 - packed.lines()) % repack_side);
     }
     packed.plane_pitch = round_up(packed.padded_lines() * packed.pitch, 256);

@@ -95,7 +95,7 @@ struct large_floats : async_design<Scheme, fma_engine<64, 64, false>, 128, 256, 
 };
 
 struct small_floats : async_design<ieee_scheme, fma_engine<32, 32, false>, 64, 64, 3, 4> {
-  static constexpr design_costs costs = {9390, 1300, 0, 658, 743, 496, 104, 1.17, 1.25};
+  static constexpr design_costs costs = {9390, 1340, 0, 658, 743, 496, 104, 1.17, 1.25};
 };
 
 struct large_flexible_floats : async_design<ieee_scheme, fma_engine<64, 64, true>, 128, 256, 2, 1,
@@ -106,7 +106,7 @@ struct large_flexible_floats : async_design<ieee_scheme, fma_engine<64, 64, true
 template <class Scheme>
 struct small_flexible_floats
     : async_design<Scheme, fma_engine<32, 32, true>, 64, 64, 3, 4, operand_support::flexible> {
-  static constexpr design_costs costs = {8620, 1550, 34.6, 543, 821, 534, 93.2, 0.905, 1.4};
+  static constexpr design_costs costs = {8620, 1600, 34.6, 543, 821, 534, 93.2, 0.905, 1.4};
 };
 
 template <class Scheme>
