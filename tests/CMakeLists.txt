@@ -37,6 +37,12 @@ if(NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_DEBUG}" MATCHES -fsanitize)
   if(backend STREQUAL "cpu")
     add_subdirectory(checking)
   endif()
+  if(backend STREQUAL "cpu" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    gpukit_add_run_test(codegen.loop_after_calls
+      COMMAND ${cxx} -O1 -ftree-vectorize -fopt-info-vec-optimized -S -o loop_after_calls.s
+              ${CMAKE_CURRENT_SOURCE_DIR}/codegen/loop_after_calls.cpp
+      OUTPUT "loop_after_calls.cpp:[0-9:]+ optimized: loop vectorized" LABELS codegen no_gpu)
+  endif()
 endif()
 
 # Programs that test what happens before and after main(). Each must succeed in silence.

@@ -67,7 +67,7 @@ inline shape checked_shape(any_size rows, any_size cols, source_location caller)
       caller);
 }
 
-[[gnu::cold]] inline std::string shape_text(const shape& of) {
+[[gnu::noinline]] inline std::string shape_text(const shape& of) {
   if (of.rank < 2) return text({of.size(), " elements"});
   std::string all_extents = text({of[0]});
   for (int axis = 1; axis < of.rank; ++axis) all_extents += text({" x ", of[axis]});

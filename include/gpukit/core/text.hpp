@@ -47,14 +47,14 @@ class text_part {
 
 using text_parts = std::initializer_list<text_part>;
 
-[[gnu::cold, gnu::noinline]] inline std::string text(text_parts parts) {
+[[gnu::noinline]] inline std::string text(text_parts parts) {
   std::string joined;
   for (const text_part& part : parts) part.append_to(joined);
   return joined;
 }
 
 /// "512 bytes", or "3145728 bytes (3.0 MiB)".
-[[gnu::cold, gnu::noinline]] inline std::string bytes_text(std::size_t bytes) {
+[[gnu::noinline]] inline std::string bytes_text(std::size_t bytes) {
   if (bytes < 1024) return text({bytes, " bytes"});
   const char* prefix = "KMGTPE";
   double scaled = static_cast<double>(bytes) / 1024;
@@ -67,7 +67,7 @@ using text_parts = std::initializer_list<text_part>;
   return text({bytes, " bytes (", rounded, ")"});
 }
 
-[[gnu::cold, gnu::noinline]] inline std::string address_text(const volatile void* address) {
+[[gnu::noinline]] inline std::string address_text(const volatile void* address) {
   char digits[32];
   std::snprintf(digits, sizeof digits, "%p", const_cast<const void*>(address));
   return digits;

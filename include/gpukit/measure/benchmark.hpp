@@ -27,7 +27,7 @@ namespace gpukit::inline GPUKIT_ABI {
 namespace detail {
 
 /// Three digits, in the unit that suits them: "850 ns", "12.5 us", "1.25 s".
-[[gnu::cold]] inline std::string duration_text(double seconds) {
+[[gnu::noinline]] inline std::string duration_text(double seconds) {
   const char* const units[] = {"s", "ms", "us", "ns"};
   int unit = 0;
   for (; unit < 3 && seconds < 0.9995; ++unit) seconds *= 1000;

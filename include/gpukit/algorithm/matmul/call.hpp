@@ -82,8 +82,8 @@ auto rules_for([[maybe_unused]] source_location caller, const S& semiring) {
 
 /// The shape of the product of `left` and `right`, which may be a vector. Axes before a matrix's
 /// two are broadcast, as in NumPy.
-[[gnu::cold]] inline shape product_shape(const shape& left, const shape& right,
-                                         source_location caller) {
+[[gnu::noinline]] inline shape product_shape(const shape& left, const shape& right,
+                                             source_location caller) {
   const auto refuse_for = [&](const std::string& reason) {
     refuse(caller, {"cannot multiply ", shape_text(left), " by ", shape_text(right), ": ", reason});
   };

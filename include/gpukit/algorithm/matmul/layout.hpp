@@ -202,8 +202,8 @@ inline bool has_forward_strides(const region& r) {
 }
 
 /// The layout of `c = a * b`, whose shapes fit. `bias` is null or a vector.
-[[gnu::cold]] inline product_layout lay_out_product(const region& a, region b, region c,
-                                                    const region* bias) {
+[[gnu::noinline]] inline product_layout lay_out_product(const region& a, region b, region c,
+                                                        const region* bias) {
   product_layout product;
   const bool by_vector = b.dims.rank == 1;
   if (bias != nullptr) product.bias = bias_layout::of(*bias, by_vector);

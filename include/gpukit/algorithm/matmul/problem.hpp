@@ -46,10 +46,10 @@ struct product_rules {
   precision mode = precision::ieee;
   bool runs_user_code = false;
 
-  [[nodiscard, gnu::cold]] output output_for(const product_layout& product,
-                                             const tile_extents& tile = {},
-                                             void* partials = nullptr,
-                                             const kernel_gate& gate = {}) const {
+  [[nodiscard, gnu::noinline]] output output_for(const product_layout& product,
+                                                 const tile_extents& tile = {},
+                                                 void* partials = nullptr,
+                                                 const kernel_gate& gate = {}) const {
     const strided_matrices& c = product.of[role_c];
     return {finish,
             static_cast<c_type*>(static_cast<void*>(c.data)),

@@ -118,9 +118,9 @@ class product_runner {
 class planned_product {
  public:
   /// Without `may_use_scratch`, or if the pool has too little, it takes a way that needs none.
-  [[gnu::cold]] planned_product(const operation& call, const candidate_list& offers,
-                                const product_layout& product, precision mode,
-                                bool may_use_scratch = true)
+  [[gnu::noinline]] planned_product(const operation& call, const candidate_list& offers,
+                                    const product_layout& product, precision mode,
+                                    bool may_use_scratch = true)
       : product_(product.commutes && product.has_column_major_output() ? product.transposed()
                                                                        : product) {
     if (may_use_scratch) {
@@ -159,9 +159,9 @@ class planned_product {
   matmul_choice main_, ieee_;
 };
 
-[[gnu::cold]] inline void enqueue_product(operation& call, const candidate_list& offers,
-                                          const void* rules, const product_layout& product,
-                                          precision mode, bool may_use_scratch) {
+[[gnu::noinline]] inline void enqueue_product(operation& call, const candidate_list& offers,
+                                              const void* rules, const product_layout& product,
+                                              precision mode, bool may_use_scratch) {
   planned_product planned(call, offers, product, mode, may_use_scratch);
   void* scratch = nullptr;
   try {
