@@ -26,7 +26,10 @@ class plain_bytes {
     swap(other);
     return *this;
   }
-  ~plain_bytes() { ::operator delete(data_); }
+  // Most of a call's lists stay empty or are moved from, and this spares each two library calls.
+  ~plain_bytes() {
+    if (data_ != nullptr) ::operator delete(data_);
+  }
 
   [[gnu::noinline]] void reserve(std::size_t bytes) {
     if (bytes <= capacity_) return;

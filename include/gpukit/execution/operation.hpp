@@ -187,6 +187,7 @@ class operation : immovable {
 
   /// Fills or empties the buffers of the operands that are not streamed.
   [[gnu::noinline]] void move_whole(bool to_device) const {
+    if (plan_.buffer_bytes.empty()) return;
     plain_vector<host_transfer> together;
     for (std::size_t i = 0; i < regions_.size(); ++i) {
       const operand& each = work_.operands[i];
