@@ -5,7 +5,7 @@
 #include "addresses.hpp"
 #include "findings.hpp"
 
-#include <gpukit/backend/cpu/block_runner.hpp>
+#include <gpukit/backend/cpu/running_block.hpp>
 #include <gpukit/core/error.hpp>
 #include <gpukit/toolkit/runtime/settings.hpp>
 

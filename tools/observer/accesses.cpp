@@ -5,8 +5,8 @@
 
 #include "accesses.hpp"
 
-#include <gpukit/backend/cpu/block_runner.hpp>
 #include <gpukit/backend/cpu/grid_job.hpp>
+#include <gpukit/backend/cpu/running_block.hpp>
 
 #ifdef __APPLE__
 #include <dlfcn.h>

@@ -4,8 +4,8 @@
 // They keep a warp's lanes in step wherever they touch `volatile` memory, and let a spin on it end.
 // The command instruments any file that uses `volatile`, and every file of an observed program.
 
-#include <gpukit/backend/cpu/block_runner.hpp>
 #include <gpukit/backend/cpu/grid_job.hpp>
+#include <gpukit/backend/cpu/running_block.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -4,7 +4,7 @@
 /// on a GPU.
 #pragma once
 
-#include <gpukit/backend/cpu/block_runner.hpp>
+#include <gpukit/backend/cpu/running_block.hpp>
 #include <gpukit/backend/cpu/sanitizers.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/immovable.hpp>

@@ -5,10 +5,10 @@
 /// not begun, those get OS threads of their own, up to the number of blocks that a GPU would hold.
 #pragma once
 
-#include <gpukit/backend/cpu/block_runner.hpp>
 #include <gpukit/backend/cpu/fault_watch.hpp>
 #include <gpukit/backend/cpu/memory.hpp>
 #include <gpukit/backend/cpu/residency.hpp>
+#include <gpukit/backend/cpu/running_block.hpp>
 #include <gpukit/backend/types.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/lock.hpp>

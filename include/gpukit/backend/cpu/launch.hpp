@@ -2,9 +2,9 @@
 /// Runs a grid's blocks on a team of OS threads.
 #pragma once
 
-#include <gpukit/backend/cpu/block_runner.hpp>
 #include <gpukit/backend/cpu/device.hpp>
 #include <gpukit/backend/cpu/grid_job.hpp>
+#include <gpukit/backend/cpu/running_block.hpp>
 #include <gpukit/backend/cpu/stream.hpp>
 #include <gpukit/backend/types.hpp>
 #include <gpukit/core/config.hpp>

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <gpukit/backend/cpu/api/atomics.hpp>
-#include <gpukit/backend/cpu/block_runner.hpp>
 #include <gpukit/backend/cpu/grid_job.hpp>
+#include <gpukit/backend/cpu/running_block.hpp>
 #include <gpukit/core/config.hpp>
 #include <gpukit/core/element.hpp>
 #include <gpukit/core/error.hpp>

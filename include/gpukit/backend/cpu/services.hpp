@@ -3,8 +3,8 @@
 #pragma once
 
 #include <gpukit/backend/cpu/api/services.hpp>
-#include <gpukit/backend/cpu/block_runner.hpp>
 #include <gpukit/backend/cpu/grid_job.hpp>
+#include <gpukit/backend/cpu/running_block.hpp>
 #include <gpukit/core/clock.hpp>
 #include <gpukit/core/text.hpp>
 
