@@ -19,7 +19,7 @@ struct cuda_failure {
   int toolkit = 0;  ///< The CUDA that the program was built with
 };
 
-[[gnu::cold]] inline std::string version_text(int version) {
+[[gnu::noinline]] inline std::string version_text(int version) {
   return text({version / 1000, ".", version % 1000 / 10});
 }
 
