@@ -130,7 +130,9 @@ TEST_CASE("an H100 takes the IEEE kernel that is fastest on it where two come cl
     const gk::matmul_plan plan = plan_on<float>(h100, side, side, side);
     CAPTURE(plan);
     CHECK(plan.tile_cols == 64);
-    CHECK(plan.scratch_bytes >= side * side * sizeof(float));  // It repacks A.
+    // With no partial sums, the scratch can only hold a repacked A.
+    CHECK(plan.k_parts == 1);
+    CHECK(plan.scratch_bytes >= side * side * sizeof(float));
   }
   CHECK(plan_on<float>(h100, 3000, 300, 300).scratch_bytes == 0);
 }

@@ -26,7 +26,7 @@ class plain_bytes {
     swap(other);
     return *this;
   }
-  // Most of a call's lists stay empty or are moved from, and this spares each two library calls.
+  // Most of a call's lists stay empty or are moved from, so the test saves a call to the allocator.
   ~plain_bytes() {
     if (data_ != nullptr) ::operator delete(data_);
   }

@@ -94,8 +94,8 @@ struct large_floats : async_design<Scheme, fma_engine<64, 64, false>, 128, 256, 
   static constexpr design_costs costs = {4310, 7760, 0, 24, 4280, 726, 2710, 0.924, 0.948};
 };
 
-/// Its `step`, and that of small_flexible_floats, are moved up to 3% from the fit, so that the
-/// faster kernel wins where they come close.
+/// The fit gives it a `step` of 1360, and small_flexible_floats 1550. With those, the slower of the
+/// two would win for squares of about 1,000.
 struct small_floats : async_design<ieee_scheme, fma_engine<32, 32, false>, 64, 64, 3, 4> {
   static constexpr design_costs costs = {9390, 1340, 0, 658, 743, 496, 104, 1.17, 1.25};
 };
