@@ -60,7 +60,7 @@ class operand_source {
     packed.pitch = round_up(bytes, bytes >= std::size_t{4} * line_bytes ? line_bytes : 32);
     // A bulk copy that crosses an operand's edge is slow, and integers' digits are copied many
     // times. So zeros fill their pitch, and the last square of a large operand. Split floats are
-    // left out: at 1,000^3 the zeros made them 5% slower.
+    // left out: on an H100, filling both gained them nothing at 1,000^3.
     const bool has_digits = needs_->cuts_values && needs_->stored_bytes == 1;
     const std::size_t filled = has_digits ? packed.pitch : round_up(bytes, 16);
     packed.zeros_in_line = static_cast<unsigned>((filled - bytes) / needs_->stored_bytes);
